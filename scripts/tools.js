@@ -9,6 +9,7 @@ const TOOL_SETS = {
     "cue=0.16",
     "opentofu=1.11.5",
     "minio-server=2025.01.20",
+    "actionlint=1.7.12",
     "terraform-provider-random=3.9.0",
     "terraform-provider-local=2.9.0",
     "terraform-provider-null=3.3.0",

@@ -11,6 +11,7 @@ const TOOLS = {
   cue: join(core, "bin/cue"),
   tofu: join(core, "bin/tofu"),
   minio: join(core, "bin/minio"),
+  actionlint: join(core, "bin/actionlint"),
   providers: join(core, "plugins"),
   postgres: join(projectRoot, ".tools/postgres/bin/postgres"),
   moto_server: join(aws, "bin/moto_server"),
