@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { bundle } from "./bundle.js";
 import { node, npm, readJson, root } from "./shell.js";
 
 /** Output goes to stderr, since stdout may be that of `npm pack --json`. */
 const stdio = ["ignore", 2, 2];
 
 /** Brings node_modules/ and dist/ up to date. Types are left to `npm run typecheck`. */
-export function build() {
+export async function build() {
   if (!isInstalled()) {
     // The last two flags undo the settings that an outer `npm install --global` passes down.
     const flags = ["--no-save", "--include=dev", "--no-audit", "--no-fund", "--global=false", "--prefix=."];
@@ -15,6 +16,9 @@ export function build() {
   const incremental = ["--incremental", "--tsBuildInfoFile", "dist/.tsbuildinfo"];
   node(["node_modules/typescript/bin/tsc", "--noCheck", ...incremental], { stdio });
   removeOrphans();
+  await bundle();
+  // The first start leaves the code cache, and whoever runs pravo later may not be allowed to write here.
+  node(["bin/run.js", "--version"], { stdio: ["ignore", "ignore", 2] });
 }
 
 function isInstalled() {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "./build.js";
 import { fail, root } from "./shell.js";
 
-build();
+await build();
 const { Plugin, settings } = await import("@oclif/core");
 settings.enableAutoTranspile = false;
 

@@ -2,4 +2,4 @@
 import { build } from "./build.js";
 
 // An install that a build started is followed by the rest of that build.
-if (!process.env.PRAVO_BUILDING) build();
+if (!process.env.PRAVO_BUILDING) await build();

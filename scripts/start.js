@@ -1,7 +1,7 @@
 import { build } from "./build.js";
 import { node } from "./shell.js";
 
-build();
+await build();
 for (const command of [["init"], ["apply", "--auto-approve"]]) {
   const args = ["-C", "examples/quickstart", ...command];
   console.log(`\n$ pravo ${args.join(" ")}`);

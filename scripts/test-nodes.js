@@ -9,7 +9,7 @@ import { installTools } from "./tools.js";
 const scratch = mkdtempSync(join(tmpdir(), "pravo-nodes-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-build();
+await build();
 installTools("core");
 
 for (const version of ["node22", "node24"]) {

@@ -11,6 +11,6 @@ const SUITES = {
 const [suite, ...rest] = process.argv.slice(2);
 const { tools, files } = SUITES[suite];
 
-build();
+await build();
 for (const set of tools) installTools(set);
 node(["node_modules/vitest/vitest.mjs", "run", ...files, ...rest]);

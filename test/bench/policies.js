@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { build } from "../../scripts/build.js";
 import { scratch } from "./tools.js";
 
-build();
+await build();
 const { builtInPlugins, Kernel, makePlan, reviewPlan } = await import("../../dist/index.js");
 
 const size = Number(process.argv[2] ?? 10_000);

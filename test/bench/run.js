@@ -52,7 +52,7 @@ function compare(estate) {
   }
 }
 
-build();
+await build();
 installTools("core");
 row("Estate", "Job", "pravo", "OpenTofu", "Times as fast");
 row("-", "-", "-:", "-:", "-:");

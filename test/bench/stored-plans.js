@@ -9,7 +9,7 @@ import { env, pravo, scratch } from "./tools.js";
 const RESOURCES = 10_000;
 const PLANS = 500;
 
-build();
+await build();
 installTools("core");
 const { builtInPlugins } = await import("../../dist/plugins/index.js");
 const { Kernel, makePlan, storePlan } = await import("../../dist/kernel/index.js");
