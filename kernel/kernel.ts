@@ -6,6 +6,7 @@ import { lib, type Plugin, type PluginHost } from "./ports/plugin.ts";
 import type { ProviderPackage, ProviderSource } from "./ports/provider.ts";
 import { Registry, Slot } from "./ports/registry.ts";
 import { systemRuntime, type Runtime } from "./ports/runtime.ts";
+import type { Sealer } from "./ports/sealer.ts";
 import type { SpecLanguage } from "./ports/spec.ts";
 import type { StoreBackend } from "./ports/store.ts";
 import { Workspace, type WorkspaceOptions } from "./workspace.ts";
@@ -18,6 +19,7 @@ export class Kernel implements PluginHost {
   readonly stores = new Registry<StoreBackend>("state backend", ({ name }) => name);
   readonly providers = new Registry<ProviderPackage>("provider", ({ source }) => source);
   readonly providerSource = new Slot<ProviderSource>("source of providers");
+  readonly sealer = new Slot<Sealer>("sealer of states");
   readonly language = new Slot<SpecLanguage>("spec language");
 
   constructor(

@@ -1,7 +1,9 @@
+import type { Address } from "./model/address.ts";
 import { PravoError, type Diagnostic } from "./model/diagnostics.ts";
 import type { Redactor } from "./model/redactor.ts";
 import { DEFAULT_PARALLELISM } from "./model/schedule.ts";
 import { timestamp } from "./model/time.ts";
+import type { Marked } from "./model/value.ts";
 import type { Inputs } from "./plans/plan.ts";
 import type { RunEvent } from "./ports/events.ts";
 import type { Surroundings } from "./ports/hooks.ts";
@@ -10,6 +12,7 @@ import type { ProviderPackage, ProviderRequirement } from "./ports/provider.ts";
 import type { Runtime } from "./ports/runtime.ts";
 import type { Settings, Spec } from "./ports/spec.ts";
 import type { Store } from "./ports/store.ts";
+import type { Trust } from "./ports/trust.ts";
 import { ProviderPool } from "./providers/pool.ts";
 import { confined } from "./state/confined.ts";
 import { State } from "./state/state.ts";
@@ -151,6 +154,26 @@ export class Workspace {
     return (this.#state ??= this.#openState());
   }
 
+  /** Undefined in a state that is not sealed. */
+  async trust(): Promise<Trust | undefined> {
+    return (await this.state()).seal?.trust;
+  }
+
+  /** Opens what `Trust.encrypt` made. It needs the caller's identity, and neither spec nor state. */
+  decrypt(encrypted: string, name: string): Promise<string> {
+    return this.host.sealer.get().decrypt(encrypted, name);
+  }
+
+  /** The outputs of another state, which is only read. Undefined if there is no state in that place. */
+  async outputsOf(settings: Settings["state"]): Promise<ReadonlyMap<Address, Marked> | undefined> {
+    const store = await this.#openStore(settings);
+    const seal = await this.#unseal(store, settings);
+    const other = new State(seal?.store ?? store, undefined, this.host.runtime, this.redactor, seal);
+    const { lineage, outputs } = await other.snapshot();
+    if (lineage === null) return undefined;
+    return new Map([...outputs].map(([name, output]) => [name, this.redactor.markEchoes(output)]));
+  }
+
   /** A state in a folder, relative to the root. */
   async stateIn(path: string): Promise<State> {
     const store = await this.#openStore({ backend: FOLDER_BACKEND, path });
@@ -164,11 +187,12 @@ export class Workspace {
   /** What every hook is told of this run. */
   async surroundings(): Promise<Surroundings> {
     const { root, actor } = this.options;
-    const { store } = await this.state();
+    const { store, seal } = await this.state();
     return {
       context: { root, state: store.location, tags: this.#tags, actor, now: timestamp(this.now()) },
       settings: await this.settings(),
       storage: (plugin) => confined(store, plugin),
+      ...(seal && { trust: seal.trust }),
     };
   }
 
@@ -200,7 +224,13 @@ export class Workspace {
     const settings = await this.settings();
     const store = await this.#openStore(settings.state);
     const rescue = this.host.stores.find(FOLDER_BACKEND) && (await this.stateIn(RESCUE_FOLDER));
-    return new State(store, rescue?.store, this.host.runtime, this.redactor);
+    const seal = await this.#unseal(store, settings.state);
+    return new State(seal?.store ?? store, rescue?.store, this.host.runtime, this.redactor, seal);
+  }
+
+  async #unseal(store: Store, settings: Settings["state"]) {
+    const warn = this.warn.bind(this);
+    return this.host.sealer.find()?.open(store, { root: this.options.root, settings, warn });
   }
 
   async #openStore(settings: Settings["state"]): Promise<Store> {

@@ -4,6 +4,7 @@ import { UNKNOWN } from "../model/value.ts";
 import type { Hooks } from "./hooks.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
 import type { Registry, Slot } from "./registry.ts";
+import type { Sealer } from "./sealer.ts";
 import type { SpecLanguage } from "./spec.ts";
 import { VersionConflict, type StoreBackend } from "./store.ts";
 
@@ -17,6 +18,7 @@ export interface PluginHost {
   readonly stores: Registry<StoreBackend>;
   readonly providers: Registry<ProviderPackage>;
   readonly providerSource: Slot<ProviderSource>;
+  readonly sealer: Slot<Sealer>;
   readonly language: Slot<SpecLanguage>;
 }
 

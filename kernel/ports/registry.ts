@@ -54,6 +54,10 @@ export class Slot<T> {
     this.#entry = entry;
   }
 
+  find(): T | undefined {
+    return this.#entry;
+  }
+
   get(): T {
     if (this.#entry) return this.#entry;
     throw new PravoError("failed", { summary: `no plugin registers a ${this.noun}` });

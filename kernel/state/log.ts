@@ -24,6 +24,8 @@ export interface LogEvent extends Attribution {
   readonly command?: string;
   readonly reason?: string;
   readonly plan?: string;
+  /** In a `begin`, the names of the members whose approvals counted. */
+  readonly approvers?: readonly string[];
   /** In a `begin`, all that the transaction may write; in its own `end`, all that it may have written unlogged. */
   readonly addresses?: readonly Address[];
   /** In an `end`. */
@@ -54,6 +56,7 @@ export const LOG_ENTRY: Shape<LogEntry> = {
   command: optional(is.string),
   reason: optional(is.string),
   plan: optional(is.string),
+  approvers: optional(is.strings),
   addresses: optional(is.strings),
   records: optional(listOf(isLoggedRecord)),
   notes: optional(is.strings),

@@ -3,6 +3,7 @@ import { markedOf } from "../model/record.ts";
 import type { Redactor } from "../model/redactor.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
 import type { Runtime } from "../ports/runtime.ts";
+import type { Seal } from "../ports/sealer.ts";
 import type { Store } from "../ports/store.ts";
 import { MARKS, META } from "./keys.ts";
 import { MARK } from "./marks.ts";
@@ -33,6 +34,7 @@ export class State {
     rescue: Store | undefined,
     readonly runtime: Runtime,
     private readonly redactor: Redactor,
+    readonly seal?: Seal,
   ) {
     this.objects = new Objects(store, runtime);
     this.index = new RecordIndex(this.objects);
