@@ -1,1 +1,1 @@
-export {};
+export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey } from "../ports/crypto.ts";
