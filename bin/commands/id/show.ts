@@ -1,0 +1,34 @@
+import { Flags } from "@oclif/core";
+import { PravoError } from "../../../kernel/index.ts";
+import { requireIdentity } from "../../../plugins/sealing/identity/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { json } from "../../flags.ts";
+import { identitySource } from "../../terminal/passphrase.ts";
+
+export default class IdShow extends BaseCommand<typeof IdShow> {
+  static override summary = "Print your public key, which an admin needs for `seal add`";
+  static override flags = {
+    crypto: Flags.string({ summary: "Print the key of this crypto suite alone", helpValue: "SUITE" }),
+    ...json,
+  };
+
+  async run(): Promise<void> {
+    const identity = await requireIdentity(identitySource(this.config.configDir), "failed");
+    const { crypto } = await this.kernel();
+    const wanted = this.flags.crypto;
+    const suite = wanted === undefined ? undefined : crypto.find(wanted);
+    if (wanted !== undefined && !suite) {
+      throw new PravoError("failed", {
+        summary: `no plugin registers the crypto suite "${wanted}"`,
+        next: `Install its plugin, or choose among: ${crypto.names().join(", ")}.`,
+      });
+    }
+    const key = await (suite
+      ? identity.publicKey(suite)
+      : identity.publicKeys(crypto.names().flatMap((name) => crypto.find(name) ?? [])));
+    this.answer(
+      () => ({ name: identity.name, key, file: identity.origin }),
+      () => [key],
+    );
+  }
+}
