@@ -4,6 +4,7 @@ import { sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
+import type { PlanOptions } from "../planning/context.ts";
 
 /** Plain data. The same object is printed, saved, stored, judged and applied. */
 export interface Plan {
@@ -14,6 +15,10 @@ export interface Plan {
   readonly reason?: string;
   readonly command: string;
   readonly destroy: boolean;
+  /** What else shaped it, so that it can be made again. */
+  readonly options?: Pick<PlanOptions, "full" | "refresh" | "replace">;
+  /** A stored plan supersedes its author's earlier ones with the same label. */
+  readonly label?: string;
   /** Null if nothing had been written to the state. */
   readonly lineage: string | null;
   readonly inputs: Inputs;
@@ -93,6 +98,8 @@ export interface Progress {
   readonly completed?: Timestamp;
   /** When a collection first saw that no part of the plan can be applied. */
   readonly staleSince?: Timestamp;
+  /** The later plan that took its label. Null if that one changed nothing, and so was not stored. */
+  readonly supersededBy?: string | null;
 }
 
 export const NO_PROGRESS: Progress = { txns: [], done: [] };

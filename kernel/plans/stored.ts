@@ -1,4 +1,3 @@
-import { mutates } from "../model/change.ts";
 import { ascending } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
@@ -12,11 +11,10 @@ import { planKey, PLANS } from "../state/keys.ts";
 import { unlessOvertaken, type Objects } from "../state/objects.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
-import { summaryDocument, type PlanSummaryDocument } from "./documents.ts";
 import { DIGEST_MISMATCH, DIGESTED, PROGRESS, unusablePlan } from "./plan-file.ts";
 import { NO_PROGRESS, type Plan, type Progress, type SavedPlan, type Summary } from "./plan.ts";
 import { reserve } from "./reservation.ts";
-import { conflictReasons, judge, outlineOf, type Judgement, type Outline, type Step } from "./status.ts";
+import { judge, outlineOf, type Judgement, type Outline, type Step } from "./status.ts";
 
 export const DEFAULT_TTL = 7 * DAY;
 
@@ -24,6 +22,7 @@ export const DEFAULT_TTL = 7 * DAY;
 export interface PlanMeta extends Outline {
   readonly id: string;
   readonly actor: string;
+  readonly label?: string;
   readonly reason?: string;
   readonly command: string;
   readonly expires: Timestamp;
@@ -33,6 +32,7 @@ export interface PlanMeta extends Outline {
 const PLAN_META: Shape<PlanMeta> = {
   id: is.string,
   actor: is.string,
+  label: optional(is.string),
   reason: optional(is.string),
   command: is.string,
   created: is.time,
@@ -218,26 +218,4 @@ export async function judgeStoredPlan(workspace: Workspace, stored: StoredPlan):
   };
 }
 
-export function planSummaryDocument({ meta, judgement, reservedUntil }: ListedPlan): PlanSummaryDocument {
-  const { status, done, conflicts, applicable } = judgement;
-  return {
-    id: meta.id,
-    status,
-    author: meta.actor,
-    reason: meta.reason ?? null,
-    command: meta.command,
-    created: meta.created,
-    expires: meta.expires,
-    summary: summaryDocument(meta.summary),
-    changes: meta.steps.filter(mutates).map(({ address, action }) => ({
-      addr: address,
-      action,
-      done: done.has(address),
-      conflicts: conflicts.has(address),
-    })),
-    apply_only: status === "partly-stale" ? applicable.toSorted() : [],
-    conflicts: status === "stale" || status === "partly-stale" ? conflictReasons(judgement) : [],
-    applied: judgement.appliedAt ?? null,
-    reserved_until: reservedUntil ?? null,
-  };
-}
+export { planSummaryDocument } from "./summary.ts";

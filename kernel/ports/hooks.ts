@@ -2,7 +2,8 @@ import { AsyncSeriesHook } from "tapable";
 import type { Address } from "../model/address.ts";
 import { distinct, messageOf, PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
-import type { ChangeDocument, PlanDocument, PlanSummaryDocument } from "../plans/documents.ts";
+import type { ChangeDocument, PlanDocument } from "../plans/documents.ts";
+import type { PlanSummaryDocument } from "../plans/summary.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
 
