@@ -46,12 +46,9 @@ function fieldsOf(settings, language, separator = ", ") {
 const CUE = { is: ": ", nameOf: ({ name }) => name };
 const HCL = { is: " = ", nameOf: ({ type, name }) => `${type}.${name}` };
 
-export function toCue(resources) {
-  const line = ({ name, type, settings }) =>
-    `${name}: $${type.split("_")[0]}.#Resource.${type} & {${fieldsOf(settings, CUE)}}`;
-  return `package estate
+const cueFile = (body, imports = "") => `package estate
 
-import (
+import (${imports}
 	"pravo.dev/providers/hashicorp/random"
 	"pravo.dev/providers/hashicorp/null:null_"
 )
@@ -59,8 +56,31 @@ import (
 $random: random.#Provider
 $null:   null_.#Provider
 
-${resources.map(line).join("\n")}
+${body}
 `;
+
+export function toCue(resources) {
+  const line = ({ name, type, settings }) =>
+    `${name}: $${type.split("_")[0]}.#Resource.${type} & {${fieldsOf(settings, CUE)}}`;
+  return cueFile(resources.map(line).join("\n"));
+}
+
+/** The estate of `SHAPES.services`, with `s0.port` for `s0_port`. */
+export function toComprehension(size, edition) {
+  const body = `#Service: {
+	_seed: string
+	port: $random.#Resource.random_integer & {min: 1, max: 1000000, seed: _seed}
+	ID=id: $random.#Resource.random_id & {byte_length: 4, keepers: "port": port.result}
+	for i in ${JSON.stringify(READERS)} {
+		A="a\\(i)": $null.#Resource.null_resource & {triggers: id: ID.hex}
+		"b\\(i)": $null.#Resource.null_resource & {triggers: id: A.id}
+	}
+}
+
+for i in list.Range(0, ${size / 10}, 1) {
+	"s\\(i)": #Service & {_seed: [if i == 0 {"edition-${edition}"}, "s\\(i)"][0]}
+}`;
+  return cueFile(body, '\n\t"list"');
 }
 
 export function toHcl(resources) {
