@@ -27,6 +27,8 @@ const ACTIONS: Record<Visible["action"], Sign & { readonly phrase: string }> = {
   update: { symbol: "~", tone: "yellow", phrase: "will be updated in place" },
   replace: { symbol: "-/+", tone: "red", phrase: "must be replaced" },
   delete: { symbol: "-", tone: "red", phrase: "will be destroyed" },
+  move: { symbol: "->", tone: "cyan", phrase: "will be moved" },
+  import: { symbol: "<-", tone: "cyan", phrase: "will be imported" },
   read: { symbol: "<=", tone: "cyan", phrase: "will be read during apply" },
 };
 

@@ -6,6 +6,9 @@ const WORDS: Record<Operation, { doing: string; noun: string }> = {
   create: { doing: "Creating", noun: "Creation" },
   update: { doing: "Modifying", noun: "Modification" },
   delete: { doing: "Destroying", noun: "Destruction" },
+  retire: { doing: "Destroying the old object", noun: "Destruction of the old object" },
+  move: { doing: "Moving", noun: "Move" },
+  import: { doing: "Importing", noun: "Import" },
   read: { doing: "Reading", noun: "Read" },
 };
 

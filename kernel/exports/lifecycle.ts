@@ -1,1 +1,1 @@
-export {};
+export { idOf } from "../model/record.ts";

@@ -17,12 +17,23 @@ interface Existing {
   readonly lastApplied?: Attribution;
 }
 
+interface Replacing {
+  readonly forcesReplacement: readonly Path[];
+  /** The new object is made first, and the old one is deposed until its dependents have let go of it. */
+  readonly createFirst?: true;
+}
+
 /** What happens to one resource. */
 export type Effect =
   | ({ readonly action: "create" } & Declared)
   | ({ readonly action: "update" } & Declared & Existing)
-  | ({ readonly action: "replace"; readonly forcesReplacement: readonly Path[] } & Declared & Existing)
-  | ({ readonly action: "delete" } & Existing)
+  | ({ readonly action: "replace" } & Replacing & Declared & Existing)
+  /** `deposed` is set only in what people and hooks are shown, on each of a change's `retires`. */
+  | ({ readonly action: "delete"; readonly deposed?: true } & Existing)
+  /** The object stays as it is, and comes to be recorded at this address. */
+  | ({ readonly action: "move" | "import"; readonly next: Resource } & Existing)
+  /** As "record", but it has `retires`. People are shown only those. */
+  | { readonly action: "retire"; readonly next: Resource | null }
   /** A data source that must wait until apply. */
   | ({ readonly action: "read" } & Declared)
   /** No provider is called: the record catches up with the world or the spec. People are not shown it. */
@@ -41,6 +52,12 @@ export type Draft = Effect & {
   readonly reads: readonly Address[];
   /** The resources that its record will depend on. */
   readonly edges: readonly Address[];
+  /** Where its record is now. It is moved before anything else happens to it. */
+  readonly from?: Address;
+  /** The id by which `prior` was found, masked if it is a secret. No record holds that object yet. */
+  readonly import?: string;
+  /** The deposed objects that an earlier run left, and that this change destroys. */
+  readonly retires?: readonly Resource[];
 };
 
 export type Change = Draft & {
@@ -68,23 +85,26 @@ const TRAITS: Record<Action, { add: number; change: number; destroy: number }> =
   update: { add: 0, change: 1, destroy: 0 },
   replace: { add: 1, change: 0, destroy: 1 },
   delete: { add: 0, change: 0, destroy: 1 },
+  move: { add: 0, change: 0, destroy: 0 },
+  import: { add: 0, change: 0, destroy: 0 },
+  retire: { add: 0, change: 0, destroy: 0 },
   read: { add: 0, change: 0, destroy: 0 },
   record: { add: 0, change: 0, destroy: 0 },
 };
 
+/** True if the resource's current object is destroyed. */
 export function destroys({ action }: { action: Action }): boolean {
   return TRAITS[action].destroy > 0;
 }
 
-/** True for the changes that touch a real object. */
+/** True for the changes that touch a real object, or alter which address manages it. */
 export function mutates({ action }: { action: Action }): boolean {
-  const { add, change, destroy } = TRAITS[action];
-  return add + change + destroy > 0;
+  return action !== "read" && action !== "record";
 }
 
 /** The object is gone already and no longer wanted, so only its record goes. */
 export function forgets(effect: Effect): boolean {
-  return effect.action === "record" && effect.next === null;
+  return "next" in effect && effect.next === null;
 }
 
 export interface Tally {
@@ -93,7 +113,8 @@ export interface Tally {
   readonly destroy: number;
 }
 
-export function tally(changes: readonly { action: Action }[]): Tally {
+export function tally(changes: readonly Pick<Draft, "action" | "retires">[]): Tally {
   const total = (column: keyof Tally) => changes.reduce((sum, { action }) => sum + TRAITS[action][column], 0);
-  return { add: total("add"), change: total("change"), destroy: total("destroy") };
+  const retired = changes.reduce((sum, { retires }) => sum + (retires?.length ?? 0), 0);
+  return { add: total("add"), change: total("change"), destroy: total("destroy") + retired };
 }

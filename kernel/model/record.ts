@@ -23,6 +23,14 @@ export interface Resource extends RemoteObject {
   readonly preventDestroy?: true;
   /** Its own refresh age, in milliseconds. */
   readonly refresh?: number;
+  /** The objects that it took the place of and that are not destroyed yet, oldest first. None has any of its own. */
+  readonly deposed?: readonly Resource[];
+}
+
+/** A record that a resource was moved out of. While it still has this stamp, it counts as empty. */
+export interface Origin {
+  readonly address: Address;
+  readonly stamp: string;
 }
 
 /** Who did something, in which transaction, and when. */
@@ -59,6 +67,10 @@ export interface ResourceRecord extends BaseRecord {
   readonly intent?: Intent;
   /** Intents whose result never came. They stay until `state recover` dismisses them. */
   readonly interrupted?: readonly Intent[];
+  /** Where the resources at this address were moved from. It survives a destroy. */
+  readonly formerly?: readonly Origin[];
+  /** A digest of the id that was last imported here. It survives a destroy. */
+  readonly imported?: string;
 }
 
 export interface OutputRecord extends BaseRecord {
@@ -74,8 +86,15 @@ export function objectOf({ attributes, schemaVersion, private: opaque }: RemoteO
 }
 
 /** What the record depends on, or is about to. */
-export function edgesOf(record: ResourceRecord): Address[] {
-  return [...(record.resource?.edges ?? []), ...(record.intent?.edges ?? [])];
+export function edgesOf({ resource, intent }: ResourceRecord): readonly Address[] {
+  if (!intent && !resource?.deposed) return resource?.edges ?? [];
+  return [resource, intent, ...(resource?.deposed ?? [])].flatMap((holder) => holder?.edges ?? []);
+}
+
+/** `resource`, with just these objects waiting to be destroyed. */
+export function withDeposed(resource: Resource, deposed: readonly Resource[] = []): Resource {
+  const { deposed: _, ...current } = resource;
+  return deposed.length > 0 ? { ...current, deposed } : current;
 }
 
 /** Gives up on the record's open intent. One that calls no provider has nothing to report. */

@@ -1,16 +1,16 @@
 import type { Address } from "../model/address.ts";
-import type { Action } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { reachable } from "../model/graph.ts";
 import type { PlanOptions } from "../planning/context.ts";
 import { makePlan } from "../planning/planner.ts";
+import type { Visible } from "../plans/documents.ts";
 import type { Workspace } from "../workspace.ts";
 import { outlineSpec } from "./spec.ts";
 
 export interface Cause {
   readonly address: Address;
   /** "none" when only its record changes. */
-  readonly action: Exclude<Action, "record"> | "none";
+  readonly action: Visible["action"] | "none";
   readonly reasons: readonly string[];
   readonly causes: readonly Address[];
 }
@@ -32,7 +32,7 @@ export async function explain(
     .flatMap((link) => changes.get(link) ?? [])
     .map(({ address, action, reasons, causes }) => ({
       address,
-      action: action === "record" ? "none" : action,
+      action: action === "record" ? "none" : action === "retire" ? "delete" : action,
       reasons,
       causes,
     }));

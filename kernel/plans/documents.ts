@@ -2,7 +2,7 @@ import { formatPath, type Address } from "../model/address.ts";
 import type { Action, Change, OutputChange } from "../model/change.ts";
 import { oneLine } from "../model/diagnostics.ts";
 import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
-import { markedOf } from "../model/record.ts";
+import { markedOf, type Resource } from "../model/record.ts";
 import { mask } from "../model/redactor.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Attributes, Marked, Value } from "../model/value.ts";
@@ -31,15 +31,20 @@ export interface ChangeDocument extends Transition {
   readonly type: string;
   /** Differs from `type` when a replace changes the type. Null if nothing exists yet. */
   readonly before_type: string | null;
-  readonly action: Exclude<Action, "record">;
+  readonly action: Visible["action"];
   /** Only what the spec sets. */
   readonly config: Value;
   readonly config_unknown: readonly string[];
   readonly forces_replacement: readonly string[];
   readonly reasons: readonly string[];
   readonly interrupted: boolean;
+  /** The address that it is moved from, and the id that it is imported by. Either may come with any action. */
   readonly from: Address | null;
   readonly import: string | null;
+  /** A replace that makes the new object first. */
+  readonly create_before_destroy: boolean;
+  /** A delete of an object that was replaced earlier. Its address may have another change too. */
+  readonly deposed: boolean;
 }
 
 export interface PlanDocument {
@@ -77,15 +82,25 @@ export interface Reveal {
   readonly showSensitive: boolean;
 }
 
-export type Visible = Exclude<Change, { action: "record" }>;
+export type Visible = Exclude<Change, { action: "record" | "retire" }>;
 
 export function visibleChanges({ changes }: Plan): Visible[] {
-  return changes.filter((change) => change.action !== "record");
+  return changes.flatMap((change) => {
+    const own = change.action === "record" || change.action === "retire" ? [] : [change];
+    return change.retires ? [...own, ...change.retires.map((old) => retirement(change, old))] : own;
+  });
+}
+
+function retirement({ address, dependents, outlives, interrupted }: Change, prior: Resource): Visible {
+  const reasons = ["it was replaced earlier, and is not destroyed yet"];
+  const ties = { causes: [], reads: [], edges: [], follows: [], dependents, outlives };
+  return { action: "delete", deposed: true, address, type: prior.type, prior, reasons, interrupted, ...ties };
 }
 
 /** The two sides of a change, for people. Where no provider has planned it, the spec's values stand in. */
 export function sidesOf(change: Visible): { before?: Marked; after?: Marked } {
   const before = "prior" in change ? markedOf(change.prior) : undefined;
+  if ("next" in change) return { before, after: before };
   if (!("after" in change)) return { before };
   const [after, config] = [fromPlanned(change.after), fromPlanned(change.config)];
   if (!change.provisional) return { before, after };
@@ -132,8 +147,10 @@ export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument 
     forces_replacement: change.action === "replace" ? change.forcesReplacement.map(formatPath) : [],
     reasons: [...change.reasons],
     interrupted: change.interrupted,
-    from: null,
-    import: null,
+    from: change.from ?? null,
+    import: change.import ?? null,
+    create_before_destroy: change.action === "replace" && change.createFirst === true,
+    deposed: change.action === "delete" && change.deposed === true,
   };
 }
 

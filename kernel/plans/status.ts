@@ -12,6 +12,8 @@ import { usesOf, type Basis, type Plan, type Progress } from "./plan.ts";
 export interface Step {
   readonly address: Address;
   readonly action: Action;
+  /** The record that it moves, and so writes too. It is among `uses`. */
+  readonly from?: Address;
   readonly uses: readonly Address[];
   /** The other changes that it cannot be applied without. */
   readonly needs: readonly Address[];
@@ -28,11 +30,18 @@ export interface Outline {
 export function outlineOf({ lineage, created, expires, basis, changes }: Plan): Outline {
   const changed = new Set(changes.map(({ address }) => address));
   const steps = changes.map((change): Step => {
-    const uses = usesOf(change);
-    const needs = sortedSet([...uses, ...change.reads]).filter((address) => changed.has(address));
-    return { address: change.address, action: change.action, uses, needs };
+    const { address, action, from } = change;
+    const uses = from === undefined ? usesOf(change) : [...usesOf(change), from];
+    const needs = sortedSet([...uses, ...change.reads]).filter((other) => changed.has(other));
+    return { address, action, ...(from && { from }), uses, needs };
   });
   return { lineage, created, expires, basis, steps };
+}
+
+/** The records that a change writes, and so must claim. */
+export function writesOf({ address, action, from }: Pick<Step, "address" | "action" | "from">): Address[] {
+  if (action === "read") return [];
+  return from === undefined ? [address] : [address, from];
 }
 
 export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
@@ -103,10 +112,11 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
   return { status, done, remaining, conflicts, applicable, appliedAt };
 }
 
-/** A change that failed part-way leaves no hash. */
+/** A change that stopped part-way leaves no hash, or a deposed object. */
 function isFinished({ action }: Step, { resource }: ResourceRecord): boolean {
   if (action === "delete") return resource === null;
-  return action === "record" || (resource !== null && resource.hash !== null);
+  if (resource?.deposed) return false;
+  return !["create", "update", "replace"].includes(action) || (resource !== null && resource.hash !== null);
 }
 
 function departures(address: Address, basis: Basis, snapshot: Snapshot): string[] {
