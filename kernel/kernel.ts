@@ -1,6 +1,7 @@
 import { messageOf, PravoError } from "./model/diagnostics.ts";
 import { Redactor } from "./model/redactor.ts";
 import { hostFor } from "./ports/blame.ts";
+import type { CryptoSuite } from "./ports/crypto.ts";
 import { createHooks } from "./ports/hooks.ts";
 import { lib, type Plugin, type PluginHost } from "./ports/plugin.ts";
 import type { ProviderPackage, ProviderSource } from "./ports/provider.ts";
@@ -19,6 +20,7 @@ export class Kernel implements PluginHost {
   readonly stores = new Registry<StoreBackend>("state backend", ({ name }) => name);
   readonly providers = new Registry<ProviderPackage>("provider", ({ source }) => source);
   readonly providerSource = new Slot<ProviderSource>("source of providers");
+  readonly crypto = new Registry<CryptoSuite>("crypto suite", ({ name }) => name);
   readonly sealer = new Slot<Sealer>("sealer of states");
   readonly language = new Slot<SpecLanguage>("spec language");
 

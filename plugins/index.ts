@@ -1,4 +1,5 @@
 import type { Plugin } from "../kernel/index.ts";
+import { naclCrypto } from "./crypto-nacl/index.ts";
 import { cuePlugin } from "./cue/spec/index.ts";
 import { overlapWarnings } from "./overlap-warnings/index.ts";
 import { policySandbox } from "./policy-sandbox/index.ts";
@@ -13,6 +14,7 @@ export function builtInPlugins(options: GrpcOptions): Plugin[] {
     cuePlugin,
     localState,
     s3State,
+    naclCrypto,
     stdProvider,
     grpcProviders(options),
     overlapWarnings,

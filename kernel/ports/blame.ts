@@ -3,8 +3,8 @@ import type { PluginHost } from "./plugin.ts";
 import { VersionConflict } from "./store.ts";
 
 /**
- * `host` as a plugin from outside sees it. Whatever that plugin's stores and providers throw is reported as
- * theirs, where it would otherwise pass for a bug in pravo.
+ * `host` as a plugin from outside sees it. Whatever that plugin's stores, suites and providers throw is
+ * reported as theirs, where it would otherwise pass for a bug in pravo.
  */
 export function hostFor(plugin: string, host: PluginHost): PluginHost {
   return {
@@ -14,6 +14,12 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
       const part = `the state backend "${backend.name}" of the plugin ${plugin}`;
       const { name, open } = blamed(part, backend, ["open"]);
       return { name, open: async (...args) => blamed(part, await open(...args), STORE_METHODS) };
+    }),
+
+    crypto: host.crypto.through((suite) => {
+      const part = `the crypto suite "${suite.name}" of the plugin ${plugin}`;
+      const { name, load } = blamed(part, suite, ["load"]);
+      return { name, load: async () => blamed(part, await load(), CRYPTO_METHODS) };
     }),
 
     providers: host.providers.through((offered) => {
@@ -30,6 +36,7 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
 }
 
 const STORE_METHODS = ["get", "list", "put", "delete"] as const;
+const CRYPTO_METHODS = ["keyPair", "publicKey", "encrypt", "decrypt"] as const;
 const PROVIDER_METHODS = ["read", "plan", "apply"] as const;
 
 /** The methods of the result need no `this`. */

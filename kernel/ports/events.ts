@@ -1,7 +1,8 @@
 import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 
-export type Operation = "create" | "update" | "delete" | "read";
+/** "retire" destroys a deposed object. */
+export type Operation = "create" | "update" | "delete" | "read" | "move" | "import" | "retire";
 
 /** What a run reports while it works. Secrets are already masked. */
 export type RunEvent =

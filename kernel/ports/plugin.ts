@@ -1,6 +1,7 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { ExactNumber, parseNumber } from "../model/number.ts";
 import { UNKNOWN } from "../model/value.ts";
+import type { CryptoSuite } from "./crypto.ts";
 import type { Hooks } from "./hooks.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
 import type { Registry, Slot } from "./registry.ts";
@@ -18,6 +19,7 @@ export interface PluginHost {
   readonly stores: Registry<StoreBackend>;
   readonly providers: Registry<ProviderPackage>;
   readonly providerSource: Slot<ProviderSource>;
+  readonly crypto: Registry<CryptoSuite>;
   readonly sealer: Slot<Sealer>;
   readonly language: Slot<SpecLanguage>;
 }

@@ -4,6 +4,7 @@ import type {
   Attribution,
   BaseRecord,
   Intent,
+  Origin,
   OutputRecord,
   Resource,
   ResourceRecord,
@@ -36,6 +37,7 @@ export const RESOURCE: Shape<Resource> = {
   tainted: optional(oneOf(true)),
   preventDestroy: optional(oneOf(true)),
   refresh: optional(is.integer),
+  deposed: optional(listOf((old) => shaped(RESOURCE)(old))),
 };
 
 const isIntent = shaped<Intent>({ ...ATTRIBUTION, action: is.string, type: is.string, edges: is.strings });
@@ -60,6 +62,8 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
     changed: optional(shaped(ATTRIBUTION)),
     intent: optional(isIntent),
     interrupted: optional(listOf(isIntent)),
+    formerly: optional(listOf(shaped<Origin>({ address: is.string, stamp: is.string }))),
+    imported: optional(is.string),
   },
 };
 

@@ -60,7 +60,10 @@ export class State {
     const meta = known ?? (records.length > 0 ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks);
-    for (const resource of snapshot.resources.values()) this.redactor.learn(markedOf(resource));
+    for (const resource of snapshot.resources.values()) {
+      this.redactor.learn(markedOf(resource));
+      for (const old of resource.deposed ?? []) this.redactor.learn(markedOf(old));
+    }
 
     return snapshot;
   }

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { formatPath, shown, showResource } from "../../../kernel/index.ts";
+import { formatPath, idOf, shown, showResource } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, reveal, toAddress } from "../../flags.ts";
 import { valueLines } from "../../render/values.ts";
@@ -20,6 +20,7 @@ export default class StateShow extends BaseCommand<typeof StateShow> {
       attributes: marked,
     } = await this.inRoot((workspace) => showResource(workspace, addr));
     const { type, edges, tainted = false } = resource;
+    const deposed = (resource.deposed ?? []).map((old) => ({ type: old.type, id: idOf(old) ?? null }));
     const { settings, ...provider } = resource.provider;
     const attributes = shown(marked, this.reveal);
     const notes = [
@@ -27,6 +28,10 @@ export default class StateShow extends BaseCommand<typeof StateShow> {
       changed && `last applied by ${changed.actor} at ${changed.time} [txn ${changed.txn}]`,
       edges.length > 0 && `depends on ${edges.join(", ")}`,
       tainted && "tainted: its create failed part-way, and the next plan replaces it",
+      ...deposed.map(
+        (old) =>
+          `deposed: the ${old.type} that it replaced${old.id ? ` (id ${old.id})` : ""} still exists, and the next apply destroys it`,
+      ),
       drifted && "drifted: a read found the real object otherwise",
     ];
     const sensitive = marked.sensitive.map(formatPath);
@@ -40,6 +45,7 @@ export default class StateShow extends BaseCommand<typeof StateShow> {
         provider,
         depends_on: edges,
         tainted,
+        deposed,
         drifted,
         last_applied: changed ?? null,
       }),
