@@ -1,4 +1,5 @@
 // `pravo/testing`: the suites that every implementation of a port runs, under any test runner.
 
+export { cryptoContract } from "./crypto.ts";
 export { providerContract, type ProviderExample } from "./provider.ts";
 export { storeContract, type TestFunction } from "./store.ts";
