@@ -50,6 +50,7 @@ export async function bundle() {
   });
   const file = join(root, "dist/cli.cjs");
   // A command that is starting must not find half of it.
-  writeFileSync(`${file}.new`, outputFiles[0].contents);
-  renameSync(`${file}.new`, file);
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, outputFiles[0].contents);
+  renameSync(draft, file);
 }

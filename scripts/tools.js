@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fail, root } from "./shell.js";
 
-const TOOL_SETS = {
+export const TOOL_SETS = {
   core: [
     "cue=0.16",
     "opentofu=1.11.5",

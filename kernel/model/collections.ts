@@ -2,8 +2,15 @@ export function ascending(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+/** Strictly: no item is there twice. */
+export function isAscending(items: readonly string[]): boolean {
+  return items.every((item, i) => i === 0 || (items[i - 1] as string) < item);
+}
+
 export function sortedSet<T extends string>(items: Iterable<T>): T[] {
-  return [...new Set(items)].sort();
+  const list = [...items];
+  // Most are the one or two edges of a node.
+  return isAscending(list) ? list : [...new Set(list)].sort();
 }
 
 export function byAddress(a: { address: string }, b: { address: string }): number {
@@ -12,12 +19,14 @@ export function byAddress(a: { address: string }, b: { address: string }): numbe
 
 /** The entry for `key`, made on first use. */
 export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as V;
+  let entry = map.get(key);
+  if (entry === undefined && !map.has(key)) map.set(key, (entry = make()));
+  return entry as V;
 }
 
 /** The entry for a key that the caller knows to be there. */
 export function entryOf<K, V>(map: ReadonlyMap<K, V>, key: K): V {
-  if (!map.has(key)) throw new Error(`no entry for ${String(key)}`);
-  return map.get(key) as V;
+  const entry = map.get(key);
+  if (entry === undefined && !map.has(key)) throw new Error(`no entry for ${String(key)}`);
+  return entry as V;
 }

@@ -20,6 +20,7 @@ export class Redactor {
   readonly #lengths = new Map<string, Set<number>>();
 
   learn(marked: Marked): void {
+    if (marked.sensitive.length === 0) return;
     for (const secret of secretsOf(marked)) this.learnText(secret);
   }
 
@@ -51,10 +52,6 @@ export class Redactor {
     if (this.#secrets.size === 0) return marked;
     const echoes = leavesOf(marked.value).filter(({ text }) => this.text(text) !== text);
     return { ...marked, sensitive: distinctPaths([...marked.sensitive, ...echoes.map(({ path }) => path)]) };
-  }
-
-  value(marked: Marked): Value {
-    return mask(this.markEchoes(marked));
   }
 
   /** For an error that nobody expected, whose stack will be printed. */

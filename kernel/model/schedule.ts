@@ -1,20 +1,30 @@
-import { ascending } from "./collections.ts";
-import { reversed, type Edges } from "./graph.ts";
+import { ascending, entryOf } from "./collections.ts";
+import type { Edges } from "./graph.ts";
 import { Heap } from "./heap.ts";
 
 export const DEFAULT_PARALLELISM = 10;
 
+interface Place<T> {
+  readonly node: T;
+  readonly followers: Place<T>[];
+  waitsFor: number;
+}
+
 /** Hands out the nodes whose prerequisites are done, lowest first. Prerequisites outside `nodes` are done. */
 class Frontier<T extends string> {
   readonly #ready = new Heap<T>(ascending);
-  readonly #waiting = new Map<T, number>();
-  readonly #followers: (node: T) => readonly T[];
+  readonly #places = new Map<T, Place<T>>();
 
   constructor(nodes: Iterable<T>, prerequisites: Edges<T>) {
-    const members = new Set(nodes);
-    const among = (node: T) => [...prerequisites(node)].filter((other) => members.has(other));
-    this.#followers = reversed(members, among);
-    for (const node of members) this.#wait(node, among(node).length);
+    for (const node of nodes) this.#places.set(node, { node, followers: [], waitsFor: 0 });
+    for (const place of this.#places.values()) {
+      for (const other of prerequisites(place.node)) {
+        const before = this.#places.get(other);
+        before?.followers.push(place);
+        if (before) place.waitsFor++;
+      }
+      if (place.waitsFor === 0) this.#ready.push(place.node);
+    }
   }
 
   take(): T | undefined {
@@ -22,13 +32,8 @@ class Frontier<T extends string> {
   }
 
   finish(node: T): void {
-    for (const follower of this.#followers(node))
-      this.#wait(follower, (this.#waiting.get(follower) ?? 0) - 1);
-  }
-
-  #wait(node: T, prerequisites: number): void {
-    this.#waiting.set(node, prerequisites);
-    if (prerequisites === 0) this.#ready.push(node);
+    for (const follower of entryOf(this.#places, node).followers)
+      if (--follower.waitsFor === 0) this.#ready.push(follower.node);
   }
 }
 

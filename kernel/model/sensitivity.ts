@@ -3,9 +3,27 @@ import { byFirstStep, coversWhole, replaceAt } from "./planned.ts";
 import type { Attribute, Block, Type } from "./schema.ts";
 import { partOf, partsOf, valueAt, type Attributes, type Marked, type Path, type Value } from "./value.ts";
 
+type Flag = "sensitive" | "writeOnly";
+
+const blocksWith = { sensitive: new WeakMap<object, boolean>(), writeOnly: new WeakMap<object, boolean>() };
+
+/** Most types have no secret at all, and then no value of theirs needs searching. */
+function hasFlag({ attributes }: Block, flag: Flag): boolean {
+  let has = blocksWith[flag].get(attributes);
+  if (has === undefined) {
+    has = Object.values(attributes).some(
+      ({ type, [flag]: isFlagged }) =>
+        isFlagged || (typeof type === "object" && type.kind === "nested" && hasFlag(type, flag)),
+    );
+    blocksWith[flag].set(attributes, has);
+  }
+  return has;
+}
+
 /** The parts of `value` that are set and whose attribute has this flag. */
-export function flagged(block: Block, value: Value, flag: "sensitive" | "writeOnly"): Path[] {
+export function flagged(block: Block, value: Value, flag: Flag): Path[] {
   const found: Path[] = [];
+  if (!hasFlag(block, flag)) return found;
   for (const [name, part] of partsOf(value)) {
     const attribute = attributeOf(block, name);
     if (!attribute || part === null) continue;
@@ -112,6 +130,7 @@ export function leavesOf(value: Value, path: Path = []): { path: Path; text: str
 
 /** In a stable order, without the paths that lie under another. */
 export function distinctPaths(paths: readonly Path[]): Path[] {
+  if (paths.length === 0) return [];
   if (coversWhole(paths)) return [[]];
   return [...byFirstStep(paths)]
     .sort(([a], [b]) => (a < b ? -1 : 1))

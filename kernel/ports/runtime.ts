@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomInt } from "node:crypto";
 
 /** Time and chance, injected so that the kernel runs under simulation. */
 export interface Runtime {
@@ -10,9 +10,15 @@ export interface Runtime {
   randomId(): string;
 }
 
+/** Unlike `randomBytes`, `randomInt` draws from a pool, and every write takes an id. */
+const randomHalf = () =>
+  randomInt(2 ** 32)
+    .toString(16)
+    .padStart(8, "0");
+
 export const systemRuntime: Runtime = {
   now: () => Date.now(),
-  randomId: () => randomBytes(8).toString("hex"),
+  randomId: () => randomHalf() + randomHalf(),
   sleep: (milliseconds, signal) =>
     new Promise((resolve) => {
       const timer = setTimeout(wake, signal?.aborted ? 0 : milliseconds);

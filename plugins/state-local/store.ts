@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, mkdirSync, openSync, renameSync, writeFileSync, type Stats } from "node:fs";
+import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
@@ -19,8 +20,8 @@ const STRAY_KEY = /(^|\/)(\.|\/|$)|[\\\0]/;
 type Attempt<T> = (path: string, ticket: string) => Promise<T | undefined>;
 
 /**
- * Each key is a file that holds exactly its body. Only fsync waits for the disk, so only fsync is
- * asynchronous: the other calls take less time than a trip through the thread pool would.
+ * Each key is a file that holds exactly its body. Only fsync and a rename over a file wait for the disk, so
+ * only they are asynchronous: the other calls take less time than a trip through the thread pool would.
  */
 export class LocalStore implements Store {
   readonly #folders: Folders;
@@ -55,7 +56,7 @@ export class LocalStore implements Store {
         await syncFile(file);
         if (!this.#staging.voidRivalsOf(ticket)) return undefined;
         check(key, statOf(path), expected);
-        renameSync(ticket, path);
+        await rename(ticket, path);
         return versionOf(fstatSync(file));
       } catch (error) {
         this.#staging.discard(ticket);

@@ -161,8 +161,14 @@ export interface Codec {
   readonly deserialize: (bytes: Buffer) => object;
 }
 
-/** Gives the codec of a call, which is compiled when it is first asked for. */
+const byProtocol: Partial<Record<Protocol, (method: Method) => Codec>> = {};
+
+/** Gives the codec of a call, which is compiled when any provider first asks for it. */
 export function codecs(protocol: Protocol): (method: Method) => Codec {
+  return (byProtocol[protocol] ??= compiler(protocol));
+}
+
+function compiler(protocol: Protocol): (method: Method) => Codec {
   const root = new protobuf.Root();
   const compiled = new Map<Method, Codec>();
 

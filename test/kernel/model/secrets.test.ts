@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diff, SENSITIVE, UNKNOWN, type Path, type Value } from "../../../kernel/index.ts";
-import { Redactor } from "../../../kernel/model/redactor.ts";
+import { mask, Redactor } from "../../../kernel/model/redactor.ts";
 
 const marked = (value: Value, ...sensitive: Path[]) => ({ value, sensitive });
 
@@ -66,7 +66,7 @@ describe("the redactor", () => {
 
   test("masks an echo in another attribute, and in every part of a diagnostic", () => {
     const echo = "x-abcdefgh12";
-    expect(redactor.value(marked({ urls: [echo, "y"] }))).toEqual({ urls: [SENSITIVE, "y"] });
+    expect(mask(redactor.markEchoes(marked({ urls: [echo, "y"] })))).toEqual({ urls: [SENSITIVE, "y"] });
     const at = [{ file: "main.cue", line: 1, column: 1, source: echo }];
     expect(
       JSON.stringify(redactor.diagnostic({ summary: echo, detail: echo, next: echo, at })),

@@ -31,6 +31,7 @@ describe("JSON", () => {
     long,
     `[-${long},1e400]`,
     `{"a":[0.${long}]}`,
+    `{"a":"02:1e:00","b":-1e-400}`,
     '{"__proto__":{"a":1}}',
     `{"__proto__":{"a":${long}}}`,
   ])("keeps %s as it is", (text) => expect(toJson(parseJson(text))).toBe(text));
@@ -38,6 +39,10 @@ describe("JSON", () => {
   test("agrees with the native writer on plain data", () => {
     const agrees = fc.property(fc.jsonValue({ stringUnit: "binary" }), (value) => {
       expect(toJson(value, { indent: true })).toBe(JSON.stringify(value, null, 2));
+      // An exact number takes the value through pravo's own writer.
+      const exact = (indent: number) => JSON.stringify([0, value], null, indent).replace("0", long);
+      expect(toJson([parseNumber(long), value], { indent: true })).toBe(exact(2));
+      expect(toJson([parseNumber(long), value])).toBe(exact(0));
     });
     fc.assert(agrees, { seed: 1 });
   });
