@@ -87,7 +87,7 @@ function essence(value: Value, type: Type | undefined): string {
   return digestOf(known && isSet(known) ? elements.sort() : elements);
 }
 
-function isEmpty(value: Value): boolean {
+export function isEmpty(value: Value): boolean {
   if (isList(value) || isAttributes(value)) return partsOf(value).length === 0;
   return value === "" || value === false || value === 0;
 }

@@ -1,6 +1,7 @@
+import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Mode, ProviderSchemas } from "../model/schema.ts";
-import type { Attributes, Path, Value } from "../model/value.ts";
+import type { Attributes, Marked, Path, Value } from "../model/value.ts";
 
 /** A real object as its provider last described it. It holds no unknowns. */
 export interface RemoteObject {
@@ -25,6 +26,13 @@ export interface PlanCall extends TypedCall {
   readonly config: Attributes | null;
   /** Parts of `config` that give way to `prior` in an update. */
   readonly ignoreChanges: readonly Path[];
+}
+
+export interface QueryCall extends TypedCall {
+  /** Wholly known. */
+  readonly config: Attributes;
+  /** Says that a part of the answer is secret, where the schema cannot. */
+  readonly markSensitive: (path: Path) => void;
 }
 
 export interface Proposal {
@@ -66,8 +74,8 @@ export interface Provider {
   /** Null when the object is gone. */
   read(call: TypedCall & { prior: RemoteObject }): Promise<RemoteObject | null>;
 
-  /** Reads a data source. `config` is wholly known. */
-  query?(call: TypedCall & { config: Attributes }): Promise<Attributes>;
+  /** Reads a data source. */
+  query?(call: QueryCall): Promise<Attributes>;
 
   /** Changes nothing. */
   plan(call: PlanCall): Promise<Proposal>;
@@ -84,13 +92,21 @@ export interface Provider {
   close?(): Promise<void>;
 }
 
+export interface ProviderContext {
+  readonly root: string;
+  /** Reads another state as the caller. Undefined if there is none there. Absent where no root is open. */
+  readonly outputsOf?: (
+    state: Attributes & { readonly backend: string },
+  ) => Promise<ReadonlyMap<Address, Marked> | undefined>;
+}
+
 /** One version of a provider, ready to start. */
 export interface ProviderPackage {
   /** `NAMESPACE/TYPE`, or `HOST/NAMESPACE/TYPE`, as in the spec's import. */
   readonly source: string;
   readonly version: string;
   readonly schemas: ProviderSchemas;
-  start(context: { readonly root: string }): Promise<Provider>;
+  start(context: ProviderContext): Promise<Provider>;
 }
 
 export interface ProviderRequirement {
@@ -104,12 +120,28 @@ export interface ProviderRequest {
   readonly requirements: readonly ProviderRequirement[];
 }
 
+/** How far the download of a provider has come, in bytes. */
+export interface Download {
+  readonly source: string;
+  readonly version: string;
+  readonly received: number;
+  readonly size?: number;
+  /** Set once it is installed: what it was checked against, in words. */
+  readonly checked?: string;
+}
+
+export interface InstallRequest extends ProviderRequest {
+  readonly upgrade: boolean;
+  readonly frozen: boolean;
+  readonly signal?: AbortSignal;
+  readonly warn?: (warning: Diagnostic) => void;
+  readonly onDownload?: (download: Download) => void;
+}
+
 /** Supplies the providers that no plugin registered itself. */
 export interface ProviderSource {
   /** Chooses versions, makes them available, and pins them in the root. `frozen` refuses to change a pin. */
-  install(
-    request: ProviderRequest & { upgrade: boolean; frozen: boolean },
-  ): Promise<readonly ProviderPackage[]>;
+  install(request: InstallRequest): Promise<readonly ProviderPackage[]>;
 
   /** The pinned providers, and the digests of the files that pin them, by path from the root. */
   open(request: ProviderRequest): Promise<{

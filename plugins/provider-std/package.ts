@@ -5,37 +5,46 @@ import {
   type Attributes,
   type Diagnostic,
   type Provider,
+  type ProviderContext,
   type ProviderPackage,
 } from "../../kernel/index.ts";
 import { plan } from "./plan.ts";
-import type { Resource } from "./resource.ts";
+import type { DataSource, Resource } from "./resource.ts";
 
-export function packageOf(types: Readonly<Record<string, Resource>>): ProviderPackage {
-  const resources = new Map(Object.entries(types));
+interface Types {
+  readonly resource: ReadonlyMap<string, Resource>;
+  readonly data: ReadonlyMap<string, DataSource>;
+}
+
+export function packageOf(types: Types): ProviderPackage {
   return {
     source: "pravo/std",
     version: "1.0.0",
     schemas: {
       settings: { version: 0, attributes: {} },
-      types: (mode) => (mode === "resource" ? [...resources.keys()] : []),
-      schema: (mode, type) => (mode === "resource" ? resources.get(type)?.schema : undefined),
+      types: (mode) => [...types[mode].keys()],
+      schema: (mode, type) => types[mode].get(type)?.schema,
     },
-    start: ({ root }) => Promise.resolve(providerOf(resources, root)),
+    start: (context) => Promise.resolve(providerOf(types, context)),
   };
 }
 
-function providerOf(resources: ReadonlyMap<string, Resource>, root: string): Provider {
-  function find(type: string): Resource {
-    const resource = resources.get(type);
-    if (resource) return resource;
-    throw new PravoError("failed", { summary: `pravo/std has no resource type "${type}"` });
-  }
+function providerOf(types: Types, context: ProviderContext): Provider {
+  const { root } = context;
+  const find = (type: string) => lookUp(types.resource, type);
 
   return {
     validate: ({ mode, type, config }) =>
-      Promise.resolve().then(() => (mode === "settings" ? [] : mistakes(find(type), config))),
+      Promise.resolve().then(() =>
+        mode === "settings" ? [] : mistakes(lookUp<Resource | DataSource>(types[mode], type), config),
+      ),
 
     plan: (call) => Promise.resolve().then(() => plan(find(call.type), call)),
+
+    query: async (call) => ({
+      ...call.config,
+      ...(await lookUp(types.data, call.type).query(call, context)),
+    }),
 
     async read({ type, prior }) {
       const found = await find(type)
@@ -63,7 +72,13 @@ function providerOf(resources: ReadonlyMap<string, Resource>, root: string): Pro
   };
 }
 
-function mistakes(resource: Resource, config: Attributes): Diagnostic[] {
+function lookUp<T>(types: ReadonlyMap<string, T>, type: string): T {
+  const found = types.get(type);
+  if (found) return found;
+  throw new PravoError("failed", { summary: `pravo/std has no type "${type}"` });
+}
+
+function mistakes(resource: Resource | DataSource, config: Attributes): Diagnostic[] {
   const found = Object.entries(resource.schema.attributes).flatMap(([name, { type, required }]) => {
     const given = config[name] ?? null;
     if (given === null) return required ? [{ summary: "a value is required", path: [name] }] : [];

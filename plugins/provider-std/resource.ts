@@ -1,4 +1,4 @@
-import type { Attributes, Diagnostic, Schema } from "../../kernel/index.ts";
+import type { Attributes, Diagnostic, ProviderContext, QueryCall, Schema } from "../../kernel/index.ts";
 
 /** One resource type. Its inputs are the attributes that are not computed. */
 export interface Resource {
@@ -14,4 +14,9 @@ export interface Resource {
   /** The attributes that may have changed, or null when the object is gone. */
   read?(prior: Attributes, root: string): Promise<Attributes | null>;
   remove?(prior: Attributes, root: string): Promise<void>;
+}
+
+export interface DataSource extends Pick<Resource, "schema" | "check"> {
+  /** Gives the computed attributes. */
+  query(call: QueryCall, context: ProviderContext): Promise<Attributes>;
 }

@@ -1,0 +1,28 @@
+import { count, type DriftDocument, type DriftedResource, type Stats } from "../../kernel/index.ts";
+import { toned, type Line } from "../terminal/screen.ts";
+import { attributeLine } from "./plan.ts";
+
+export function driftLines(report: DriftDocument, stats: Stats): Line[] {
+  return [driftConclusion(report, stats), ...report.drifted.flatMap(driftedLines), ...unreadNote(stats)];
+}
+
+export function driftConclusion({ drifted, pending_changes: pending }: DriftDocument, stats: Stats): Line {
+  if (drifted.length > 0)
+    return toned("yellow", `Drift. ${drifted.length} of ${stats.refreshed} resources changed outside pravo:`);
+  return toned(
+    "green",
+    `No drift. ${count(stats.refreshed, "resource")} refreshed; ${count(pending, "pending change")} from the specification.`,
+  );
+}
+
+export function driftedLines({ addr, action, reasons, attributes = [] }: DriftedResource): string[] {
+  return [
+    `  ${addr}: ${action === "none" ? "no change planned" : action}`,
+    ...reasons.map((reason) => `    - ${reason}`),
+    ...attributes.map(attributeLine),
+  ];
+}
+
+export function unreadNote({ notRead }: Stats): string[] {
+  return notRead > 0 ? [`Past their refresh age and not read: ${notRead}.`] : [];
+}
