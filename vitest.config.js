@@ -14,6 +14,8 @@ export default defineConfig({
       CHECKPOINT_DISABLE: "1",
       MINIO_UPDATE: "off",
       CUE_REGISTRY: "none",
+      // A test that forgets its mirror must fail, and not ask a public registry.
+      PRAVO_PROVIDER_REGISTRY: "http://127.0.0.1:1",
     },
   },
 });

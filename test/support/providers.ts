@@ -77,7 +77,7 @@ export function driver(provider: Required<Provider>, type: string) {
     validate: (config: Attributes) => provider.validate({ type, warn, mode: "resource", config }),
     upgrade: (stored: RemoteObject) => provider.upgrade({ type, warn, stored }),
     read: (prior: RemoteObject) => provider.read({ type, warn, prior }),
-    query: (config: Attributes) => provider.query({ type, warn, config }),
+    query: (config: Attributes) => provider.query({ type, warn, config, markSensitive: () => undefined }),
     import: (id: string) => provider.import({ type, warn, id }),
   };
 }

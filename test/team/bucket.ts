@@ -18,7 +18,7 @@ export function useMinio() {
       const { state, env } = await bucket(options);
       const proxy = await startFaultProxy(minio.endpoint);
       onTestFinished(proxy.stop);
-      return { state: { ...state, endpoint: proxy.endpoint }, env, proxy };
+      return { state: { ...state, endpoint: proxy.endpoint }, direct: state, env, proxy };
     },
   };
 }
