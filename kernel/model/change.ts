@@ -52,6 +52,8 @@ export type Draft = Effect & {
   readonly reads: readonly Address[];
   /** The resources that its record will depend on. */
   readonly edges: readonly Address[];
+  /** Of its declaration, which covers its lifecycle and its provider's settings. Null while any of it is unknown. */
+  readonly hash?: string | null;
   /** Where its record is now. It is moved before anything else happens to it. */
   readonly from?: Address;
   /** The id by which `prior` was found, masked if it is a secret. No record holds that object yet. */

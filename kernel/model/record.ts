@@ -25,6 +25,8 @@ export interface Resource extends RemoteObject {
   readonly refresh?: number;
   /** The objects that it took the place of and that are not destroyed yet, oldest first. None has any of its own. */
   readonly deposed?: readonly Resource[];
+  /** Where another tool kept it before it was taken over. The kernel only carries it along. */
+  readonly origin?: Attributes;
 }
 
 /** A record that a resource was moved out of. While it still has this stamp, it counts as empty. */

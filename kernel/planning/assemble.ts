@@ -39,6 +39,7 @@ export async function assemble(
     created: timestamp(workspace.now()),
     ...workspace.author(),
     destroy: options.destroy === true,
+    options: { full: options.full, refresh: options.refresh, replace: options.replace },
     lineage: snapshot.lineage,
     inputs: await workspace.inputs(),
     basis: Object.fromEntries(

@@ -128,6 +128,7 @@ export function resourceOf(
     hash,
     preventDestroy: isProtected(declaration, before) || undefined,
     refresh: lifecycle.refresh,
+    origin: before?.origin,
   };
 }
 

@@ -229,7 +229,7 @@ export class Walk {
   }
 
   #draft(
-    { node, reads, providerReads, edges }: Declaration,
+    { node, reads, providerReads, edges, hash }: Declaration,
     effect: Effect,
     reasons: string[],
     causes: readonly Address[],
@@ -243,6 +243,7 @@ export class Walk {
       causes,
       reads: sortedSet([...reads, ...providerReads]),
       edges,
+      hash,
     });
   }
 

@@ -1,13 +1,11 @@
 import { formatPath, type Address } from "../model/address.ts";
-import type { Action, Change, OutputChange } from "../model/change.ts";
+import type { Change, OutputChange } from "../model/change.ts";
 import { oneLine } from "../model/diagnostics.ts";
 import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import { mask } from "../model/redactor.ts";
-import type { Timestamp } from "../model/time.ts";
 import type { Attributes, Marked, Value } from "../model/value.ts";
 import type { Plan, Summary } from "./plan.ts";
-import type { Status } from "./status.ts";
 
 // What `--json` prints and what hooks are handed. Fields may be added here, and never changed or removed.
 
@@ -59,23 +57,6 @@ export interface PlanDocument {
   readonly waiting: readonly Address[];
   readonly stats: Readonly<Record<string, number>>;
   readonly warnings: readonly string[];
-}
-
-export interface PlanSummaryDocument {
-  readonly id: string;
-  readonly status: Status;
-  readonly author: string;
-  readonly reason: string | null;
-  readonly command: string;
-  readonly created: Timestamp;
-  readonly expires: Timestamp;
-  readonly summary: SummaryDocument;
-  readonly changes: readonly { addr: Address; action: Action; done: boolean; conflicts: boolean }[];
-  /** For a partly stale plan, the `--only` set that still applies. */
-  readonly apply_only: readonly Address[];
-  readonly conflicts: readonly string[];
-  readonly applied: Timestamp | null;
-  readonly reserved_until: Timestamp | null;
 }
 
 export interface Reveal {

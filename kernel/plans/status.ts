@@ -81,11 +81,11 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     const basis = isOwn(record) ? { ...record, mark: null } : outline.basis[address];
     return basis ? departures(address, basis, snapshot) : [];
   }
-  const isForeign = outline.lineage !== null && outline.lineage !== snapshot.lineage;
+  const voided = whyVoid(outline, progress, snapshot);
   const conflicts = new Map<Address, string[]>();
   for (const step of remaining.values()) {
-    const reasons = isForeign
-      ? ["the plan was made for another state (the lineage differs)"]
+    const reasons = voided
+      ? [voided]
       : [...[step.address, ...step.uses].flatMap(movement), ...newDependents(step, snapshot, isOwn)];
     if (reasons.length > 0) conflicts.set(step.address, reasons);
   }
@@ -99,7 +99,7 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
   if (progress.completed !== undefined || (real.length === 0 && outline.steps.some(mutates)))
     status = "applied";
   else if (outline.expires !== undefined && Date.parse(outline.expires) <= now) status = "expired";
-  else if (isForeign || applicable.length < real.length)
+  else if (voided || applicable.length < real.length)
     status = applicable.length > 0 ? "partly-stale" : "stale";
   else status = txns.size > 0 ? "partial" : "pending";
 
@@ -110,6 +110,14 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     .at(-1);
   const appliedAt = status === "applied" ? (progress.completed ?? lastChange ?? outline.created) : undefined;
   return { status, done, remaining, conflicts, applicable, appliedAt };
+}
+
+/** Why no part of the plan applies, whatever the records say. */
+function whyVoid({ lineage }: Outline, { supersededBy }: Progress, snapshot: Snapshot): string | undefined {
+  if (supersededBy !== undefined) return `superseded by ${supersededBy ?? "a plan with no changes"}`;
+  if (lineage !== null && lineage !== snapshot.lineage)
+    return "the plan was made for another state (the lineage differs)";
+  return undefined;
 }
 
 /** A change that stopped part-way leaves no hash, or a deposed object. */

@@ -71,9 +71,22 @@ export class Transaction {
     );
   }
 
-  async begin(addresses: readonly Address[], notes?: readonly string[]): Promise<void> {
+  async begin(
+    addresses: readonly Address[],
+    notes?: readonly string[],
+    approvers?: readonly string[],
+  ): Promise<void> {
     const { command, reason, plan } = this.request;
-    const event = { kind: "begin", ...this.#attribution(), command, reason, plan, addresses, notes } as const;
+    const event = {
+      kind: "begin",
+      ...this.#attribution(),
+      command,
+      reason,
+      plan,
+      addresses,
+      notes,
+      approvers,
+    } as const;
     this.#begun = await appendLog(this.state.objects, event);
   }
 
