@@ -60,11 +60,13 @@ export class Connection {
     return new Promise((resolve, reject) => {
       if (this.#closing) throw this.#closed();
       this.#inFlight++;
-      this.#client.makeUnaryRequest(path, serialize, deserialize, request, (error, reply) => {
-        this.#inFlight--;
-        if (error) this.#explain(error, path).then(reject, reject);
-        else resolve(reply ?? {});
-      });
+      withoutStackTraces(() =>
+        this.#client.makeUnaryRequest(path, serialize, deserialize, request, (error, reply) => {
+          this.#inFlight--;
+          if (error) this.#explain(error, path).then(reject, reject);
+          else resolve(reply ?? {});
+        }),
+      );
     });
   }
 
@@ -118,6 +120,17 @@ export class Connection {
     );
     await this.child.end(1000);
     this.#client.close();
+  }
+}
+
+/** gRPC takes the caller's stack for every call in case it fails, which is a tenth of the call's cost. */
+function withoutStackTraces(start: () => unknown): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    start();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
