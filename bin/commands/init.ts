@@ -1,6 +1,7 @@
 import { Flags } from "@oclif/core";
 import { initialise } from "../../kernel/index.ts";
 import { BaseCommand } from "../base-command.ts";
+import { downloadProgress } from "../terminal/downloads.ts";
 import { toned } from "../terminal/screen.ts";
 
 export default class Init extends BaseCommand<typeof Init> {
@@ -14,7 +15,8 @@ export default class Init extends BaseCommand<typeof Init> {
   };
 
   async run(): Promise<void> {
-    const { created, providers } = await this.inRoot((workspace) => initialise(workspace, this.flags));
+    const options = { ...this.flags, onDownload: downloadProgress(this.screen) };
+    const { created, providers } = await this.inRoot((workspace) => initialise(workspace, options));
     const pins = providers.map(
       ({ source, version }) => `  ${source.replace(/.*\//, "")} = ${source} v${version}`,
     );

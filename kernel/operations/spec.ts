@@ -5,7 +5,7 @@ import { markedOf } from "../model/record.ts";
 import { schedule } from "../model/schedule.ts";
 import type { Marked } from "../model/value.ts";
 import { SpecGraph } from "../planning/spec-graph.ts";
-import type { ProviderPackage } from "../ports/provider.ts";
+import type { InstallRequest, ProviderPackage } from "../ports/provider.ts";
 import type { Deferred, Evaluation, SpecNode } from "../ports/spec.ts";
 import { Connections } from "../providers/connections.ts";
 import { interruption, type Workspace } from "../workspace.ts";
@@ -19,14 +19,24 @@ export interface Initialised {
 
 export async function initialise(
   workspace: Workspace,
-  { upgrade = false, frozen = false } = {},
+  {
+    upgrade = false,
+    frozen = false,
+    onDownload,
+  }: Partial<Pick<InstallRequest, "upgrade" | "frozen" | "onDownload">> = {},
 ): Promise<Initialised> {
   const { host, options } = workspace;
   const created = await host.language.get().scaffold(options.root);
   const { registered, requirements } = await workspace.requirements();
-  const installed = await host.providerSource
-    .get()
-    .install({ root: options.root, requirements, upgrade, frozen });
+  const installed = await host.providerSource.get().install({
+    root: options.root,
+    requirements,
+    upgrade,
+    frozen,
+    onDownload,
+    signal: options.signal,
+    warn: (warning) => workspace.warn(warning),
+  });
   const providers = [...registered, ...installed];
   await (await workspace.spec()).writeDefinitions(providers);
   return { created, providers };

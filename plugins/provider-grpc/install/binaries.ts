@@ -1,70 +1,81 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PravoError } from "../../../kernel/index.ts";
-import type { Cache, Folder } from "./cache.ts";
+import type { GrpcOptions } from "../index.ts";
+import { Cache, type Folder } from "./cache.ts";
 import { ifPresent } from "./files.ts";
-import { LOCK_FILE } from "./lock.ts";
-import { parseSource, PLATFORM, type Mirror, type Offer } from "./mirror.ts";
+import { LOCK_FILE, type Digests } from "./lock.ts";
+import { parseSource, PLATFORM } from "./mirror.ts";
+import type { InstallRequest } from "./offers.ts";
 
-/** One build of a provider, as the lock file names it. */
-export interface Build {
+/** One build of a provider, as the lock file names it. With neither digest, any build of the version will do. */
+export interface Build extends Digests {
   readonly source: string;
   readonly version: string;
-  readonly hash: string;
 }
 
-/** Finds the files of providers. Archives are unpacked into the cache; a mirror's folders are used in place. */
+/** Finds the files of pinned providers. Only with a request to install does it download or repair them. */
 export class Binaries {
-  constructor(
-    private readonly mirror: Mirror,
-    private readonly cache: Cache,
-  ) {}
+  readonly cache: Cache;
+  readonly env: NodeJS.ProcessEnv;
 
-  /** Makes an offer usable, and remembers where it is for runs that are given no mirror. */
-  async take({ path, packed }: Offer): Promise<Folder> {
-    const folder = packed ? await this.cache.unpack(path) : await this.cache.hash(path);
-    await this.cache.write("locations", folder.hash, Buffer.from(folder.path));
-    return folder;
+  constructor(
+    { cacheDir, env }: GrpcOptions,
+    readonly installing?: InstallRequest,
+  ) {
+    this.cache = new Cache(cacheDir);
+    this.env = env;
+  }
+
+  /** The hash of a build's files, also where only its archive is pinned. */
+  async hashOf(build: Build): Promise<string> {
+    return (await this.#knownHash(build)) ?? (await this.#locate(build)).hash;
   }
 
   /** The program to run, from a folder that has just been checked against the build's hash. */
   async executable(build: Build): Promise<string> {
-    const folder = await this.#locate(build);
+    const { path } = await this.#locate(build);
     const prefix = `terraform-provider-${parseSource(build.source).type}`;
-    const name = (await readdir(folder)).sort().find((file) => file.startsWith(prefix));
-    if (name) return join(folder, name);
+    const name = (await readdir(path)).sort().find((file) => file.startsWith(prefix));
+    if (name) return join(path, name);
     throw new PravoError("failed", {
       summary: `the package of ${build.source} ${build.version} holds no program named ${prefix}`,
-      detail: `Looked in ${folder}`,
-      next: "Put the provider's own release in the mirror.",
+      detail: `Looked in ${path}`,
+      next: "Use the provider's own release.",
     });
   }
 
-  async #locate(build: Build): Promise<string> {
-    const { source, version, hash } = build;
-    const remembered = await this.cache.read("locations", hash);
-    const last = remembered && (await ifPresent(this.cache.hash(remembered.toString())));
-    if (last?.hash === hash) return last.path;
+  async #knownHash({ hash, archive }: Digests): Promise<string | undefined> {
+    return hash ?? (archive && (await this.cache.read("archives", archive))?.toString());
+  }
 
-    const offers = await this.mirror.newest({ source, constraints: [version] }).catch((error: unknown) => {
-      throw last ? differs(build, [last]) : error;
+  async #locate(build: Build): Promise<Folder> {
+    const hash = await this.#knownHash(build);
+    const remembered = hash === undefined ? undefined : await this.cache.read("locations", hash);
+    const last = remembered && (await ifPresent(this.cache.hash(remembered.toString())));
+    if (last && last.hash === hash) return last;
+
+    const changed = last ? [`${last.path}: ${last.hash}`] : [];
+    if (hash && last?.path === this.cache.pathOf(hash) && !this.installing)
+      throw differs(build, changed, "It was changed in the cache. Run `pravo init` to install it again.");
+
+    const [{ Origins }, { obtain }] = await Promise.all([import("./origins.ts"), import("./obtain.ts")]);
+    const wanted = { source: build.source, constraints: [build.version] };
+    const offers = await new Origins(this).newest(wanted).catch((error: unknown) => {
+      throw last && !this.installing ? differs(build, changed) : error;
     });
-    const others: Folder[] = [];
-    for (const offer of offers) {
-      const folder = await this.take(offer);
-      if (folder.hash === hash) return folder.path;
-      others.push({ ...folder, path: offer.path });
-    }
-    throw differs(build, others);
+    return obtain(build, offers, this);
   }
 }
 
-function differs({ source, version, hash }: Build, found: readonly Folder[]): PravoError {
+export function differs(
+  { source, version, hash, archive }: Build,
+  found: readonly string[],
+  next = `Name a mirror with the pinned build in PRAVO_PROVIDER_MIRROR. If you trust this one, remove ${source} from ${LOCK_FILE} and run \`pravo init\`.`,
+): PravoError {
   return new PravoError("failed", {
     summary: `the provider ${source} ${version} differs from the one pinned in ${LOCK_FILE}, and was not run`,
-    detail: [`pinned for ${PLATFORM}: ${hash}`, ...found.map((other) => `${other.path}: ${other.hash}`)].join(
-      "\n",
-    ),
-    next: `Name a mirror with the pinned build in PRAVO_PROVIDER_MIRROR. If you trust this one, remove ${source} from ${LOCK_FILE} and run \`pravo init\`.`,
+    detail: [`pinned checksum for ${PLATFORM}: ${hash ?? archive ?? ""}`, ...found].join("\n"),
+    next,
   });
 }

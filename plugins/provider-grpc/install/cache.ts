@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { mkdir, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rename, rm, stat, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, PravoError } from "../../../kernel/index.ts";
-import { ifPresent, scratchName, sha256, writeAtomically } from "./files.ts";
+import { hashFile, ifPresent, scratchName, sha256, writeAtomically } from "./files.ts";
 
 const CHECKSUM_LENGTH = 64;
+const SCRATCH = /^provider\.[\da-f-]{36}\.tmp$/;
+/** Scratch this old belongs to no living process. */
+const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
 
 /** Each kind of note is a folder of files, named by the hash of their keys. */
-type Kind = "hashes" | "locations" | "schemas";
+type Kind = "archives" | "hashes" | "locations" | "schemas";
 
 /** A package's files, and their `h1:` hash. */
 export interface Folder {
@@ -46,37 +48,68 @@ export class Cache {
     const known = await this.read("hashes", identity);
     if (known) return { path, hash: known.toString() };
 
-    const listing = createHash("sha256");
-    for (const { name } of files) listing.update(`${await hashFile(join(path, name))}  ${name}\n`);
-    const hash = `h1:${listing.digest("base64")}`;
+    const hash = await hashFiles(path, files);
     await this.write("hashes", identity, Buffer.from(hash));
     return { path, hash };
   }
 
-  /** Unpacks an archive into the cache, where it appears whole or not at all. */
-  async unpack(archive: string): Promise<Folder> {
-    const { unzip } = await import("./unzip.ts");
-    const scratch = scratchName(join(this.#home, "packages", "unpacking"));
-    await this.#writing(() => mkdir(scratch, { recursive: true, mode: 0o700 }));
+  /** Where the package with this hash is kept, if it came as an archive. */
+  pathOf(hash: string): string {
+    return join(this.#home, "packages", sha256(hash));
+  }
+
+  /** A file with no name, which is gone once it is closed, however the process ends. */
+  async anonymousFile(): Promise<FileHandle> {
+    const path = await this.#scratch();
+    const file = await this.#writing(() => open(path, "wx+", 0o600));
+    await rm(path);
+    return file;
+  }
+
+  /** Gives the hash of the files that `fill` writes. They appear whole if it is `wanted`, or else not at all. */
+  async add(fill: (folder: string) => Promise<void>, wanted: (hash: string) => boolean): Promise<string> {
+    const scratch = await this.#scratch();
+    await this.#writing(() => mkdir(scratch, { mode: 0o700 }));
     try {
-      await unzip(archive, scratch);
-      const { hash } = await this.hash(scratch);
-      const path = join(this.#home, "packages", sha256(hash));
-      const isThere = async () => (await ifPresent(this.hash(path)))?.hash === hash;
-      const move = () =>
-        rename(scratch, path).catch(async (error: unknown) => {
-          if (!(await isThere())) throw error;
-        });
-      // What is in the way is either the same package, from a racing process, or a damaged one.
-      await this.#writing(() => move().catch(() => rm(path, { recursive: true, force: true }).then(move)));
-      return { path, hash };
+      await fill(scratch);
+      const files = await filesIn(scratch);
+      const hash = await hashFiles(scratch, files);
+      if (!wanted(hash)) return hash;
+      await this.write("hashes", JSON.stringify(files), Buffer.from(hash));
+      await this.#writing(() => this.#moveIn(scratch, hash));
+      return hash;
     } finally {
       await rm(scratch, { recursive: true, force: true });
     }
   }
 
-  async #writing(write: () => Promise<unknown>): Promise<void> {
-    await write().catch((error: unknown) => {
+  async #moveIn(scratch: string, hash: string): Promise<void> {
+    const path = this.pathOf(hash);
+    const move = () =>
+      rename(scratch, path).catch(async (error: unknown) => {
+        if ((await ifPresent(this.hash(path)))?.hash !== hash) throw error;
+      });
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    // What is in the way is either the same package, from a racing process, or a damaged one.
+    await move().catch(() => rm(path, { recursive: true, force: true }).then(move));
+  }
+
+  /** A free name beside the cache, so that a failure adds nothing to it. Clears what killed processes left. */
+  #scratch(): Promise<string> {
+    const parent = dirname(this.#home);
+    return this.#writing(async () => {
+      await mkdir(parent, { recursive: true, mode: 0o700 });
+      for (const name of (await readdir(parent)).filter((name) => SCRATCH.test(name))) {
+        const found = await ifPresent(stat(join(parent, name)));
+        if (found && Date.now() - found.mtimeMs > ABANDONED_AFTER)
+          await rm(join(parent, name), { recursive: true, force: true });
+      }
+      return scratchName(join(parent, "provider"));
+    });
+  }
+
+  #writing<T>(write: () => Promise<T>): Promise<T> {
+    return write().catch((error: unknown) => {
       throw new PravoError("failed", {
         summary: `cannot write to the provider cache: ${messageOf(error)}`,
         next: `Delete ${this.#home}, or set PRAVO_CACHE_DIR to a folder that you can write to.`,
@@ -96,8 +129,8 @@ async function filesIn(folder: string): Promise<{ name: string; identity: string
   return files;
 }
 
-async function hashFile(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
-  return hash.digest("hex");
+async function hashFiles(folder: string, files: readonly { name: string }[]): Promise<string> {
+  const listing = createHash("sha256");
+  for (const { name } of files) listing.update(`${await hashFile(join(folder, name))}  ${name}\n`);
+  return `h1:${listing.digest("base64")}`;
 }

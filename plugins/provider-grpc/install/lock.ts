@@ -7,11 +7,27 @@ import { ifPresent, sha256, writeAtomically } from "./files.ts";
 export const LOCK_FILE = "pravo.lock.json";
 const FORMAT = 1;
 const H1 = /^h1:[A-Za-z0-9+/]{43}=$/;
+const ZH = /^zh:[\da-f]{64}$/;
+
+/** Terraform's two hashes of a build: `h1:` of its files, and `zh:` of its zip archive. */
+export interface Digests {
+  readonly hash?: string;
+  readonly archive?: string;
+}
+
+/** By platform, such as `linux_amd64`. */
+export type Checksums = ReadonlyMap<string, Digests>;
 
 export interface Pin {
   readonly version: string;
-  /** By platform, such as `linux_amd64`. */
-  readonly hashes: Readonly<Record<string, string>>;
+  readonly checksums: Checksums;
+}
+
+/** Picks, from what an origin lists, the hashes of the kinds that a lock file holds. */
+export function digestsAmong(listed: readonly unknown[]): Digests {
+  const first = (kind: RegExp) =>
+    listed.filter((hash) => typeof hash === "string").find((hash) => kind.test(hash));
+  return { hash: first(H1), archive: first(ZH) };
 }
 
 export type Pins = ReadonlyMap<string, Pin>;
@@ -41,15 +57,14 @@ export async function writeLock(root: string, pins: Pins, current: Lock | undefi
 }
 
 function format(pins: Pins): string {
-  const sorted = <T>(entries: [string, T][]) =>
-    Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
-  const providers = sorted(
-    [...pins].map(([source, { version, hashes }]) => [
-      source,
-      { version, hashes: sorted(Object.entries(hashes)) },
-    ]),
-  );
-  return `${JSON.stringify({ format: FORMAT, providers }, null, 2)}\n`;
+  const sorted = <T>(entries: Iterable<[string, T]>) => [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  const providers = sorted(pins).map(([source, { version, checksums }]) => {
+    const table = (kind: keyof Digests) =>
+      sorted(checksums).flatMap(([platform, { [kind]: hash }]) => (hash ? [[platform, hash] as const] : []));
+    const archives = table("archive").length > 0 ? Object.fromEntries(table("archive")) : undefined;
+    return [source, { version, hashes: Object.fromEntries(table("hash")), archives }] as const;
+  });
+  return `${JSON.stringify({ format: FORMAT, providers: Object.fromEntries(providers) }, null, 2)}\n`;
 }
 
 function parse(text: string): Pins {
@@ -69,19 +84,22 @@ function parse(text: string): Pins {
   if (lock.format !== FORMAT || !isAttributes(lock.providers))
     throw damaged('it lacks "format" or "providers"');
 
-  return new Map(
-    Object.entries(lock.providers).map(([source, pin]: [string, unknown]) => {
-      if (isPin(pin)) return [source, pin];
-      throw damaged(`${JSON.stringify(source)} needs a version, and an h1 hash for each platform`);
-    }),
-  );
+  return new Map(Object.entries(lock.providers).map(([source, pin]) => [source, parsePin(source, pin)]));
 }
 
-function isPin(pin: unknown): pin is Pin {
-  if (!isAttributes(pin) || typeof pin.version !== "string" || !isAttributes(pin.hashes)) return false;
+function parsePin(source: string, pin: unknown): Pin {
+  const { version, hashes, archives = {} } = isAttributes(pin) ? pin : {};
+  if (typeof version !== "string" || !isVersion(version) || !isTable(hashes, H1))
+    throw damaged(`${JSON.stringify(source)} needs a version, and an h1 hash for each platform`);
+  if (!isTable(archives, ZH)) throw damaged(`${JSON.stringify(source)} needs a zh hash for each archive`);
+  const platforms = Object.keys({ ...hashes, ...archives });
+  const digestsOf = (platform: string) => digestsAmong([hashes[platform], archives[platform]]);
+  return { version, checksums: new Map(platforms.map((platform) => [platform, digestsOf(platform)])) };
+}
+
+function isTable(table: unknown, kind: RegExp): table is Readonly<Record<string, string>> {
   return (
-    isVersion(pin.version) &&
-    Object.values(pin.hashes).every((hash) => typeof hash === "string" && H1.test(hash))
+    isAttributes(table) && Object.values(table).every((hash) => typeof hash === "string" && kind.test(hash))
   );
 }
 

@@ -1,34 +1,14 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { buffer } from "node:stream/consumers";
+import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import yazl from "yazl";
 import type { ProviderPackage } from "../../../kernel/index.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
 import { driver, scratchFolders, sourceWith, started } from "../../support/providers.ts";
 import { describeWith, toolPath } from "../../support/tools.ts";
+import { filesUnder, PROGRAM, realProgram, source, wrapper, write, zipOf } from "./packages.ts";
 
 const scratch = scratchFolders();
-const source = "hashicorp/null";
-const PROGRAM = "terraform-provider-null";
-
-const filesUnder = (folder: string) =>
-  fs
-    .readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .map((name) => join(folder, name))
-    .filter((path) => fs.statSync(path).isFile());
-
-const realProgram = () => String(filesUnder(join(toolPath("providers"), "registry.terraform.io", source))[0]);
-
-function write(path: string, content: string | Buffer) {
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(path, content, { mode: 0o755 });
-  return path;
-}
-
-/** A small package that runs the real provider. */
-const wrapper = (version: string) => `#!/bin/sh\n# ${version}\necho >> starts\nexec '${realProgram()}'\n`;
 
 /** A root, a cache and a mirror, all empty. */
 function world() {
@@ -50,12 +30,8 @@ function world() {
       write(join(mirror, host, source, version, platform, PROGRAM), wrapper(version)),
 
     async offerZip(version: string, files: Record<string, string | Buffer>) {
-      const zip = new yazl.ZipFile();
-      for (const [name, content] of Object.entries(files))
-        zip.addBuffer(Buffer.from(content), name, { compress: content.length < 1e6 });
-      zip.end();
       const name = `${PROGRAM}_${version}_${PLATFORM}.zip`;
-      return write(join(mirror, "registry.opentofu.org", source, name), await buffer(zip.outputStream));
+      return write(join(mirror, "registry.opentofu.org", source, name), await zipOf(files));
     },
 
     async init(constraints: string[] = [], flags = {}) {
@@ -76,6 +52,13 @@ async function expectToWork(ready: ProviderPackage) {
   const resource = driver(await started(ready, scratch()), "null_resource");
   expect((await resource.change(null, {})).attributes.id).toMatch(/^\d+$/);
 }
+
+/** Overwrites four bytes of each entry in a zip file's directory. */
+const patched = (zip: string, offset: number, bytes: string) =>
+  zip
+    .split("PK\x01\x02")
+    .map((part, index) => (index === 0 ? part : part.slice(0, offset - 4) + bytes + part.slice(offset)))
+    .join("PK\x01\x02");
 
 const refusal = (summary: string | RegExp, more = {}) => ({
   failure: "invalid-spec",
@@ -121,7 +104,7 @@ describeWith(["providers"], "installing", () => {
   });
 
   test("says what the mirror lacks, and where it looked", async () => {
-    const { offer, init, mirror, client, request } = world();
+    const { offer, init, mirror } = world();
     const detail = (text: string) => ({ detail: expect.stringContaining(text) });
     await expect(init()).rejects.toMatchObject(
       refusal("has no provider hashicorp/null$", detail(join(mirror, "registry.opentofu.org", source))),
@@ -133,9 +116,6 @@ describeWith(["providers"], "installing", () => {
     );
     await expect(init(["2.0.0"])).rejects.toMatchObject(
       refusal(`for ${PLATFORM}$`, detail("builds for plan9_386")),
-    );
-    await expect(client("").install({ ...request([]), upgrade: false, frozen: false })).rejects.toMatchObject(
-      refusal("PRAVO_PROVIDER_MIRROR is not set"),
     );
   });
 
@@ -248,10 +228,18 @@ describeWith(["providers"], "installing", () => {
         "invalid relative path",
       ],
       ["has an absolute entry", (zip: string) => zip.replaceAll("aa/bb/x", "/a/bb/x"), "absolute path"],
+      ["has a wrong CRC", (zip: string) => patched(zip, 16, "\0\0\0\0"), "fails its checksum"],
+      ["understates a size", (zip: string) => patched(zip, 24, "\x01\0\0\0"), "too many bytes"],
+      ["expands past the limit", (zip: string) => patched(zip, 24, "\0\0\0\xf0"), "more than 8 GB"],
+      ["has one name twice", (zip: string) => zip.replaceAll("aa/bb/y", "aa/bb/x"), "aa/bb/x twice"],
       ["is cut short", (zip: string) => zip.slice(0, -40), "cannot unpack"],
     ])("that %s is refused, and leaves nothing", async (_, spoil, message) => {
       const { offerZip, init, cache } = world();
-      const path = await offerZip("1.0.0", { [PROGRAM]: wrapper("1.0.0"), "aa/bb/x": "text" });
+      const path = await offerZip("1.0.0", {
+        [PROGRAM]: wrapper("1.0.0"),
+        "aa/bb/x": "text",
+        "aa/bb/y": "text",
+      });
       write(path, Buffer.from(spoil(fs.readFileSync(path, "latin1")), "latin1"));
       await expect(init()).rejects.toThrow(message);
       expect(filesUnder(cache)).toEqual([]);

@@ -8,7 +8,10 @@ import { projectRoot } from "../../support/tools.ts";
 
 describe("the lock file", () => {
   const scratch = scratchFolders();
-  const fixture = readFileSync(join(projectRoot, "test/fixtures/provider-grpc/lock-v1.json"), "utf8");
+  const fixtureNamed = (name: string) =>
+    readFileSync(join(projectRoot, "test/fixtures/provider-grpc", name), "utf8");
+  const fixture = fixtureNamed("lock-v1.json");
+  const withArchives = fixtureNamed("lock-v1-archives.json");
 
   function read(text: string) {
     const root = scratch();
@@ -16,12 +19,15 @@ describe("the lock file", () => {
     return readLock(root);
   }
 
-  test("format 1 is read, and written back the same in whatever order the pins come", async () => {
-    const pins = [...((await read(fixture))?.pins ?? [])];
-    const root = scratch();
-    await writeLock(root, new Map(pins.reverse()), undefined);
-    expect(readFileSync(join(root, "pravo.lock.json"), "utf8")).toBe(fixture);
-  });
+  test.each([fixture, withArchives])(
+    "format 1 is written back the same, in whatever order the pins come (%#)",
+    async (text) => {
+      const pins = [...((await read(text))?.pins ?? [])];
+      const root = scratch();
+      await writeLock(root, new Map(pins.reverse()), undefined);
+      expect(readFileSync(join(root, "pravo.lock.json"), "utf8")).toBe(text);
+    },
+  );
 
   test("CRLF and a byte-order mark leave the digest as it is, and a new version does not", async () => {
     const clean = await read(fixture);
@@ -34,6 +40,7 @@ describe("the lock file", () => {
     ["is half merged", `<<<<<<< ours\n${fixture}`, "it holds a merge conflict"],
     ["is a list", "[]", "it is not a JSON object"],
     ["has a bad hash", fixture.replace("h1:i", "h1:"), '"hashicorp/null" needs a version, and an h1 hash'],
+    ["has a bad archive hash", withArchives.replace("zh:", "zh:0"), "needs a zh hash for each archive"],
     ["has a path for a version", fixture.replace("3.3.0", "../x"), '"hashicorp/null" needs a version'],
     [
       "is newer",

@@ -1,0 +1,33 @@
+import type { ProviderSource } from "../../kernel/index.ts";
+import { toned, type Screen } from "./screen.ts";
+
+type Listener = NonNullable<Parameters<ProviderSource["install"]>[0]["onDownload"]>;
+
+const FRAME = 100;
+const REMINDER = 10_000;
+
+const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
+
+/** Draws the downloads of providers: live on a terminal, and as a line now and then elsewhere. */
+export function downloadProgress(screen: Screen): Listener {
+  const running = new Map<string, string>();
+  let drawnAt = Date.now();
+
+  return ({ source, version, received, size, checked }) => {
+    const name = `${source} v${version}`;
+    if (checked !== undefined) {
+      running.delete(name);
+      screen.print([`Installed ${name} (${checked})`]);
+      return;
+    }
+    if (!running.has(name)) screen.print([`Downloading ${name}${size ? ` (${megabytes(size)})` : ""}...`]);
+    const share = size ? ` of ${megabytes(size)}, ${Math.floor((100 * received) / size)}%` : "";
+    running.set(name, `  ${name}: ${megabytes(received)}${share}`);
+
+    if (Date.now() - drawnAt < (screen.isLive ? FRAME : REMINDER)) return;
+    drawnAt = Date.now();
+    const rows = [...running.values()].map((row) => toned("dim", row));
+    if (screen.isLive) screen.footer(rows);
+    else screen.print(rows);
+  };
+}

@@ -1,0 +1,3 @@
+export { Http } from "./http.ts";
+export { NetworkMirror } from "./mirror.ts";
+export { Registries } from "./registry.ts";

@@ -1,0 +1,93 @@
+import { open, type FileHandle } from "node:fs/promises";
+import { PravoError } from "../../../kernel/index.ts";
+import { differs, type Binaries, type Build } from "./binaries.ts";
+import type { Folder } from "./cache.ts";
+import { hashFile, ifPresent, using } from "./files.ts";
+import { LOCK_FILE, type Digests } from "./lock.ts";
+import { PLATFORM } from "./mirror.ts";
+import type { Offer, Remote } from "./offers.ts";
+
+/** Its files are at `path` only if it is the build that was asked for. */
+type Obtained = Folder & Digests & { readonly offer: Offer };
+
+/** Makes usable the first offer that is this build, and remembers where it is for runs with no mirror. */
+export async function obtain(build: Build, offers: readonly Offer[], binaries: Binaries): Promise<Obtained> {
+  const { cache } = binaries;
+  const checkable = offers.filter(({ kind }) => kind !== "folder" || build.hash || !build.archive);
+  if (checkable.length === 0) {
+    throw new PravoError("failed", {
+      summary: `${LOCK_FILE} pins the archive of ${build.source} ${build.version} for ${PLATFORM}, and the mirror has it only unpacked`,
+      next: "Put its zip archive in the mirror, as `tofu providers mirror` does, and run `pravo init`.",
+    });
+  }
+
+  const others: string[] = [];
+  for (const offer of checkable) {
+    const found = await take(build, offer, binaries);
+    if (fits(build, found)) {
+      if (found.archive) await cache.write("archives", found.archive, Buffer.from(found.hash));
+      await cache.write("locations", found.hash, Buffer.from(found.path));
+      return { ...found, offer };
+    }
+    others.push(`${offer.place}: ${build.hash ? found.hash : (found.archive ?? "")}`);
+  }
+  throw differs(build, others);
+}
+
+/** The files decide where they are pinned, since a mirror may have packed them anew. */
+function fits(pinned: Digests, found: Digests): boolean {
+  return pinned.hash ? pinned.hash === found.hash : !pinned.archive || pinned.archive === found.archive;
+}
+
+async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Folder & Digests> {
+  const { cache, installing } = binaries;
+
+  async function unpack(file: FileHandle, promised: Digests = {}) {
+    const { unzip } = await import("./unzip.ts");
+    const archive = `zh:${await hashFile(file)}`;
+    expectPromised(offer, promised.archive, archive);
+    const hash = await cache.add(
+      (folder) => unzip(file, offer.place, folder, installing?.signal),
+      (hash) => {
+        expectPromised(offer, promised.hash, hash);
+        return fits(build, { hash, archive });
+      },
+    );
+    return { path: cache.pathOf(hash), hash, archive };
+  }
+
+  /** Another root may have downloaded it already. */
+  async function cached({ promised: { hash, archive } }: Remote) {
+    const known = archive ? (await cache.read("archives", archive))?.toString() : hash;
+    const folder = known === undefined ? undefined : await ifPresent(cache.hash(cache.pathOf(known)));
+    const found = folder?.hash === known && folder && { ...folder, archive };
+    return found && fits(build, found) ? found : undefined;
+  }
+
+  async function download(remote: Remote, file: FileHandle) {
+    const { source, version } = build;
+    let received = 0;
+    await remote.download(async (chunk, position, size) => {
+      await file.write(chunk, 0, chunk.length, position);
+      received = position + chunk.length;
+      installing?.onDownload?.({ source, version, received, size });
+    });
+    await file.truncate(received);
+    const found = await unpack(file, remote.promised);
+    if (fits(build, found)) installing?.onDownload?.({ source, version, received, checked: remote.checked });
+    return found;
+  }
+
+  if (offer.kind === "download")
+    return (await cached(offer)) ?? using(await cache.anonymousFile(), (file) => download(offer, file));
+  return offer.kind === "folder" ? cache.hash(offer.place) : using(await open(offer.place), unpack);
+}
+
+function expectPromised({ place }: Offer, promised: string | undefined, found: string): void {
+  if (promised === undefined || promised === found) return;
+  throw new PravoError("failed", {
+    summary: `the archive ${place} does not match its published checksum, and was not installed`,
+    detail: `published:  ${promised}\ndownloaded: ${found}`,
+    next: "It was damaged or tampered with. Run `pravo init` again, and tell whoever serves it if this repeats.",
+  });
+}
