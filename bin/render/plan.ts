@@ -5,6 +5,7 @@ import {
   forgets,
   fromPlanned,
   listSome,
+  shown,
   sidesOf,
   visibleChanges,
 } from "../../kernel/index.ts";
@@ -20,7 +21,7 @@ import type {
 import { toned, type Line } from "../terminal/screen.ts";
 import { diagnosticLines } from "./diagnostics.ts";
 import { diffLines, type Sign } from "./diff.ts";
-import { inline } from "./values.ts";
+import { inline, valueLines } from "./values.ts";
 
 const ACTIONS: Record<Visible["action"], Sign & { readonly phrase: string }> = {
   create: { symbol: "+", tone: "green", phrase: "will be created" },
@@ -39,26 +40,11 @@ export function hasVisibleChanges(plan: Plan): boolean {
 /** `warnings` come after those that the plan itself holds. */
 export function planLines(plan: Plan, warnings: readonly Diagnostic[], reveal: Reveal): Line[] {
   const changes = visibleChanges(plan);
-  const unmasked = (side?: Marked) => (side && reveal.showSensitive ? { ...side, sensitive: [] } : side);
-  const outputs = plan.outputs.flatMap(({ address, before, after }) =>
-    diffLines(
-      `${address}: `,
-      diff(unmasked(before ?? undefined), unmasked(after ? fromPlanned(after) : undefined)),
-    ),
-  );
-
+  const outputs = outputLines(plan, reveal);
   const paragraphs: Line[][] = [
     driftNotes(plan, reveal),
     changes.length > 0 ? ["pravo will perform the following actions:"] : [],
-    ...changes.map((change) => {
-      const { before, after } = sidesOf(change);
-      const forcing = change.action === "replace" ? change.forcesReplacement : [];
-      const difference = diff(unmasked(before), unmasked(after), forcing);
-      return [
-        ...headline(change, Date.parse(plan.created)),
-        ...diffLines(`${change.address}: `, difference, ACTIONS[change.action]),
-      ];
-    }),
+    ...changes.map((change) => changeLines(change, plan, reveal)),
     outputs.length > 0 ? ["Changes to outputs:", ...outputs] : [],
     deferredNotes(plan),
     [conclusion(plan), graphLine(plan.stats)],
@@ -69,10 +55,54 @@ export function planLines(plan: Plan, warnings: readonly Diagnostic[], reveal: R
     .flatMap((lines, i) => (i === 0 ? lines : ["", ...lines]));
 }
 
+function unmasked(side: Marked | undefined, { showSensitive }: Reveal): Marked | undefined {
+  return side && showSensitive ? { ...side, sensitive: [] } : side;
+}
+
+export function outputLines({ outputs }: Plan, reveal: Reveal): Line[] {
+  return outputs.flatMap(({ address, before, after }) =>
+    diffLines(
+      `${address}: `,
+      diff(unmasked(before ?? undefined, reveal), unmasked(after ? fromPlanned(after) : undefined, reveal)),
+    ),
+  );
+}
+
+/** The first line names the change. */
+export function changeLines(change: Visible, plan: Plan, reveal: Reveal): Line[] {
+  const lines = headline(change, Date.parse(plan.created));
+  if (change.action === "move") return lines;
+  const head = `${change.address}: `;
+  const { before, after } = sidesOf(change);
+  // What is imported is listed in full, since no plan has shown it before.
+  if (change.action === "import" && before)
+    return [...lines, ...valueLines(shown(before, reveal), head).map((line) => `    ${line}`)];
+  const forcing = change.action === "replace" ? change.forcesReplacement : [];
+  return [
+    ...lines,
+    ...diffLines(head, diff(unmasked(before, reveal), unmasked(after, reveal), forcing), signOf(change)),
+  ];
+}
+
+function signOf(change: Visible): (typeof ACTIONS)[Visible["action"]] {
+  const usual = ACTIONS[change.action];
+  if (change.action === "replace" && change.createFirst) return { ...usual, symbol: "+/-" };
+  return change.action === "delete" && change.deposed
+    ? { ...usual, phrase: "has a deposed object, which will be destroyed" }
+    : usual;
+}
+
 function headline(change: Visible, now: number): Line[] {
-  const lines = [toned("bold", `  # ${change.address} (${change.type}) ${ACTIONS[change.action].phrase}`)];
-  if (change.action !== "create") lines.push(toned("dim", `  # ${change.reasons.join("; ")}`));
-  if ((change.action === "delete" || change.action === "replace") && change.lastApplied) {
+  const { address, type, action, from, import: id } = change;
+  const source = from ?? (id === undefined ? undefined : inline(id));
+  const title = `  # ${address} (${type}) ${signOf(change).phrase}`;
+  if (action === "move" || action === "import") return [toned("bold", `${title} from ${source}`)];
+
+  const lines = [toned("bold", title)];
+  if (source !== undefined)
+    lines.push(toned("cyan", `  # it is ${from ? "moved" : "imported"} from ${source}`));
+  if (action !== "create" && id === undefined) lines.push(toned("dim", `  # ${change.reasons.join("; ")}`));
+  if ((action === "delete" || action === "replace") && id === undefined && change.lastApplied) {
     const { actor, time } = change.lastApplied;
     lines.push(
       toned("dim", `  # last applied by ${actor}, ${describeAge(now - Date.parse(time))} (${time})`),
@@ -81,14 +111,14 @@ function headline(change: Visible, now: number): Line[] {
   return lines;
 }
 
-function driftNotes({ drift, changes }: Plan, reveal: Reveal): Line[] {
+export function driftNotes({ drift, changes }: Plan, reveal: Reveal): Line[] {
   const actions = new Map(changes.map(({ address, action }) => [address, action]));
   return drift.flatMap((entry) => {
     const action = actions.get(entry.address);
     const what = entry.gone ? "no longer exists" : "changed outside pravo";
     let then = "";
     if (action === "create") then = "; it will be created again";
-    if (action === "record")
+    if (action === "record" || action === "retire" || action === "move")
       then = entry.gone ? "; its record will be removed" : "; the next apply records that";
     return [
       toned("yellow", `${entry.address}: ${what}${then}`),
@@ -101,7 +131,7 @@ export function attributeLine({ path, recorded, real }: DriftedAttribute): strin
   return `    ${path}: recorded ${inline(recorded)}, real ${inline(real)}`;
 }
 
-function deferredNotes({ deferred, waiting }: Plan): Line[] {
+export function deferredNotes({ deferred, waiting }: Plan): Line[] {
   if (deferred.length === 0) return [];
   return [
     toned(
@@ -116,10 +146,19 @@ function deferredNotes({ deferred, waiting }: Plan): Line[] {
   ];
 }
 
-function conclusion(plan: Plan): Line {
+function arrivals({ changes }: Plan): string {
+  const parts = [
+    [changes.filter((change) => change.from !== undefined).length, "to move"],
+    [changes.filter((change) => change.import !== undefined).length, "to import"],
+  ] as const;
+  const text = parts.flatMap(([amount, words]) => (amount > 0 ? `${amount} ${words}` : [])).join(", ");
+  return text && ` ${text}.`;
+}
+
+export function conclusion(plan: Plan): Line {
   const { add, change, destroy } = plan.summary;
   if (hasVisibleChanges(plan))
-    return toned("bold", `Plan: ${add} to add, ${change} to change, ${destroy} to destroy.`);
+    return toned("bold", `Plan: ${add} to add, ${change} to change, ${destroy} to destroy.${arrivals(plan)}`);
   if (plan.destroy) return toned("green", "No changes. There is nothing to destroy.");
   if (plan.deferred.length > 0) return toned("green", "No changes outside the deferred part.");
   if (plan.stats.notRead === 0)
@@ -130,7 +169,7 @@ function conclusion(plan: Plan): Line {
   );
 }
 
-function graphLine(stats: Stats): string {
+export function graphLine(stats: Stats): string {
   if (stats.records === 0) return `Graph: planned ${stats.planned}`;
   const parts = [
     [stats.skipped, "unchanged and skipped"],

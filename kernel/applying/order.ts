@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { destroys, mutates, type Action, type Change } from "../model/change.ts";
+import { destroys, forgets, mutates, type Action, type Change } from "../model/change.ts";
 import { ensure, entryOf } from "../model/collections.ts";
 import { cycles } from "../model/graph.ts";
 import { inOrder } from "../model/schedule.ts";
@@ -40,27 +40,41 @@ function namesFreed(type: string, attributes: Attributes): string[] {
 type Rule = (change: Change, actionAt: (address: Address) => Action | undefined) => Edge[];
 
 const deleteAfterDependentsThat =
-  (wanted: Action): Rule =>
+  (...wanted: (Action | undefined)[]): Rule =>
   ({ action, address, dependents }, actionAt) =>
     action === "delete"
-      ? after(destroyOf(address), dependents.filter((other) => actionAt(other) === wanted).map(buildOf))
+      ? after(destroyOf(address), dependents.filter((other) => wanted.includes(actionAt(other))).map(buildOf))
       : [];
 
 /** In falling priority: a rule gives way where it would close a cycle with those before it. */
 const RULES: readonly Rule[] = [
-  // Build after what it reads, and after its own destroy.
-  ({ address, follows }) => after(buildOf(address), [destroyOf(address), ...follows.map(buildOf)]),
+  // Build after what it reads, and after its own destroy unless that comes last.
+  (change) => {
+    const [build, destroy] = [buildOf(change.address), destroyOf(change.address)];
+    return [
+      destroysLast(change) ? [destroy, build] : [build, destroy],
+      ...after(build, change.follows.map(buildOf)),
+    ];
+  },
   // Destroy dependents first.
   ({ address, outlives }) => after(destroyOf(address), outlives.map(destroyOf)),
+  // Destroy a deposed object only after its dependents have turned to the new one.
+  (change) => (destroysLast(change) ? after(destroyOf(change.address), change.dependents.map(buildOf)) : []),
   // Take a name only once it is free. Otherwise destroying its old bearer could remove the new one.
-  (change) => [
-    ...("prior" in change ? namesFreed(change.prior.type, change.prior.attributes) : []).map(
-      (point): Edge => [point, destroyOf(change.address)],
-    ),
-    ...("after" in change && mutates(change)
-      ? after(buildOf(change.address), namesFreed(change.type, change.after.value))
-      : []),
-  ],
+  (change) => {
+    const doomed = [
+      ...("prior" in change && destroys(change) ? [change.prior] : []),
+      ...(change.retires ?? []),
+    ];
+    const taken = "after" in change && mutates(change) ? namesFreed(change.type, change.after.value) : [];
+    const freed = doomed
+      .flatMap(({ type, attributes }) => namesFreed(type, attributes))
+      .filter((point) => !destroysLast(change) || !taken.includes(point));
+    return [
+      ...freed.map((point): Edge => [point, destroyOf(change.address)]),
+      ...after(buildOf(change.address), taken),
+    ];
+  },
   // Delete only after the dependents that stay have let go of it.
   deleteAfterDependentsThat("update"),
   // Delete before making the same type, for the names and ports that the list above misses.
@@ -68,7 +82,7 @@ const RULES: readonly Rule[] = [
     if (action === "delete") return after(typeFreed(type), [destroyOf(address)]);
     return action === "create" || action === "replace" ? after(buildOf(address), [typeFreed(type)]) : [];
   },
-  deleteAfterDependentsThat("record"),
+  deleteAfterDependentsThat("record", "move", "retire"),
   // Delete before updating what it depends on, which may be what gives its provider access to it.
   (change, actionAt) =>
     change.action === "delete"
@@ -81,8 +95,9 @@ const RULES: readonly Rule[] = [
 export function orderOf(changes: readonly Change[]): Order {
   const operations = new Map<string, Operation>();
   for (const change of changes) {
-    if (destroys(change)) operations.set(destroyOf(change.address), { change, phase: "destroy" });
-    if (change.action !== "delete") operations.set(buildOf(change.address), { change, phase: "build" });
+    if (destroys(change) || change.retires)
+      operations.set(destroyOf(change.address), { change, phase: "destroy" });
+    if (builds(change)) operations.set(buildOf(change.address), { change, phase: "build" });
   }
   const keys = new Set(operations.keys());
   const actions = new Map(changes.map(({ address, action }) => [address, action]));
@@ -122,5 +137,15 @@ export function inApplyOrder(changes: readonly Change[]): Change[] {
 }
 
 export function completes({ change, phase }: Operation): boolean {
-  return phase === "build" || change.action === "delete";
+  return phase === (builds(change) && !destroysLast(change) ? "build" : "destroy");
+}
+
+function builds(change: Change): boolean {
+  return change.action !== "delete" && !(change.retires && forgets(change));
+}
+
+/** True if what it destroys is deposed by then, and goes only when the current object is in place. */
+export function destroysLast(change: Change): boolean {
+  if (change.action === "replace") return change.createFirst === true;
+  return change.retires !== undefined && builds(change);
 }

@@ -99,6 +99,20 @@ export function withDeposed(resource: Resource, deposed: readonly Resource[] = [
   return deposed.length > 0 ? { ...current, deposed } : current;
 }
 
+/** The `formerly` of a record once the resource of `source` has moved into it. */
+export function originsAfterMove(
+  { address, stamp, formerly = [] }: ResourceRecord,
+  target?: ResourceRecord,
+): Origin[] {
+  const origins = [...(target?.formerly ?? []), ...formerly, ...(stamp === null ? [] : [{ address, stamp }])];
+  return [...new Map(origins.map((origin) => [origin.stamp, origin])).values()];
+}
+
+/** A record whose resource has moved out. */
+export function vacated(record: ResourceRecord, changed: Attribution | undefined): ResourceRecord {
+  return { ...record, resource: null, stamp: null, revision: 0, changed, imported: undefined };
+}
+
 /** Gives up on the record's open intent. One that calls no provider has nothing to report. */
 export function interrupt({ intent, ...record }: ResourceRecord): ResourceRecord {
   if (!intent || intent.action === "record") return record;

@@ -5,10 +5,11 @@ import { byAddress, sortedSet } from "../model/collections.ts";
 import { distinct, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
+import { markedOf, type Resource } from "../model/record.ts";
 import type { Redactor } from "../model/redactor.ts";
 import { timestamp } from "../model/time.ts";
 import type { Marked } from "../model/value.ts";
-import { usesOf, type Plan, type Stats } from "../plans/plan.ts";
+import { usesOf, type Basis, type Plan, type Stats } from "../plans/plan.ts";
 import type { PlanContext } from "./context.ts";
 import { driftFound } from "./drift.ts";
 import { blastRadius, changesBefore, link } from "./linking.ts";
@@ -30,9 +31,13 @@ export async function assemble(
   );
   const changed = changes.filter(mutates).map(({ address }) => address);
 
-  const basisOf = (address: Address) => {
-    const { stamp = null, revision = 0 } = snapshot.record(address) ?? {};
-    return [address, { stamp, revision, mark: refresher.markOf(address) }] as const;
+  // The snapshot shows the moves as made, and the basis is what the store holds.
+  const movedTo = new Map([...snapshot.moves].map(([address, from]) => [from, address]));
+  const basisOf = (address: Address): [Address, Basis] => {
+    if (snapshot.moves.has(address)) return [address, { stamp: null, revision: 0, mark: null }];
+    const shownAt = movedTo.get(address) ?? address;
+    const { stamp = null, revision = 0 } = snapshot.record(shownAt) ?? {};
+    return [address, { stamp, revision, mark: refresher.markOf(shownAt) }];
   };
   const deferred = options.destroy ? [] : walk.graph.deferred;
   return {
@@ -43,7 +48,9 @@ export async function assemble(
     lineage: snapshot.lineage,
     inputs: await workspace.inputs(),
     basis: Object.fromEntries(
-      sortedSet(changes.flatMap((change) => [change.address, ...usesOf(change)])).map(basisOf),
+      sortedSet([...changes.flatMap((change) => [change.address, ...usesOf(change)]), ...movedTo.keys()]).map(
+        basisOf,
+      ),
     ),
     changes,
     outputs: outputChanges(walk, drafts, context),
@@ -75,12 +82,12 @@ function hideEchoes(change: Change, redactor: Redactor): Change {
       after: redactor.markEchoes(hidden.after),
     };
   }
-  if (!("prior" in hidden)) return hidden;
-  const { sensitive } = redactor.markEchoes({
-    value: hidden.prior.attributes,
-    sensitive: hidden.prior.sensitive,
+  const hide = (resource: Resource) => ({
+    ...resource,
+    sensitive: redactor.markEchoes(markedOf(resource)).sensitive,
   });
-  return { ...hidden, prior: { ...hidden.prior, sensitive } };
+  if (hidden.retires) hidden = { ...hidden, retires: hidden.retires.map(hide) };
+  return "prior" in hidden ? { ...hidden, prior: hide(hidden.prior) } : hidden;
 }
 
 function outputChanges(

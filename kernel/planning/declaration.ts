@@ -5,7 +5,7 @@ import { objectOf, type Resource } from "../model/record.ts";
 import { Redactor } from "../model/redactor.ts";
 import type { Schema } from "../model/schema.ts";
 import { markResult, secretsOf, storable } from "../model/sensitivity.ts";
-import { isWhollyKnown, partOf, type Attributes, type Marked } from "../model/value.ts";
+import { isWhollyKnown, partOf, type Attributes, type Marked, type Path } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Connections } from "../providers/connections.ts";
@@ -106,10 +106,14 @@ export class Declarer {
 }
 
 /** Marks what a provider answered, its echoes of the secrets that it was told included. */
-export function markReply({ schema, shown, secrets }: Declaration, value: Attributes): Marked<Attributes> {
+export function markReply(
+  { schema, shown, secrets }: Declaration,
+  value: Attributes,
+  secret: readonly Path[] = [],
+): Marked<Attributes> {
   const told = new Redactor();
   for (const secret of secrets) told.learnText(secret);
-  return told.markEchoes(markResult(schema, value, shown.sensitive));
+  return told.markEchoes(markResult(schema, value, [...shown.sensitive, ...secret]));
 }
 
 /** The record of an object that matches its declaration. */

@@ -18,16 +18,20 @@ export function changesBefore(
 /** Creates and updates are ordered by the spec's edges, and destroys by those in the records. */
 export function link(drafts: ReadonlyMap<Address, Draft>, graph: SpecGraph, snapshot: Snapshot): Change[] {
   const follows = changesBefore(drafts, graph);
-  const isDestroyed = (address: Address) => destroys(drafts.get(address) ?? { action: "record" });
+  const isDestroyed = (address: Address) => {
+    const draft = drafts.get(address);
+    return draft !== undefined && (destroys(draft) || draft.retires !== undefined);
+  };
   const outlives = nearest((address: Address) => snapshot.dependentsOf(address), isDestroyed);
 
   return [...drafts.values()].map((draft) => {
     const isLeaving = draft.action === "delete" || forgets(draft);
+    const isDestroying = isDestroyed(draft.address);
     return {
       ...draft,
       follows: isLeaving ? [] : follows(draft.address),
-      dependents: destroys(draft) ? snapshot.dependentsOf(draft.address) : [],
-      outlives: destroys(draft) ? sortedSet(outlives(draft.address)) : [],
+      dependents: isDestroying ? snapshot.dependentsOf(draft.address) : [],
+      outlives: isDestroying ? sortedSet(outlives(draft.address)) : [],
       interrupted: snapshot.wasInterrupted(draft.address),
     };
   });

@@ -5,13 +5,18 @@ import { consult, enforce } from "../ports/hooks.ts";
 import { Connections } from "../providers/connections.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
 import { loadReadTimes } from "../state/marks.ts";
+import type { Moves } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { assemble } from "./assemble.ts";
 import type { PlanContext, PlanOptions } from "./context.ts";
+import { doomedImports } from "./imports.ts";
+import { findMoves } from "./moves.ts";
 import { Refresher } from "./refresher.ts";
 import { refusalsOf } from "./refusals.ts";
 import { removeUndeclared, type Removals } from "./removals.ts";
+import { renameHints } from "./renames.ts";
 import { SpecGraph } from "./spec-graph.ts";
+import { withSuccession } from "./succession.ts";
 import { Walk } from "./walk.ts";
 
 /** Compares the spec with the state. It writes no record and takes no claim. */
@@ -33,32 +38,42 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   const unsettled = await findUnsettled(state, snapshot);
   const warnings = [...unsettled.map((finding) => warnOf(finding, workspace.now())), ...verdict.warnings];
 
-  const context: PlanContext = {
-    workspace,
-    options,
-    snapshot,
-    connections: new Connections(workspace, packages, snapshot, begin, {
+  const contextFor = (moves: Moves): PlanContext => {
+    const moved = snapshot.after(moves);
+    const connections = new Connections(workspace, packages, moved, begin, {
       locate: (address, path) => graph.evaluation.locate(address, path),
       warn: (warning) => warnings.push(warning),
-    }),
-    refresher: new Refresher(
+    });
+    const refresher = new Refresher(
       workspace,
-      snapshot,
+      moved,
       readTimes,
       options.refresh ?? "age",
       spec.settings().refresh,
-    ),
+    );
+    return { workspace, options, snapshot: moved, connections, refresher };
+  };
+  const movesIn = (revealed: SpecGraph): Moves => {
+    const { moves, mistakes } = findMoves(revealed, snapshot);
+    if (!options.destroy) throwAll(mistakes);
+    return moves;
   };
 
+  let context = contextFor(movesIn(graph));
   let walk = new Walk(graph, context);
   let removals: Removals;
   try {
     while (!options.destroy) {
+      const wasWhole = graph.deferred.length === 0;
       await walk.run();
-      if (!walk.superseded) break;
+      // A part that the walk has revealed may hold a `$from`, and was then planned as if it were new.
+      const known = context.snapshot.moves;
+      const late = wasWhole || walk.superseded ? [] : [...movesIn(graph)].filter(([to]) => !known.has(to));
+      if (late.length > 0) context = contextFor(new Map([...known, ...late]));
+      else if (!walk.superseded) break;
       walk = new Walk((graph = new SpecGraph(begin())), context);
     }
-    removals = await removeUndeclared(walk, context);
+    removals = await withSuccession(await removeUndeclared(walk, context), graph, context);
   } finally {
     // What the reads found holds whether or not a plan comes of it.
     if (!options.noWrite)
@@ -72,7 +87,12 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
       next: '"pravo graph" lists the addresses.',
     });
   }
-  warnings.push(...[...walk.lagging].sort().map(lagging));
+  const drafts = [...removals.drafts.values()];
+  warnings.push(
+    ...[...walk.lagging].sort().map(lagging),
+    ...doomedImports(drafts),
+    ...renameHints(drafts, context.snapshot),
+  );
   const refusals = refusalsOf(removals, graph, context);
   if (!options.advisory) throwAll(refusals);
   return assemble(

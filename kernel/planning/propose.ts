@@ -1,16 +1,17 @@
 import type { Address } from "../model/address.ts";
-import type { Effect } from "../model/change.ts";
+import type { Draft, Effect } from "../model/change.ts";
 
 import { digestOf } from "../model/digest.ts";
 import { ExactNumber } from "../model/number.ts";
 import { toPlanned } from "../model/planned.ts";
-import { objectOf, type Resource } from "../model/record.ts";
+import { objectOf, withDeposed, type Resource } from "../model/record.ts";
 import { markResult } from "../model/sensitivity.ts";
 import { partOf, UNKNOWN, type Attributes, type Value } from "../model/value.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import type { Connection } from "../providers/connection.ts";
 import type { PlanContext } from "./context.ts";
 import { markReply, resourceOf, type Declaration } from "./declaration.ts";
+import { importFor } from "./imports.ts";
 
 /** A recorded resource, and the way to its provider. */
 export interface Existing {
@@ -31,7 +32,7 @@ export async function priorOf(
   const object = known?.found ?? (await (await connect()).upgrade(marked ?? resource));
   const schema = context.connections.schemaOf(resource.provider.source, "resource", resource.type);
   return {
-    ...resource,
+    ...withDeposed(resource),
     ...objectOf(object),
     sensitive: markResult(schema, object.attributes, resource.sensitive).sensitive,
   };
@@ -42,11 +43,25 @@ export async function propose(
   declaration: Declaration,
   existing: Existing | undefined,
   context: PlanContext,
+): Promise<(Effect & Pick<Draft, "import">) | undefined> {
+  if (existing) return effectOn(await priorOf(existing, context), declaration, context);
+  const imported =
+    declaration.import === undefined ? undefined : await importFor(declaration, declaration.import, context);
+  if (!imported) return effectOn(null, declaration, context);
+
+  const { id, resource: prior } = imported;
+  const effect = await effectOn(prior, declaration, context);
+  if (effect && effect.action !== "record") return { ...effect, import: id };
+  return { action: "import", import: id, prior, next: resourceOf(declaration, prior) };
+}
+
+async function effectOn(
+  prior: Resource | null,
+  declaration: Declaration,
+  context: PlanContext,
 ): Promise<Effect | undefined> {
   const { node, provider } = declaration;
   const { address } = node;
-  const prior = existing ? await priorOf(existing, context) : null;
-
   const mustReplace =
     prior?.tainted === true ||
     prior?.type !== node.type ||
@@ -114,5 +129,7 @@ function catchUp(
   // A difference that is no drift stays out of the record, since writing it would make pending plans stale.
   const object = drifted ? prior : (refresher.readings.get(address)?.recorded ?? prior);
   const next = resourceOf(declaration, object, recorded);
-  return drifted || digestOf(next) !== digestOf(recorded) ? { action: "record", next } : undefined;
+  return drifted || digestOf(next) !== digestOf(recorded && withDeposed(recorded))
+    ? { action: "record", next }
+    : undefined;
 }

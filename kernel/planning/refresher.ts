@@ -4,6 +4,7 @@ import { limiter, mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
 import { markResult } from "../model/sensitivity.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
+import { equal } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
@@ -13,6 +14,7 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
 import { differences, type Difference } from "./differences.ts";
+import { filledByAttachments } from "./filled.ts";
 
 export const REFRESH_MODES = ["age", "expired", "all", "false"] as const;
 
@@ -110,7 +112,7 @@ export class Refresher {
         return {
           time,
           recorded: prior,
-          found: await connection.call((provider, base) => provider.read({ ...base, prior })),
+          found: await connection.read(prior),
         };
       });
       this.readings.set(address, reading);
@@ -120,8 +122,7 @@ export class Refresher {
 
       const { recorded, found } = reading;
       if (found) this.workspace.redactor.learn(markResult(schema, found.attributes, resource.sensitive));
-      const ignored = this.#lifecycles.get(address)?.ignoreChanges ?? [];
-      const changed = found ? differences(schema, recorded.attributes, found.attributes, ignored) : [];
+      const changed = found ? this.#differences(address, schema, recorded, found) : [];
       if (found && changed.length === 0) this.#divergences.delete(address);
       else
         this.#divergences.set(address, {
@@ -139,8 +140,31 @@ export class Refresher {
     await state.prepareToWrite();
     await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
     await mapLimited(this.snapshot.spentMarks, (mark) => state.objects.remove(mark));
-    const times = new Map(readings.map(([address, { time }]) => [address, time]));
-    await saveReadTimes(state.objects, times, (address) => this.snapshot.record(address)?.resource === null);
+    const times = new Map(readings.map(([address, { time }]) => [this.snapshot.storedAt(address), time]));
+    await saveReadTimes(
+      state.objects,
+      times,
+      (address) => !times.has(address) && this.snapshot.record(address)?.resource === null,
+    );
+  }
+
+  #differences(
+    address: Address,
+    schema: Schema,
+    { attributes }: RemoteObject,
+    found: RemoteObject,
+  ): Difference[] {
+    if (equal(attributes, found.attributes)) return [];
+    const { resources } = this.snapshot;
+    const dependents = this.snapshot.dependentsOf(address).flatMap((each) => resources.get(each) ?? []);
+    const filled = filledByAttachments(
+      schema,
+      { type: entryOf(resources, address).type, attributes },
+      found.attributes,
+      dependents,
+    );
+    const ignored = this.#lifecycles.get(address)?.ignoreChanges ?? [];
+    return differences(schema, attributes, found.attributes, [...ignored, ...filled]);
   }
 
   async #saveMark({ objects }: State, address: Address, { found, time }: Reading): Promise<void> {
@@ -150,8 +174,9 @@ export class Refresher {
     if (!stamp || finding === this.markOf(address)) return;
 
     if (finding !== null) {
-      await objects.update(MARK, markKey(address, stamp), (mark) =>
-        mark && mark.time > time ? undefined : { address, stamp, time, found },
+      const home = this.snapshot.storedAt(address);
+      await objects.update(MARK, markKey(home, stamp), (mark) =>
+        mark && mark.time > time ? undefined : { address: home, stamp, time, found },
       );
     } else if (standing) {
       await objects.remove(standing);
@@ -162,7 +187,7 @@ export class Refresher {
   /** An apply sees the real object too. */
   #lastRead(address: Address): Timestamp {
     const [read = "", applied = ""] = [
-      this.readTimes.get(address),
+      this.readTimes.get(this.snapshot.storedAt(address)),
       this.snapshot.record(address)?.changed?.time,
     ];
     return (read > applied ? read : applied) || timestamp(0);

@@ -2,10 +2,9 @@ import type { Address } from "../model/address.ts";
 import { destroys, forgets, type Draft } from "../model/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { listSome } from "../model/words.ts";
-import type { Evaluated } from "../ports/spec.ts";
-import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";
 import { isProtected } from "./declaration.ts";
+import { doubleImports } from "./imports.ts";
 import type { Removals } from "./removals.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 
@@ -16,11 +15,12 @@ export function refusalsOf(
   { snapshot, refresher }: PlanContext,
 ): PravoError[] {
   const held = new Set(heldBack);
-  return [...drafts.values()].flatMap((draft) => {
+  const doubles = doubleImports(drafts.values(), snapshot).map(
+    (double) => new PravoError("invalid-spec", double),
+  );
+  const losses = [...drafts.values()].flatMap((draft) => {
     const { address } = draft;
     const declared = graph.nodes.has(address) ? graph.latest(address) : undefined;
-    const feature = declared && missingFeature(draft, declared, snapshot);
-    if (feature) return new PravoError("invalid-spec", unsupported(address, feature));
     if (forgets(draft) && refresher.wasReadElsewhere(address))
       return new PravoError("failed", doubt(address));
     if (!destroys(draft) && !forgets(draft)) return [];
@@ -31,23 +31,7 @@ export function refusalsOf(
     const stranded = snapshot.dependentsOf(address).filter((dependent) => held.has(dependent));
     return stranded.length > 0 ? new PravoError("failed", stranding(draft, stranded)) : [];
   });
-}
-
-/** Planning as if the spec had not asked for these would duplicate or destroy an object. */
-function missingFeature({ action }: Draft, declared: Evaluated, { resources }: Snapshot): string | undefined {
-  if (action === "replace" && declared.lifecycle.createBeforeDestroy)
-    return "$lifecycle.create_before_destroy";
-  if (action !== "create") return undefined;
-  if (declared.import !== undefined) return "$import";
-  return declared.from !== undefined && resources.has(declared.from) ? "$from" : undefined;
-}
-
-function unsupported(address: Address, feature: string): Diagnostic {
-  return {
-    address,
-    summary: `this change depends on ${feature}, which this version of pravo does not carry out`,
-    next: `Undo the change, or remove ${feature} to plan without it.`,
-  };
+  return [...doubles, ...losses];
 }
 
 function doubt(address: Address): Diagnostic {
@@ -59,7 +43,7 @@ function doubt(address: Address): Diagnostic {
 }
 
 function verbOf({ action }: Draft): string {
-  if (action === "record") return "forget";
+  if (action === "record" || action === "retire") return "forget";
   return action === "delete" ? "destroy" : action;
 }
 

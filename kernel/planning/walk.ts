@@ -169,7 +169,7 @@ export class Walk {
         this.lagging.add(declaration.provider.address);
     }
     if (effect) this.#draft(declaration, effect, reasonsToPlan(declaration, causes, this.context), causes);
-    const resource = effect?.action === "record" ? effect.next : this.context.snapshot.resources.get(address);
+    const resource = effect && "next" in effect ? effect.next : this.context.snapshot.resources.get(address);
     const value =
       effect && "after" in effect ? fromPlanned(effect.after) : resource ? markedOf(resource) : undefined;
     this.#leave(address, { value, edges: declaration.edges });
@@ -211,14 +211,14 @@ export class Walk {
       return;
     }
     const found = await (await connections.to(node, settings))?.query(config.value);
-    const value = markReply(declaration, found ?? {});
+    const value = markReply(declaration, found?.value ?? {}, found?.sensitive);
     this.data.set(node.address, value);
     this.#leave(node.address, { value });
   }
 
   #isPending(address: Address): boolean {
     const draft = this.drafts.get(address);
-    return draft !== undefined && draft.action !== "record";
+    return draft !== undefined && !("next" in draft);
   }
 
   #causesOf({ reads, providerReads }: Declaration): Address[] {

@@ -81,12 +81,17 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     const basis = isOwn(record) ? { ...record, mark: null } : outline.basis[address];
     return basis ? departures(address, basis, snapshot) : [];
   }
+  const movedTo = new Map(
+    outline.steps.flatMap(({ address, from }) => (from ? [[from, address] as const] : [])),
+  );
+  const isExpected = (dependent: Address, known: ReadonlySet<Address>) =>
+    known.has(movedTo.get(dependent) ?? dependent) || isOwn(snapshot.record(dependent));
   const voided = whyVoid(outline, progress, snapshot);
   const conflicts = new Map<Address, string[]>();
   for (const step of remaining.values()) {
     const reasons = voided
       ? [voided]
-      : [...[step.address, ...step.uses].flatMap(movement), ...newDependents(step, snapshot, isOwn)];
+      : [...[step.address, ...step.uses].flatMap(movement), ...newDependents(step, snapshot, isExpected)];
     if (reasons.length > 0) conflicts.set(step.address, reasons);
   }
   const neededBy = reversed(remaining.keys(), (address) => remaining.get(address)?.needs ?? []);
@@ -146,13 +151,12 @@ function departures(address: Address, basis: Basis, snapshot: Snapshot): string[
 function newDependents(
   step: Step,
   snapshot: Snapshot,
-  isOwn: (record?: ResourceRecord) => boolean,
+  isExpected: (dependent: Address, known: ReadonlySet<Address>) => boolean,
 ): string[] {
   if (!destroys(step)) return [];
   const known = new Set(step.uses);
-  return snapshot
-    .dependentsOf(step.address)
-    .filter((dependent) => !known.has(dependent) && !isOwn(snapshot.record(dependent)))
+  return sortedSet(writesOf(step).flatMap((address) => snapshot.dependentsOf(address)))
+    .filter((dependent) => !known.has(dependent) && !isExpected(dependent, known))
     .map((dependent) => `${dependent} has come to depend on ${step.address}, which the plan destroys`);
 }
 

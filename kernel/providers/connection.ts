@@ -5,7 +5,7 @@ import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
 import { objectOf } from "../model/record.ts";
 import type { Mode } from "../model/schema.ts";
-import type { Attributes } from "../model/value.ts";
+import type { Attributes, Marked, Path } from "../model/value.ts";
 import type { Applied, PlanCall, Proposal, Provider, RemoteObject, TypedCall } from "../ports/provider.ts";
 import type { Evaluation } from "../ports/spec.ts";
 
@@ -66,6 +66,22 @@ export class Connection {
     return this.call(async (provider, base) => provider.upgrade?.({ ...base, stored }) ?? stored);
   }
 
+  /** Null when the object is gone. */
+  read(prior: RemoteObject): Promise<RemoteObject | null> {
+    return this.call((provider, base) => provider.read({ ...base, prior }));
+  }
+
+  /** Null when no object has this id. */
+  import(id: string): Promise<RemoteObject | null> {
+    return this.#once(["import", this.address, id], null, async (provider, base) => {
+      if (provider.import) return provider.import({ ...base, id });
+      throw new PravoError("failed", {
+        summary: `its provider cannot import a ${this.type}`,
+        next: "Remove $import.",
+      });
+    });
+  }
+
   /** A plan to show. One to apply comes from `plan`, and belongs to its resource alone. */
   preview(request: PlanRequest): Promise<Proposal> {
     const question = ["plan", request.prior, request.ignoreChanges];
@@ -80,12 +96,14 @@ export class Connection {
     return this.call((provider, base) => provider.apply({ ...base, ...request, proposal }));
   }
 
-  async query(config: Attributes): Promise<Attributes> {
+  async query(config: Attributes): Promise<Marked<Attributes>> {
     await this.validate("data", config);
     return this.#once(["query", this.address], config, async (provider, base) => {
       if (!provider.query)
         throw new PravoError("failed", { summary: "its provider cannot read data sources" });
-      return provider.query({ ...base, config });
+      const sensitive: Path[] = [];
+      const value = await provider.query({ ...base, config, markSensitive: (path) => sensitive.push(path) });
+      return { value, sensitive };
     });
   }
 

@@ -180,7 +180,11 @@ export class Connections {
 
       const found = await (await this.to(node))?.query(config.value);
       const schema = this.schemaOf(node.provider.source, "data", node.type);
-      if (found) evaluation.supply(address, markResult(schema, found, config.sensitive));
+      if (found)
+        evaluation.supply(
+          address,
+          markResult(schema, found.value, [...config.sensitive, ...found.sensitive]),
+        );
       return config;
     });
   }

@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
-import { idOf, interrupt } from "../model/record.ts";
+import { idOf, interrupt, originsAfterMove, vacated } from "../model/record.ts";
 import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Marked } from "../model/value.ts";
@@ -25,6 +25,8 @@ export interface Result {
   readonly halfway?: boolean;
   /** Who got this result, if not this transaction. */
   readonly by?: Attribution;
+  /** A digest of the id that the object was imported by. */
+  readonly imported?: string;
 }
 
 /** The writes of one run under its claim, between the log's `begin` and `end`. */
@@ -125,7 +127,21 @@ export class Transaction {
     const { type = "" } = resource ?? this.record(address).resource ?? {};
     await this.intend(address, { action: "record", type, edges: resource?.edges ?? [] });
     await this.amend(this.#settled(address, result), outcome);
+    this.retract(address);
     await this.#dropMark(address);
+  }
+
+  /** The first write decides a move, since it names the stamp that it voids. The second only tidies up. */
+  async move(from: Address, to: Address, resource: Resource | null): Promise<void> {
+    const source = this.record(from);
+    const { revision: revisionBefore, imported } = source;
+    await this.intend(to, { action: "record", type: resource?.type ?? "", edges: resource?.edges ?? [] });
+    const outcome = `moved from ${from}`;
+    const arrived = this.#settled(to, { resource, outcome, revisionBefore, imported });
+    await this.amend({ ...arrived, formerly: originsAfterMove(source, arrived) }, outcome);
+    this.retract(to);
+    await this.amend(vacated(interrupt(source), arrived.changed), `moved to ${to}`);
+    await this.#dropMark(from);
   }
 
   /** A write that reports no provider call, so that nothing is lost if it fails. */
@@ -166,15 +182,20 @@ export class Transaction {
   }
 
   /** The record as it stands once it holds this result. */
-  #settled(address: Address, { resource, revisionBefore = 0, halfway, by }: Result): ResourceRecord {
+  #settled(
+    address: Address,
+    { resource, revisionBefore = 0, halfway, by, imported }: Result,
+  ): ResourceRecord {
     const record = this.record(address);
+    const isCounted = record.revision > 0 && record.changed?.txn === (by?.txn ?? this.id);
     return {
       ...record,
       resource,
-      revision: resource ? Math.max(record.revision, revisionBefore) + 1 : 0,
+      revision: resource ? Math.max(record.revision, revisionBefore) + Number(!isCounted) : 0,
       stamp: resource && this.state.runtime.randomId(),
       changed: by ?? this.#attribution(),
       intent: halfway ? record.intent : undefined,
+      imported: imported ?? record.imported,
     };
   }
 

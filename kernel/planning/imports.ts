@@ -1,0 +1,89 @@
+import type { Address } from "../model/address.ts";
+import type { Draft } from "../model/change.ts";
+import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { digestOf } from "../model/digest.ts";
+import { idOf, markedOf, type Resource } from "../model/record.ts";
+import { SENSITIVE } from "../model/redactor.ts";
+import { secretsOf } from "../model/sensitivity.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { PlanContext } from "./context.ts";
+import { resourceOf, type Declaration } from "./declaration.ts";
+
+export interface Imported {
+  /** As it may be shown: a password is imported by the password itself. */
+  readonly id: string;
+  readonly resource: Resource;
+}
+
+/** The object that `$import` names, for a resource that has no record. Undefined if it is to be created. */
+export async function importFor(
+  declaration: Declaration,
+  id: string,
+  context: PlanContext,
+): Promise<Imported | undefined> {
+  const { node, settings } = declaration;
+  const { connections, snapshot, workspace } = context;
+  const connection = await connections.to(node, settings);
+  if (!connection) {
+    throw new PravoError("failed", {
+      address: node.address,
+      summary: `it cannot be imported while the settings of its provider ${node.provider.address} are unknown`,
+      next: "First apply what those settings read, without this resource.",
+    });
+  }
+  const object = await connection.import(id);
+  if (!object) {
+    // That import was carried out, and the object has been destroyed since.
+    if (snapshot.record(node.address)?.imported === digestOf(id)) return undefined;
+    const summary = `$import names ${JSON.stringify(id)}, but no ${node.type} has that id`;
+    const next = "Check the id and the provider's settings. To create a new object, remove $import.";
+    throw new PravoError("failed", connection.place({ summary, next, path: ["$import"] }));
+  }
+  const resource = { ...resourceOf(declaration, object), hash: null };
+  workspace.redactor.learn(markedOf(resource));
+  return {
+    resource,
+    id: secretsOf(markedOf(resource)).includes(id) ? SENSITIVE : workspace.redactor.text(id),
+  };
+}
+
+/** Two records of one object would have the removal of either destroy it under the other. */
+export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diagnostic[] {
+  const imports = [...drafts].flatMap((draft) =>
+    draft.import !== undefined && "prior" in draft ? { ...draft, id: draft.import } : [],
+  );
+  if (imports.length === 0) return [];
+
+  // Some types give many objects one `id`, so the id that imports an object must agree too.
+  const holders = new Map<string, Address>();
+  const keyOf = (resource: Resource, importedBy: string) =>
+    JSON.stringify([resource.provider.address, resource.type, idOf(resource), importedBy]);
+  const types = new Set(imports.map(({ type }) => type));
+  for (const [address, resource] of snapshot.resources) {
+    if (!types.has(resource.type)) continue;
+    for (const importedBy of [digestOf(idOf(resource) ?? null), snapshot.record(address)?.imported])
+      if (importedBy) holders.set(keyOf(resource, importedBy), address);
+  }
+
+  return imports.flatMap(({ address, prior, id }) => {
+    const key = keyOf(prior, digestOf(id));
+    const holder = holders.get(key);
+    if (holder === undefined && !id.includes(SENSITIVE)) holders.set(key, address);
+    if (holder === undefined) return [];
+    return {
+      address,
+      summary: `$import names ${JSON.stringify(id)}, which ${holder} manages already`,
+      next: `If this is its new address, add $from: ${JSON.stringify(holder)}. Otherwise correct the id.`,
+    };
+  });
+}
+
+export function doomedImports(drafts: Iterable<Draft>): Diagnostic[] {
+  return [...drafts]
+    .filter((draft) => draft.import !== undefined && draft.action === "replace")
+    .map(({ address }) => ({
+      address,
+      summary: "the object that it imports will be destroyed and replaced",
+      next: "To keep it, make the spec match the object, or list what differs in $lifecycle: ignore_changes.",
+    }));
+}
