@@ -57,7 +57,10 @@ export class Workspace {
     readonly redactor: Redactor,
   ) {
     this.#tags = options.tags ?? {};
-    this.pool = new ProviderPool(options.root, options.signal);
+    this.pool = new ProviderPool(
+      { root: options.root, outputsOf: (state) => this.outputsOf(state) },
+      options.signal,
+    );
   }
 
   get parallelism(): number {

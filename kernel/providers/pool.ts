@@ -1,5 +1,5 @@
 import { ensure } from "../model/collections.ts";
-import type { Provider, ProviderPackage } from "../ports/provider.ts";
+import type { Provider, ProviderContext, ProviderPackage } from "../ports/provider.ts";
 
 /** The providers that a command has started. A plan and the apply that follows it share them. */
 export class ProviderPool {
@@ -8,7 +8,7 @@ export class ProviderPool {
   readonly #stop = () => void this.#each((provider) => provider.stop?.());
 
   constructor(
-    private readonly root: string,
+    private readonly context: ProviderContext,
     private readonly signal: AbortSignal | undefined,
   ) {
     signal?.addEventListener("abort", this.#stop);
@@ -21,7 +21,7 @@ export class ProviderPool {
     prepare?: (provider: Provider) => Promise<void>,
   ): Promise<Provider> {
     return ensure(this.#prepared, key, async () => {
-      const starting = from.start({ root: this.root });
+      const starting = from.start(this.context);
       this.#started.push(starting);
       const provider = await starting;
       await prepare?.(provider);
