@@ -1,14 +1,17 @@
 import { Flags, type Command } from "@oclif/core";
 import {
   applyPlan,
+  count,
+  CutShort,
   inMemory,
   makePlan,
+  outputsAfterApply,
   Overtaken,
   PravoError,
-  readOutputs,
+  prepareToApply,
   reviewPlan,
 } from "../kernel/index.ts";
-import type { ApplyOptions, PlanOptions, SavedPlan, Workspace } from "../kernel/index.ts";
+import type { ApplyOptions, PlanOptions, SavedPlan, Tally, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal } from "./flags.ts";
 import { outputLines, outputsDocument } from "./render/outputs.ts";
@@ -32,10 +35,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     workspace: Workspace,
     options: PlanOptions & ApplyOptions & { approved: boolean },
   ): Promise<void> {
-    // An unsafe store is refused before any provider is called.
-    await workspace.packages();
-    await (await workspace.state()).prepareToWrite();
-
+    await prepareToApply(workspace);
     for (;;) {
       const plan = await makePlan(workspace, options);
       const { warnings, denials } = await reviewPlan(workspace, plan, { toApplyNow: true });
@@ -52,7 +52,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
       }
       try {
         this.progress.waited = false;
-        await this.apply(workspace, inMemory(plan), options);
+        await this.apply(workspace, inMemory(plan), { ...options, justMade: true });
         return;
       } catch (error) {
         if (!(error instanceof Overtaken && this.progress.waited)) throw error;
@@ -62,11 +62,18 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
   }
 
   protected async apply(workspace: Workspace, saved: SavedPlan, options: ApplyOptions): Promise<void> {
-    const { txn, applied, left } = await applyPlan(workspace, saved, options);
     const { plan } = saved;
-    const outputs = await readOutputs(workspace);
+    const verb = plan.destroy ? "Destroy" : "Apply";
+    const { txn, applied, left } = await applyPlan(workspace, saved, options).catch((error: unknown) => {
+      if (error instanceof CutShort) {
+        const { result } = error;
+        const counts = `${countsOf(result.applied)}; ${count(result.left, "change")} not finished`;
+        this.print(["", toned("red", closingLine(`${verb} stopped.`, counts, result.txn)), ""]);
+      }
+      throw error;
+    });
+    const outputs = await outputsAfterApply(workspace);
     const { add, change, destroy } = applied;
-    const counts = `${add} added, ${change} changed, ${destroy} destroyed`;
 
     this.answer(
       () => ({
@@ -82,14 +89,19 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
         ...(plan.deferred.length > 0
           ? ['Part of the spec was deferred. Run "pravo plan" again to take it up.']
           : []),
-        toned(
-          "green",
-          `${plan.destroy ? "Destroy" : "Apply"} complete! Resources: ${counts}.${txn ? ` [txn ${txn}]` : ""}`,
-        ),
+        toned("green", closingLine(`${verb} complete!`, countsOf(applied), txn)),
         ...(outputs.size > 0
           ? ["", toned("bold", "Outputs:"), ...outputLines(outputs, this.reveal).map((line) => `  ${line}`)]
           : []),
       ],
     );
   }
+}
+
+function countsOf({ add, change, destroy }: Tally): string {
+  return `${add} added, ${change} changed, ${destroy} destroyed`;
+}
+
+function closingLine(outcome: string, counts: string, txn?: string): string {
+  return `${outcome} Resources: ${counts}.${txn ? ` [txn ${txn}]` : ""}`;
 }

@@ -1,31 +1,48 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
-import { looksLikePlanId, messageOf, openPlanFile, PravoError, type SavedPlan } from "../kernel/index.ts";
+import {
+  encodePlanFile,
+  looksLikePlanId,
+  messageOf,
+  PravoError,
+  sealPlanFile,
+  unsealPlanFile,
+} from "../kernel/index.ts";
+import type { Plan, Progress, SavedPlan, Workspace } from "../kernel/index.ts";
 
 /** A file of that name wins over a stored plan. */
 export function namesStoredPlan(typed: string, path: string): boolean {
   return looksLikePlanId(typed) && !existsSync(path);
 }
 
-/** `onUnsaved` hears of progress that could not be written back, which costs only the means to resume. */
-export async function readPlanFile(
-  name: string,
-  path: string,
-  onUnsaved?: (error: unknown) => void,
-): Promise<SavedPlan> {
+export async function readPlanFile(workspace: Workspace, name: string, path: string): Promise<SavedPlan> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new PravoError("failed", {
       summary: `cannot read the plan file ${name}: ${messageOf(error)}`,
       next: 'Give a file that "pravo plan --out" wrote, or the id of a stored plan.',
     });
   });
-  return openPlanFile(name, new TextDecoder().decode(bytes), (text) =>
-    writePlanFile(name, path, text).catch(onUnsaved),
+  // Progress that cannot be written back costs only the means to resume.
+  const unsaved = (error: unknown) =>
+    workspace.warn({ summary: `progress is not recorded: ${messageOf(error)}` });
+  return unsealPlanFile(workspace, name, new TextDecoder().decode(bytes), (text) =>
+    replaceFile(name, path, text).catch(unsaved),
   );
 }
 
+/** It is encrypted if the state is sealed. */
+export async function writePlanFile(
+  workspace: Workspace,
+  name: string,
+  path: string,
+  plan: Plan,
+  progress?: Progress,
+): Promise<void> {
+  await replaceFile(name, path, await sealPlanFile(workspace, encodePlanFile(plan, progress)));
+}
+
 /** Whole or not at all, and for its owner only: a plan holds secrets. */
-export async function writePlanFile(name: string, path: string, text: string): Promise<void> {
+async function replaceFile(name: string, path: string, text: string): Promise<void> {
   const refuse = (why: string) =>
     new PravoError("failed", {
       summary: `cannot write the plan to ${name}: ${why}`,

@@ -1,4 +1,5 @@
 import type { Plugin } from "../kernel/index.ts";
+import { approvals } from "./approvals/index.ts";
 import { naclCrypto } from "./crypto-nacl/index.ts";
 import { cuePlugin } from "./cue/spec/index.ts";
 import { overlapWarnings } from "./overlap-warnings/index.ts";
@@ -19,5 +20,6 @@ export function builtInPlugins(options: GrpcOptions): Plugin[] {
     grpcProviders(options),
     overlapWarnings,
     policySandbox,
+    approvals,
   ];
 }

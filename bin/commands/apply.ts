@@ -1,5 +1,6 @@
-import { Args } from "@oclif/core";
-import { messageOf, openStoredPlan, PravoError } from "../../kernel/index.ts";
+import { Args, Flags } from "@oclif/core";
+import { openLabelledPlan, openStoredPlan, PravoError } from "../../kernel/index.ts";
+import type { SavedPlan, Workspace } from "../../kernel/index.ts";
 import { ApplyingCommand, applyingFlags } from "../applying-command.ts";
 import { replace, toAddresses } from "../flags.ts";
 import { namesStoredPlan, readPlanFile } from "../plan-files.ts";
@@ -7,34 +8,57 @@ import { namesStoredPlan, readPlanFile } from "../plan-files.ts";
 export default class Apply extends ApplyingCommand<typeof Apply> {
   static override summary = "Plan and apply, or apply a saved or stored plan";
   static override args = { plan: Args.string({ description: "A plan file, or the id of a stored plan" }) };
-  static override flags = { ...applyingFlags, ...replace };
+  static override flags = {
+    label: Flags.string({ helpValue: "LABEL", summary: "Apply the stored plan with this label" }),
+    replan: Flags.boolean({
+      summary: "If the spec has changed since, plan again and go on only if the changes are identical",
+    }),
+    ...applyingFlags,
+    ...replace,
+  };
 
   async run(): Promise<void> {
     const { flags } = this;
-    const typed = this.args.plan;
     const applying = { only: toAddresses(flags.only), lockTimeout: flags["lock-timeout"] };
-    if (typed === undefined) {
+    const open = this.#opener();
+    if (!open) {
+      if (flags.replan) throw misuse("--replan needs a plan to compare with", "Give its id, or --label.");
       const planning = { refresh: flags.refresh, replace: toAddresses(flags.replace) };
       return this.inRoot((workspace) =>
         this.planAndApply(workspace, { ...planning, ...applying, approved: flags["auto-approve"] }),
       );
     }
 
-    if (flags.refresh ?? flags.replace) {
-      throw new PravoError("failed", {
-        summary: "--refresh and --replace shape a plan, and this one is already made",
-        next: 'Pass them to "pravo plan".',
-      });
-    }
+    if (flags.refresh ?? flags.replace)
+      throw misuse(
+        "--refresh and --replace shape a plan, and this one is already made",
+        'Pass them to "pravo plan".',
+      );
     await this.inRoot(async (workspace) => {
-      const path = this.pathOf(typed);
-      const saved = namesStoredPlan(typed, path)
-        ? await openStoredPlan(workspace, typed)
-        : await readPlanFile(typed, path, (error) =>
-            workspace.warn({ summary: `progress is not recorded: ${messageOf(error)}` }),
-          );
+      const saved = await open(workspace);
       workspace.pin(saved.plan.inputs);
-      await this.apply(workspace, saved, applying);
+      await this.apply(workspace, saved, { ...applying, replan: flags.replan });
     });
   }
+
+  /** Undefined unless the command names a plan that is already made. */
+  #opener(): ((workspace: Workspace) => Promise<SavedPlan>) | undefined {
+    const [typed, { label }] = [this.args.plan, this.flags];
+    if (label !== undefined) {
+      if (typed !== undefined) throw misuse(`both ${typed} and --label name a plan`, "Keep one.");
+      return async (workspace) => {
+        const stored = await openLabelledPlan(workspace, label);
+        this.print([`${label} is ${stored.id}.`]);
+        return stored;
+      };
+    }
+    if (typed === undefined) return undefined;
+    const path = this.pathOf(typed);
+    return (workspace) =>
+      namesStoredPlan(typed, path) ? openStoredPlan(workspace, typed) : readPlanFile(workspace, typed, path);
+  }
+}
+
+function misuse(summary: string, next: string): PravoError {
+  return new PravoError("failed", { summary, next });
 }

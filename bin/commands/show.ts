@@ -17,7 +17,7 @@ export default class Show extends ShowingCommand<typeof Show> {
     const typed = this.args.plan;
     if (namesStoredPlan(typed, this.pathOf(typed))) return this.showStored(typed);
 
-    const saved = await readPlanFile(typed, this.pathOf(typed));
+    const saved = await this.inRoot((workspace) => readPlanFile(workspace, typed, this.pathOf(typed)));
     const { plan } = saved;
     const { completed, done } = await saved.progress();
     this.answer(

@@ -4,8 +4,10 @@ import {
   isOpen,
   onlyFlag,
   shellWord,
-  type PlanSummaryDocument,
+  count,
+  listSome,
 } from "../../kernel/index.ts";
+import type { StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { table } from "./values.ts";
 
@@ -13,33 +15,99 @@ export function howToApply(lead: string, target: string): Line[] {
   return [`${lead} To apply exactly these actions, run:`, `  pravo apply ${shellWord(target)}`];
 }
 
-export function planRows(plans: readonly PlanSummaryDocument[], now: number): string[] {
+export function justStored(
+  {
+    id,
+    created,
+    expires,
+    supersedes,
+  }: { id: string; created: string; expires: string; supersedes: readonly string[] },
+  { reserveFor }: StoreOptions,
+): Line[] {
+  const life = Date.parse(expires) - Date.parse(created);
+  return [
+    ...superseded(supersedes),
+    ...(reserveFor === undefined
+      ? []
+      : [
+          `Reserved its resources for ${describeSpan(Math.min(reserveFor, life))}; "pravo plan release ${id}" ends that.`,
+        ]),
+    ...howToApply(
+      `Stored the plan as ${id}; unless it is applied it is removed after ${describeSpan(life)}.`,
+      id,
+    ),
+  ];
+}
+
+export function notStored(supersedes: readonly string[]): Line[] {
+  return [
+    ...superseded(supersedes),
+    'The plan creates, changes or destroys no resource, so it is not stored: "pravo apply" applies it.',
+  ];
+}
+
+function superseded(ids: readonly string[]): Line[] {
+  return ids.length > 0 ? [`It supersedes ${listSome(ids)}, which can no longer be applied.`] : [];
+}
+
+export function planRows(plans: readonly StoredPlanDocument[], now: number): string[] {
   return table(
     plans.map((plan) => {
       const { add, change, destroy } = plan.summary;
       const age = describeAge(now - Date.parse(plan.created));
-      return [plan.id, plan.status, plan.author, age, `+${add} ~${change} -${destroy}`, noteOn(plan, now)];
+      const notes = [
+        ...(plan.label === null ? [] : [`label ${plan.label}`]),
+        ...approvalNotes(plan),
+        noteOn(plan, now),
+      ];
+      return [plan.id, plan.status, authorOf(plan), age, `+${add} ~${change} -${destroy}`, notes.join("; ")];
     }),
   );
 }
 
-export function storedHeader(plan: PlanSummaryDocument, now: number): Line[] {
-  const { id, author, status, reason, command } = plan;
+export function storedHeader(plan: StoredPlanDocument, now: number): Line[] {
+  const { id, label, status, reason, command } = plan;
   const part = status === "partly-stale" ? ` ${onlyFlag(plan.apply_only)}` : "";
   return [
     toned(
       "bold",
-      `Stored plan ${id} by ${author}, ${describeAge(now - Date.parse(plan.created))} (${status})`,
+      `Stored plan ${id} by ${authorOf(plan)}, ${describeAge(now - Date.parse(plan.created))} (${status})`,
     ),
+    ...(label === null ? [] : [`  label:   ${label}`]),
     ...(reason === null ? [] : [`  reason:  ${reason}`]),
     `  command: ${command}`,
     `  ${lifetime(plan, now)}`,
+    ...approvalLines(plan).map((line) => `  ${line}`),
     ...(status === "partly-stale" ? plan.conflicts.map((conflict) => `  stale:   ${conflict}`) : []),
     ...(isOpen(status) ? [`  apply:   pravo apply ${id}${part}`] : []),
   ];
 }
 
-function noteOn(plan: PlanSummaryDocument, now: number): string {
+function authorOf(plan: StoredPlanDocument): string {
+  return plan.for === null ? plan.author : `${plan.author} for ${plan.for}`;
+}
+
+export function approvalNotes({ approvals: { approvers, missing } }: StoredPlanDocument): string[] {
+  return [
+    ...(approvers.length > 0 ? [`approved by ${listSome(approvers)}`] : []),
+    ...(missing > 0
+      ? [`waits for ${count(missing, approvers.length > 0 ? "more approval" : "approval")}`]
+      : []),
+  ];
+}
+
+function approvalLines(plan: StoredPlanDocument): string[] {
+  const notes = approvalNotes(plan);
+  return [
+    ...plan.approvals.required.map(
+      (needed) =>
+        `needs:   ${count(needed.count, "approval")} by the role ${needed.role} or higher (${needed.by})`,
+    ),
+    ...(notes.length > 0 ? [notes.join("; ")] : []),
+  ];
+}
+
+function noteOn(plan: StoredPlanDocument, now: number): string {
   const [conflict = "", ...more] = plan.conflicts;
   const why = more.length > 0 ? `${conflict}, and ${more.length} more` : conflict;
   if (plan.status === "stale") return why;
@@ -49,7 +117,7 @@ function noteOn(plan: PlanSummaryDocument, now: number): string {
 }
 
 function lifetime(
-  { applied, expires, reserved_until: reserved, status, changes }: PlanSummaryDocument,
+  { applied, expires, reserved_until: reserved, status, changes }: StoredPlanDocument,
   now: number,
 ): string {
   if (applied !== null) return `applied ${describeAge(now - Date.parse(applied))}`;

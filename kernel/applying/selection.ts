@@ -5,13 +5,15 @@ import { PravoError } from "../model/diagnostics.ts";
 import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
-import type { Inputs, Plan } from "../plans/plan.ts";
+import type { Plan } from "../plans/plan.ts";
 import { conflictReasons, type Judgement, type Step } from "../plans/status.ts";
+
+export { inputChanges } from "../plans/inputs.ts";
 
 /** The steps to run, in apply order: all that remain, or the closed part that `only` names. */
 export function select(
   { changes }: Plan,
-  { remaining, conflicts }: Judgement,
+  { remaining, conflicts }: Pick<Judgement, "remaining" | "conflicts">,
   only?: readonly Address[],
 ): Step[] {
   const steps = [...remaining.values()];
@@ -77,26 +79,4 @@ export function obstacle(
 export function stalePlan(reasons: readonly string[], next?: string): PravoError {
   const detail = reasons.map((reason) => `- ${reason}`).join("\n");
   return new PravoError("stale", { summary: 'saved plan is stale; run "pravo plan" again:', detail, next });
-}
-
-/** How this checkout differs from the one that a plan was made in. */
-export function inputChanges(planned: Inputs, current: Inputs): string[] {
-  const files = compare(planned.files, current.files).map(([path, was, is]) => {
-    if (was === undefined) return `${path} was added`;
-    return is === undefined ? `${path} was removed` : `${path} changed`;
-  });
-  const providers = compare(planned.providers, current.providers).map(
-    ([source, was = "none", is = "none"]) =>
-      `the provider ${source} changed since the plan was made (${was}, now ${is})`,
-  );
-  return [
-    ...(files.length > 0 ? [`the configuration changed since the plan was made (${listSome(files)})`] : []),
-    ...providers,
-  ];
-}
-
-function compare(before: Inputs["files"], after: Inputs["files"]) {
-  return sortedSet([...Object.keys(before), ...Object.keys(after)])
-    .map((name) => [name, before[name], after[name]] as const)
-    .filter(([, was, is]) => was !== is);
 }

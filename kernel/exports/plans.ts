@@ -1,1 +1,13 @@
-export {};
+export { outputsAfterApply, prepareToApply } from "../applying/apply.ts";
+export { CutShort } from "../applying/running.ts";
+export { mapLimited } from "../model/schedule.ts";
+export { approvalStatus, approversOf, signApproval } from "../plans/approvals.ts";
+export type { Approval, ApprovalStatus, Requirement } from "../plans/approvals.ts";
+export { collectSomePlans } from "../plans/gc.ts";
+export { withdrawLabel } from "../plans/labels.ts";
+export type { ListedPlan } from "../plans/listing.ts";
+export { previewPlan, type Preview, type Review } from "../plans/review.ts";
+export { sealPlanFile, unsealPlanFile } from "../plans/sealed-file.ts";
+export { openLabelledPlan } from "../plans/stored.ts";
+export { prepareToStore, type StoreOptions } from "../plans/storing.ts";
+export type { StoredPlanDocument } from "../plans/summary.ts";

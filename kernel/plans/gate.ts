@@ -3,11 +3,12 @@ import { entryOf } from "../model/collections.ts";
 import { messageOf, type Diagnostic } from "../model/diagnostics.ts";
 import { nearest } from "../model/graph.ts";
 import { mapParts, type Value } from "../model/value.ts";
-import { count } from "../model/words.ts";
 import { consult, denial, enforce, type Approvals } from "../ports/hooks.ts";
 import type { ChangeReview, HookContext, Verdict } from "../ports/hooks.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
+import { approvalStatus, approversOf, requirementOf, shortfalls } from "./approvals.ts";
+import type { Approval, ApprovalStatus, Requirement } from "./approvals.ts";
 import {
   changeDocument,
   planDocument,
@@ -15,7 +16,7 @@ import {
   type PlanDocument,
   type Visible,
 } from "./documents.ts";
-import type { Plan } from "./plan.ts";
+import type { Plan, SavedPlan } from "./plan.ts";
 
 const IN_CLEAR = { showSensitive: true };
 
@@ -23,6 +24,19 @@ const IN_CLEAR = { showSensitive: true };
 function copyOf<T>(document: T): T {
   const frozen = (value: Value): Value => Object.freeze(mapParts(value, frozen));
   return frozen(document as Value) as T;
+}
+
+interface Circumstances {
+  /** Where the plan is kept. */
+  readonly saved?: Pick<SavedPlan, "id" | "provenance">;
+  /** The state under the claim. Without it, the verdict is a preview. */
+  readonly snapshot?: Snapshot;
+}
+
+interface Ruling extends Verdict {
+  readonly approvals: ApprovalStatus;
+  /** The approvals that it still needs. */
+  readonly lacking: readonly Diagnostic[];
 }
 
 /** Puts one plan before the taps of `beforeApply`: the whole of it once, and each change when it is known. */
@@ -35,29 +49,34 @@ export class Gate {
   constructor(
     private readonly workspace: Workspace,
     private readonly plan: Plan,
-    /** The state under the claim. Without it, the verdict is a preview. */
-    private readonly snapshot?: Snapshot,
+    private readonly circumstances: Circumstances = {},
   ) {}
 
-  /** `lacking` are the approvals that the plan needs. None can be presented yet, so all are lacking. */
-  async judge(): Promise<Verdict & { readonly lacking: readonly Diagnostic[] }> {
-    const { workspace, snapshot } = this;
+  async judge(): Promise<Ruling> {
+    const { workspace } = this;
+    const { snapshot, saved: { id, provenance } = {} } = this.circumstances;
     const plan = { ...this.plan, changes: this.plan.changes.map((change) => this.#current(change)) };
     // Built on first use: a root without policies has a tap that never looks.
     let copy: PlanDocument | undefined;
     const document = () => (copy ??= copyOf(planDocument(plan, IN_CLEAR)));
     const surroundings = await workspace.surroundings();
-    const lacking: Diagnostic[] = [];
+    const required: Requirement[] = [];
+    const presented: Approval[] = [];
     const whole = await consult(workspace.host.hooks.beforeApply, surroundings, (speaker) => ({
       get plan() {
         return document();
       },
       preview: !snapshot,
+      planId: id,
       eachChange: (review: ChangeReview, by = speaker()) => void this.#reviews.push({ by, review }),
       requireApprovals: (needed: Approvals, by = speaker()) => {
-        if (needed.count !== 0) lacking.push(lack(needed, by));
+        if (needed.count !== 0) required.push(requirementOf(needed, by));
       },
+      presentApproval: ({ key, signature }: Approval) => void presented.push({ key, signature }),
     }));
+    const { trust } = surroundings;
+    const approvers =
+      trust && provenance ? approversOf(trust, await trust.members(), provenance, presented) : [];
 
     const changes = this.#reviews.length > 0 ? document().changes : [];
     const reviews = changes.map((change) => this.#review(change, surroundings.context, false));
@@ -65,7 +84,8 @@ export class Gate {
     return {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
-      lacking,
+      approvals: approvalStatus(approvers, required),
+      lacking: shortfalls(approvers, required, { trust, id }),
     };
   }
 
@@ -77,8 +97,9 @@ export class Gate {
       (address: Address) => changes.get(address)?.follows ?? [],
       (address) => this.#undecided.has(address),
     );
-    return this.plan.changes.flatMap(({ address, action }) => {
-      const [cause] = action === "replace" ? awaited(address) : [];
+    return this.plan.changes.flatMap((change) => {
+      const { address } = change;
+      const [cause] = change.action === "replace" && !change.createFirst ? awaited(address) : [];
       if (cause === undefined) return [];
       const why = `it is undecided on ${cause}, which this replace needs after it has destroyed`;
       return {
@@ -101,7 +122,8 @@ export class Gate {
 
   /** A change may have been interrupted since the plan was made, by a run of this very plan. */
   #current<T extends { address: Address; interrupted: boolean }>(change: T): T {
-    return this.snapshot ? { ...change, interrupted: this.snapshot.wasInterrupted(change.address) } : change;
+    const { snapshot } = this.circumstances;
+    return snapshot ? { ...change, interrupted: snapshot.wasInterrupted(change.address) } : change;
   }
 
   async #review(change: ChangeDocument, context: HookContext, isFinal: boolean): Promise<Verdict> {
@@ -116,7 +138,7 @@ export class Gate {
         this.#undecided.set(address, by);
         if (isFinal) deny("it needs a value that is unknown until the change is made", by);
         // A refusal at apply would come after the old object is gone.
-        else if (change.action === "replace")
+        else if (change.action === "replace" && !change.create_before_destroy)
           deny("it needs an unknown value, and a replace destroys before that is known", by);
         else warn(`undecided: ${by} needs an unknown value, and decides just before the change is made`);
       };
@@ -129,11 +151,4 @@ export class Gate {
     await Promise.all(this.#reviews.map(ask));
     return { warnings, denials };
   }
-}
-
-function lack(needed: Approvals, by: string): Diagnostic {
-  return {
-    summary: `this plan has 0 approvals, and ${by} requires ${count(needed.count, "approval")} by the role ${needed.role ?? "writer"} or higher`,
-    next: "This version of pravo cannot sign an approval, so the plan cannot be applied while that holds.",
-  };
 }

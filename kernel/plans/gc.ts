@@ -1,30 +1,26 @@
 import { requestOf } from "../applying/claiming.ts";
-import { PravoError } from "../model/diagnostics.ts";
+import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY, describeSpan, HOUR } from "../model/duration.ts";
 import { consult } from "../ports/hooks.ts";
 import type { Listed } from "../ports/store.ts";
+import { holds, requireRole } from "../ports/trust.ts";
 import { tryClaim } from "../state/acquire.ts";
 import { isLive, readClaims } from "../state/claims.ts";
-import { planKey, PLANS } from "../state/keys.ts";
+import { PLANS } from "../state/keys.ts";
 import { Lease } from "../state/lease.ts";
 import type { Objects } from "../state/objects.ts";
 import type { Workspace } from "../workspace.ts";
-import { DIGESTED, PROGRESS } from "./plan-file.ts";
-import { NO_PROGRESS } from "./plan.ts";
+import { advanceProgress, isWhole, partKey, PARTS, readProgress, storedParts } from "./layout.ts";
+import { listPlans, type ListedPlan } from "./listing.ts";
+import { DIGESTED } from "./plan-file.ts";
 import { conflictReasons } from "./status.ts";
-import {
-  advanceProgress,
-  isWhole,
-  listPlans,
-  planSummaryDocument,
-  storedParts,
-  type ListedPlan,
-} from "./stored.ts";
+import { planSummaryDocument } from "./summary.ts";
 
 /** A stale plan stays readable this long after a collection first saw it stale. */
 export const STALE_GRACE = HOUR;
 const APPLIED_GRACE = DAY;
+const SMALL_COLLECTION = 10;
 
 export interface GcOptions {
   readonly dryRun?: boolean;
@@ -51,6 +47,7 @@ export interface Collection {
 /** Removes the stored plans that nobody will apply. */
 export async function collectPlans(workspace: Workspace, options: GcOptions = {}): Promise<Collection> {
   const state = await workspace.state();
+  if (!options.dryRun) requireRole(await workspace.trust(), "writer", "collect plans");
   const collection: Collection = { removed: [], marked: [], kept: [] };
 
   const plans = await listPlans(workspace);
@@ -76,6 +73,15 @@ export async function collectPlans(workspace: Workspace, options: GcOptions = {}
   }
   if (!options.dryRun) await removeLeftovers(workspace, listing);
   return collection;
+}
+
+/** Storing a plan tidies up a little, if its author may, and leaves a large backlog to `plan gc`. */
+export async function collectSomePlans(workspace: Workspace): Promise<void> {
+  const trust = await workspace.trust();
+  if (trust && !holds(trust.me, "writer")) return;
+  await collectPlans(workspace, { limit: SMALL_COLLECTION }).catch((error: unknown) => {
+    workspace.warn({ summary: `old plans were not collected: ${messageOf(error)}` });
+  });
 }
 
 function whyRemove(listed: ListedPlan, now: number, { olderThan = Infinity }: GcOptions): string | undefined {
@@ -129,9 +135,10 @@ async function remove(
   if (!(lease instanceof Lease)) return IN_USE[lease?.claim.kind ?? "edit"];
   try {
     // An apply notes itself in the progress before it does anything else.
-    const progress = await objects.read(PROGRESS, planKey(id, "progress"));
-    if (!(await state.store.get(planKey(id, "meta")))) return IN_USE.collection;
-    if (digestOf(progress?.data ?? NO_PROGRESS) !== digestOf(listed.progress)) return "it has just been used";
+    const progress = await readProgress(objects, id);
+    if (!(await state.store.get(partKey(id, "meta")))) return IN_USE.collection;
+    if (digestOf(progress) !== digestOf({ ...listed.progress, supersededBy: undefined }))
+      return "it has just been used";
     if (!(await lease.confirm())) return IN_USE.edit;
     await removeObjects(objects, id, listing);
   } finally {
@@ -159,10 +166,9 @@ async function askHooks(
   return keepers[0];
 }
 
-/** The plan goes first and its progress last, so that no apply ever sees the plan without its progress. */
 async function removeObjects(objects: Objects, id: string, listing: Listing): Promise<void> {
-  for (const part of ["plan", "meta", "progress"] as const) {
-    const object = listing.get(planKey(id, part));
+  for (const part of PARTS) {
+    const object = listing.get(partKey(id, part));
     if (object) await objects.remove(object);
   }
 }
@@ -172,7 +178,7 @@ async function removeLeftovers(workspace: Workspace, listing: Listing): Promise<
   const { objects } = await workspace.state();
   for (const [id, parts] of await storedParts(objects)) {
     if (isWhole(parts)) continue;
-    const plan = await objects.read(DIGESTED, planKey(id, "plan"));
+    const plan = await objects.read(DIGESTED, partKey(id, "plan"));
     // Its summary may be about to be written.
     if (!plan || workspace.now() - Date.parse(plan.data.plan.created) > DAY)
       await removeObjects(objects, id, listing);

@@ -1,6 +1,6 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
-import { decode, FORMAT, FormatError, is, nullable, optional, shaped, type Shape } from "../model/format.ts";
+import { decode, FORMAT, FormatError, is, optional, shaped, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { NO_PROGRESS, type Plan, type Progress, type SavedPlan } from "./plan.ts";
 
@@ -12,12 +12,11 @@ export interface Digested {
 /** The digest vouches for the inside of the plan. */
 export const DIGESTED: Shape<Digested> = { digest: is.string, plan: is.struct };
 
-export const PROGRESS: Shape<Progress> = {
+export const PROGRESS: Shape<Omit<Progress, "supersededBy">> = {
   txns: is.strings,
   done: is.strings,
   completed: optional(is.time),
   staleSince: optional(is.time),
-  supersededBy: optional(nullable(is.string)),
 };
 
 const PLAN_FILE: Shape<Digested & { progress: Progress }> = { ...DIGESTED, progress: shaped(PROGRESS) };

@@ -5,6 +5,7 @@ import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import type { PlanOptions } from "../planning/context.ts";
+import type { Provenance } from "./approvals.ts";
 
 /** Plain data. The same object is printed, saved, stored, judged and applied. */
 export interface Plan {
@@ -12,6 +13,10 @@ export interface Plan {
   /** Only a stored plan expires. */
   readonly expires?: Timestamp;
   readonly actor: string;
+  /** The key of the member who stored it, in a sealed state. */
+  readonly authorKey?: string;
+  /** Whom it was stored for. The key is known in a sealed state. */
+  readonly for?: { readonly name: string; readonly key?: string };
   readonly reason?: string;
   readonly command: string;
   readonly destroy: boolean;
@@ -109,6 +114,8 @@ export interface SavedPlan {
   readonly plan: Plan;
   /** Set for a stored plan. */
   readonly id?: string;
+  /** Set for one that was stored in a sealed state. No other plan can be approved. */
+  readonly provenance?: Provenance;
   progress(): Promise<Progress>;
   advance(change: (progress: Progress) => Progress): Promise<void>;
 }

@@ -1,41 +1,74 @@
 import { raiseConflict } from "../applying/claiming.ts";
 import { mutates } from "../model/change.ts";
-import { distinct } from "../model/diagnostics.ts";
+import { distinct, messageOf } from "../model/diagnostics.ts";
 import type { Verdict } from "../ports/hooks.ts";
 import type { Workspace } from "../workspace.ts";
+import type { ApprovalStatus } from "./approvals.ts";
 import { Gate } from "./gate.ts";
-import type { Plan } from "./plan.ts";
-import { isOpen } from "./status.ts";
-import { listPlans } from "./stored.ts";
+import { inputChanges } from "./inputs.ts";
+import { callerOf } from "./labels.ts";
+import { judgePlans, readMetas } from "./listing.ts";
+import type { Plan, SavedPlan } from "./plan.ts";
+import { isOpen, writesOf } from "./status.ts";
+
+export interface Review extends Verdict {
+  readonly approvals: ApprovalStatus;
+}
 
 /** What the hooks say of a new plan: of applying it, and of each open stored plan that it overlaps. */
 export async function reviewPlan(
   workspace: Workspace,
   plan: Plan,
-  { toApplyNow = false } = {},
-): Promise<Verdict> {
-  const { lacking, ...verdict } = await new Gate(workspace, plan).judge();
+  { toApplyNow = false, label }: { toApplyNow?: boolean; label?: string } = {},
+): Promise<Review> {
+  const { lacking, approvals, ...verdict } = await new Gate(workspace, plan).judge();
   // A plan that is kept can gather its approvals later.
   const verdicts: Verdict[] = [
     verdict,
     toApplyNow ? { warnings: [], denials: lacking } : { warnings: lacking, denials: [] },
+    ...(await overlaps(workspace, plan, label)),
   ];
-  const changed = new Set(plan.changes.filter(mutates).map(({ address }) => address));
+  return { ...redacted(workspace, verdicts), approvals };
+}
 
-  for (const { meta, judgement } of changed.size > 0 ? await listPlans(workspace) : []) {
+/** The plans that `label` is about to supersede are not in the way. */
+async function overlaps(workspace: Workspace, plan: Plan, label?: string): Promise<Verdict[]> {
+  const changed = new Set(plan.changes.filter(mutates).flatMap(writesOf));
+  if (changed.size === 0) return [];
+  const isOwn = await callerOf(workspace);
+  const suspects = (await readMetas(workspace))
+    .filter((meta) => label === undefined || meta.label !== label || !isOwn(meta))
+    .filter(({ steps }) => steps.some(({ address }) => changed.has(address)));
+
+  const verdicts: Verdict[] = [];
+  for (const { meta, judgement } of await judgePlans(workspace, suspects)) {
     const addrs = judgement.applicable.filter((address) => changed.has(address)).sort();
     if (!isOpen(judgement.status) || addrs.length === 0) continue;
-    verdicts.push(
-      await raiseConflict(workspace, {
-        kind: "overlap",
-        addrs,
-        actor: meta.actor,
-        planId: meta.id,
-        since: meta.created,
-      }),
-    );
+    const { actor, id: planId, created: since } = meta;
+    verdicts.push(await raiseConflict(workspace, { kind: "overlap", addrs, actor, planId, since }));
   }
-  return redacted(workspace, verdicts);
+  return verdicts;
+}
+
+export interface Preview extends Verdict {
+  /** How this checkout differs from the one that the plan was made in. */
+  readonly obstacles: readonly string[];
+  /** Absent if the checkout does not load, so that its policies cannot be asked. */
+  readonly approvals?: ApprovalStatus;
+}
+
+/** What an apply from this checkout would be told. It pins the workspace to the plan's inputs. */
+export async function previewPlan(workspace: Workspace, saved: SavedPlan): Promise<Preview> {
+  const { plan } = saved;
+  let preview: Omit<Preview, "obstacles"> = { warnings: [], denials: [] };
+  try {
+    workspace.pin(plan.inputs);
+    const { approvals, ...verdict } = await new Gate(workspace, plan, { saved }).judge();
+    preview = { ...redacted(workspace, [verdict]), approvals };
+    return { ...preview, obstacles: inputChanges(plan.inputs, await workspace.inputs()) };
+  } catch (error) {
+    return { ...preview, obstacles: [`in this checkout, ${messageOf(error)}`] };
+  }
 }
 
 function redacted({ redactor }: Workspace, verdicts: readonly Verdict[]): Verdict {

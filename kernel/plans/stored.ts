@@ -1,155 +1,24 @@
-import { ascending } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
-import { DAY } from "../model/duration.ts";
-import { FormatError, is, listOf, nullable, optional, shaped, type Shape } from "../model/format.ts";
-import { mapLimited } from "../model/schedule.ts";
-import { timestamp, type Timestamp } from "../model/time.ts";
+import { FormatError } from "../model/format.ts";
 import { listSome } from "../model/words.ts";
-import { isLive, readClaims } from "../state/claims.ts";
-import { planKey, PLANS } from "../state/keys.ts";
-import { unlessOvertaken, type Objects } from "../state/objects.ts";
-import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
-import { DIGEST_MISMATCH, DIGESTED, PROGRESS, unusablePlan } from "./plan-file.ts";
-import { NO_PROGRESS, type Plan, type Progress, type SavedPlan, type Summary } from "./plan.ts";
-import { reserve } from "./reservation.ts";
-import { judge, outlineOf, type Judgement, type Outline, type Step } from "./status.ts";
+import { findLabelled, hasSameLabel } from "./labels.ts";
+import { advanceProgress, planIdOf, isWhole, metaOf, partKey, provenanceOf } from "./layout.ts";
+import { readProgress, SIGNED, storedParts, withSupersession } from "./layout.ts";
+import { reservedUntil, type ListedPlan } from "./listing.ts";
+import { DIGEST_MISMATCH, unusablePlan } from "./plan-file.ts";
+import type { SavedPlan } from "./plan.ts";
+import { judge } from "./status.ts";
 
-export const DEFAULT_TTL = 7 * DAY;
+export { listPlans } from "./listing.ts";
+export { storePlan } from "./storing.ts";
+export { planSummaryDocument } from "./summary.ts";
 
-/** All that listing and judging a stored plan need, and none of its values. */
-export interface PlanMeta extends Outline {
+export interface StoredPlan extends SavedPlan {
   readonly id: string;
-  readonly actor: string;
-  readonly label?: string;
-  readonly reason?: string;
-  readonly command: string;
-  readonly expires: Timestamp;
-  readonly summary: Summary;
-}
-
-const PLAN_META: Shape<PlanMeta> = {
-  id: is.string,
-  actor: is.string,
-  label: optional(is.string),
-  reason: optional(is.string),
-  command: is.string,
-  created: is.time,
-  expires: is.time,
-  summary: is.struct,
-  lineage: nullable(is.string),
-  basis: is.struct,
-  steps: listOf(shaped<Step>({ address: is.string, action: is.string, uses: is.strings, needs: is.strings })),
-};
-
-export interface ListedPlan {
-  readonly meta: PlanMeta;
-  readonly progress: Progress;
-  readonly judgement: Judgement;
-  readonly reservedUntil?: Timestamp;
-}
-
-const idOf = (digest: string) => `plan-${digest.slice(0, 8)}`;
-
-function metaOf(id: string, plan: Plan): PlanMeta {
-  const { actor, reason, command, created, expires = created, summary } = plan;
-  return { id, actor, reason, command, summary, ...outlineOf(plan), expires };
-}
-
-/** The summary is written last: until it is there, nobody sees the plan. */
-export async function storePlan(
-  workspace: Workspace,
-  made: Plan,
-  { ttl = DEFAULT_TTL, reserveFor }: { ttl?: number; reserveFor?: number } = {},
-): Promise<PlanMeta> {
-  const state = await workspace.state();
-  const lineage = await state.prepareToWrite();
-  const plan: Plan = {
-    ...made,
-    lineage: made.lineage ?? lineage,
-    expires: timestamp(Date.parse(made.created) + ttl),
-  };
-  const digest = digestOf(plan);
-  const meta = metaOf(idOf(digest), plan);
-
-  const reservation =
-    reserveFor === undefined ? undefined : await reserve(workspace, meta.id, plan, Math.min(reserveFor, ttl));
-  try {
-    if (
-      !(await unlessOvertaken(state.objects.write(planKey(meta.id, "plan"), { digest, plan }, undefined)))
-    ) {
-      throw new PravoError("failed", {
-        summary: `the id ${meta.id} is taken`,
-        next: "Run the command again.",
-      });
-    }
-    await state.objects.write(planKey(meta.id, "meta"), meta, undefined);
-    return meta;
-  } catch (error) {
-    await reservation?.release().catch(() => undefined);
-    throw error;
-  }
-}
-
-/** The ids under `plans/`, and which of their objects exist. */
-export async function storedParts(objects: Objects): Promise<Map<string, Set<string>>> {
-  const parts = new Map<string, Set<string>>();
-  for (const { key } of await objects.list(PLANS)) {
-    const [, id, part] = /^plans\/(plan-[0-9a-f]{8})\.(plan|meta|progress)\.json$/.exec(key) ?? [];
-    if (id && part) parts.set(id, (parts.get(id) ?? new Set<string>()).add(part));
-  }
-  return parts;
-}
-
-export function isWhole(parts: ReadonlySet<string>): boolean {
-  return parts.has("meta") && parts.has("plan");
-}
-
-/** Newest first, or just the plan `only`. Reads no plan's values. A damaged summary is named, and left out. */
-export async function listPlans(workspace: Workspace, only?: string): Promise<ListedPlan[]> {
-  const state = await workspace.state();
-  const { objects } = state;
-  if (![...(await storedParts(objects)).values()].some(isWhole)) return [];
-
-  // Records come before progress, so that an apply that is running never looks like a conflict with itself.
-  const snapshot = await state.snapshot();
-  const stored = [...(await storedParts(objects))].filter(
-    ([id, parts]) => isWhole(parts) && id === (only ?? id),
-  );
-  const reservations = (await readClaims(objects))
-    .map(({ data }) => data)
-    .filter((claim) => claim.kind === "reservation" && isLive(claim, workspace.now()));
-
-  const listed = await mapLimited(stored, async ([id, parts]): Promise<ListedPlan[]> => {
-    try {
-      const meta = (await objects.read(PLAN_META, planKey(id, "meta")))?.data;
-      const progress = parts.has("progress") ? await readProgress(objects, id) : NO_PROGRESS;
-      const reservedUntil = reservations.find(({ plan }) => plan === id)?.expires;
-      return meta ? [{ ...judged(workspace, { ...meta, id }, progress, snapshot), reservedUntil }] : [];
-    } catch (error) {
-      if (!(error instanceof PravoError) || error.failure !== "bad-state") throw error;
-      for (const diagnostic of error.diagnostics) workspace.warn(diagnostic);
-      return [];
-    }
-  });
-  return listed.flat().sort((a, b) => ascending(b.meta.created, a.meta.created));
-}
-
-function judged(workspace: Workspace, meta: PlanMeta, progress: Progress, snapshot: Snapshot): ListedPlan {
-  return { meta, progress, judgement: judge(meta, progress, snapshot, workspace.now()) };
-}
-
-async function readProgress(objects: Objects, id: string): Promise<Progress> {
-  return (await objects.read(PROGRESS, planKey(id, "progress")))?.data ?? NO_PROGRESS;
-}
-
-export async function advanceProgress(
-  objects: Objects,
-  id: string,
-  change: (progress: Progress) => Progress,
-): Promise<void> {
-  await objects.update(PROGRESS, planKey(id, "progress"), (progress) => change(progress ?? NO_PROGRESS));
+  /** In full. The id is only its start. */
+  readonly digest: string;
 }
 
 export function looksLikePlanId(text: string): boolean {
@@ -164,45 +33,52 @@ export async function resolvePlanId(workspace: Workspace, typed: string): Promis
   if (!digits)
     throw fail(`"${typed}" is not a plan id: "plan-" and at least six hexadecimal digits`, seeList);
 
-  const stored = [...(await storedParts((await workspace.state()).objects))].filter(([, parts]) =>
-    isWhole(parts),
-  );
-  const [id, ...others] = stored
-    .map(([candidate]) => candidate)
-    .filter((candidate) => candidate.startsWith(`plan-${digits}`));
+  const [id, ...others] = [...(await storedParts((await workspace.state()).objects))]
+    .filter(([candidate, parts]) => isWhole(parts) && candidate.startsWith(`plan-${digits}`))
+    .map(([candidate]) => candidate);
   if (id === undefined) throw fail(`no stored plan starts with plan-${digits}`, seeList);
   if (others.length > 0)
     throw fail(`plan-${digits} could be ${listSome([id, ...others])}`, "Give more of its digits.");
   return id;
 }
 
-export interface StoredPlan extends SavedPlan {
-  readonly id: string;
+export async function openStoredPlan(workspace: Workspace, typed: string): Promise<StoredPlan> {
+  return open(workspace, await resolvePlanId(workspace, typed));
 }
 
-export async function openStoredPlan(workspace: Workspace, typed: string): Promise<StoredPlan> {
-  const id = await resolvePlanId(workspace, typed);
+/** The caller's own plan with this label, or else that of the one author who has one. */
+export async function openLabelledPlan(workspace: Workspace, label: string): Promise<StoredPlan> {
+  const listed = await findLabelled(workspace, label);
+  const stored = await open(workspace, listed.id);
+  if (hasSameLabel(listed, metaOf(stored.digest, stored.plan, stored.provenance))) return stored;
+  throw unusablePlan(`the stored plan ${listed.id}`, new FormatError("does not match its summary"));
+}
+
+async function open(workspace: Workspace, id: string): Promise<StoredPlan> {
   const { objects } = await workspace.state();
   const removed = () =>
     new PravoError("stale", { summary: `${id} has been removed`, next: 'Run "pravo plan" again.' });
 
-  const stored = await objects.read(DIGESTED, planKey(id, "plan")).catch((error: unknown) => {
+  const stored = await objects.read(SIGNED, partKey(id, "plan")).catch((error: unknown) => {
     const isDamaged = error instanceof PravoError && error.cause instanceof FormatError;
     throw isDamaged ? unusablePlan(`the stored plan ${id}`, error.cause as FormatError) : error;
   });
   if (!stored) throw removed();
   const { plan, digest } = stored.data;
-  if (digestOf(plan) !== digest || idOf(digest) !== id)
+  if (digestOf(plan) !== digest || planIdOf(digest) !== id)
     throw unusablePlan(`the stored plan ${id}`, new FormatError(DIGEST_MISMATCH));
 
   return {
     id,
+    digest,
     plan,
+    provenance: provenanceOf(stored.data),
     async progress() {
       const progress = await readProgress(objects, id);
       // A collection removes the progress last, so while the plan is there its progress is whole.
-      if (!isWhole((await storedParts(objects)).get(id) ?? new Set())) throw removed();
-      return progress;
+      const parts = (await storedParts(objects)).get(id);
+      if (!isWhole(parts)) throw removed();
+      return withSupersession(objects, id, parts, progress);
     },
     advance: (change) => advanceProgress(objects, id, change),
   };
@@ -210,12 +86,9 @@ export async function openStoredPlan(workspace: Workspace, typed: string): Promi
 
 /** Judged by the plan itself, which its digest vouches for, and not by its summary. */
 export async function judgeStoredPlan(workspace: Workspace, stored: StoredPlan): Promise<ListedPlan> {
-  const [listed] = await listPlans(workspace, stored.id);
+  const meta = metaOf(stored.digest, stored.plan, stored.provenance);
   const snapshot = await (await workspace.state()).snapshot();
-  return {
-    ...listed,
-    ...judged(workspace, metaOf(stored.id, stored.plan), await stored.progress(), snapshot),
-  };
+  const [progress, reservations] = await Promise.all([stored.progress(), reservedUntil(workspace)]);
+  const judgement = judge(meta, progress, snapshot, workspace.now());
+  return { meta, progress, judgement, reservedUntil: reservations.get(stored.id) };
 }
-
-export { planSummaryDocument } from "./summary.ts";

@@ -1,15 +1,18 @@
 import type { Address } from "../model/address.ts";
 import { mutates, type Action } from "../model/change.ts";
 import type { Timestamp } from "../model/time.ts";
+import type { ApprovalStatus } from "./approvals.ts";
 import { summaryDocument, type SummaryDocument } from "./documents.ts";
 import { conflictReasons, type Status } from "./status.ts";
-import type { ListedPlan } from "./stored.ts";
+import type { ListedPlan } from "./listing.ts";
 
-/** What `plan list --json` prints and `onGc` is handed. Fields may be added, and never changed or removed. */
+/** What `onGc` is handed. Fields may be added, and never changed or removed. */
 export interface PlanSummaryDocument {
   readonly id: string;
   readonly status: Status;
   readonly author: string;
+  /** The member whom the author stored it for. */
+  readonly for: string | null;
   readonly label: string | null;
   readonly reason: string | null;
   readonly command: string;
@@ -26,6 +29,10 @@ export interface PlanSummaryDocument {
   readonly reserved_until: Timestamp | null;
 }
 
+export interface StoredPlanDocument extends PlanSummaryDocument {
+  readonly approvals: ApprovalStatus;
+}
+
 export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
   const { meta, progress, judgement, reservedUntil } = listed;
   const { status, done, conflicts, applicable } = judgement;
@@ -33,6 +40,7 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
     id: meta.id,
     status,
     author: meta.actor,
+    for: meta.for ?? null,
     label: meta.label ?? null,
     reason: meta.reason ?? null,
     command: meta.command,
@@ -41,7 +49,7 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
     summary: summaryDocument(meta.summary),
     changes: meta.steps.filter(mutates).map(({ address, action }) => ({
       addr: address,
-      action,
+      action: action === "retire" ? "delete" : action,
       done: done.has(address),
       conflicts: conflicts.has(address),
     })),

@@ -2,10 +2,12 @@ import { AsyncSeriesHook } from "tapable";
 import type { Address } from "../model/address.ts";
 import { distinct, messageOf, PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
+import type { Approval } from "../plans/approvals.ts";
 import type { ChangeDocument, PlanDocument } from "../plans/documents.ts";
 import type { PlanSummaryDocument } from "../plans/summary.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
+import type { Role, Trust } from "./trust.ts";
 
 export interface HookContext {
   readonly root: string;
@@ -20,6 +22,8 @@ export interface Surroundings {
   readonly settings: Settings;
   /** The objects that a plugin keeps in the state, under a prefix of its own. */
   readonly storage: (plugin: string) => Store;
+  /** Absent unless the state is sealed. */
+  readonly trust?: Trust;
 }
 
 /** What every tap is handed. A denial refuses the run once all taps have spoken. */
@@ -31,7 +35,7 @@ export interface Voice extends Surroundings {
 
 export interface Approvals {
   readonly count: number;
-  readonly role?: "reader" | "writer" | "admin";
+  readonly role?: Role;
 }
 
 /**
@@ -63,6 +67,10 @@ export interface HookSubjects {
   beforeApply: {
     readonly plan: PlanDocument;
     readonly preview: boolean;
+    /** Set for a stored plan. */
+    readonly planId?: string;
+    /** After all taps, the kernel verifies what was presented, and counts it against what was required. */
+    readonly presentApproval: (approval: Approval) => void;
     readonly requireApprovals: (approvals: Approvals, by?: string) => void;
     readonly eachChange: (review: ChangeReview, by?: string) => void;
   };

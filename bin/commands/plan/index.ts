@@ -1,17 +1,16 @@
 import { Flags } from "@oclif/core";
 import {
-  collectPlans,
-  describeSpan,
-  encodePlanFile,
+  collectSomePlans,
   makePlan,
-  messageOf,
   mutates,
   planDocument,
   PravoError,
+  prepareToStore,
   reviewPlan,
   storePlan,
+  withdrawLabel,
 } from "../../../kernel/index.ts";
-import type { Plan as MadePlan, Workspace } from "../../../kernel/index.ts";
+import type { Plan as MadePlan, StoreOptions, Workspace } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import {
   durationFlag,
@@ -25,11 +24,8 @@ import {
 } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";
 import { hasVisibleChanges, planLines } from "../../render/plan.ts";
-import { howToApply } from "../../render/stored-plans.ts";
+import { howToApply, justStored, notStored } from "../../render/stored-plans.ts";
 import type { Line } from "../../terminal/screen.ts";
-
-/** Storing a plan tidies up a little, and leaves a large backlog to `plan gc`. */
-const SMALL_COLLECTION = 10;
 
 interface Kept {
   readonly id?: string;
@@ -49,6 +45,16 @@ export default class Plan extends BaseCommand<typeof Plan> {
       summary: "Keep other actors' applies off its resources this long",
       dependsOn: ["store"],
     }),
+    label: Flags.string({
+      helpValue: "LABEL",
+      summary: "Name the stored plan, and supersede your earlier one of that name",
+      dependsOn: ["store"],
+    }),
+    for: Flags.string({
+      helpValue: "MEMBER",
+      summary: "Store it for this member, who then cannot approve it either",
+      dependsOn: ["store"],
+    }),
     destroy: Flags.boolean({ summary: "Plan to destroy everything", exclusive: ["replace"] }),
     full: Flags.boolean({ summary: "Plan every resource, the unchanged ones too" }),
     "detailed-exitcode": Flags.boolean({ summary: "Exit 2 if there are changes" }),
@@ -63,15 +69,20 @@ export default class Plan extends BaseCommand<typeof Plan> {
   async run(): Promise<void> {
     const { flags } = this;
     const options = { ...flags, replace: toAddresses(flags.replace), noWrite: flags["no-write"] };
+    const storing = { ttl: flags.ttl, reserveFor: flags.reserve, label: flags.label, for: flags.for };
     await this.inRoot(async (workspace) => {
+      if (flags.store) await prepareToStore(workspace, storing);
       const plan = await makePlan(workspace, options);
-      const { warnings, denials } = await reviewPlan(workspace, plan);
-      const { id, lines }: Kept = denials.length > 0 ? { lines: [] } : await this.#keep(workspace, plan);
+      const { warnings, denials, approvals } = await reviewPlan(workspace, plan, storing);
+      const { id, lines }: Kept =
+        denials.length > 0
+          ? { lines: [] }
+          : await this.#keep(workspace, plan, { ...storing, required: approvals.required });
 
       const warned = { ...plan, warnings: [...plan.warnings, ...warnings] };
       const gap = lines.length > 0 && warned.warnings.length === 0 ? [""] : [];
       this.answer(
-        () => ({ ...planDocument(warned, this.reveal), id }),
+        () => ({ ...planDocument(warned, this.reveal), id, approvals }),
         () => [...planLines(warned, [], this.reveal), ...gap, ...lines],
       );
       if (denials.length > 0) throw new PravoError("refused", denials);
@@ -79,41 +90,18 @@ export default class Plan extends BaseCommand<typeof Plan> {
     });
   }
 
-  async #keep(workspace: Workspace, plan: MadePlan): Promise<Kept> {
-    const { out, store, ttl, reserve } = this.flags;
+  async #keep(workspace: Workspace, plan: MadePlan, storing: StoreOptions): Promise<Kept> {
+    const { out, store } = this.flags;
     if (out !== undefined) {
-      await writePlanFile(out, this.pathOf(out), encodePlanFile(plan));
+      await writePlanFile(workspace, out, this.pathOf(out), plan);
       return { lines: howToApply(`Saved the plan to ${out}.`, out) };
     }
     if (!store) return { lines: [] };
-    if (!plan.changes.some(mutates)) {
-      return {
-        lines: [
-          'The plan creates, changes or destroys no resource, so it is not stored: "pravo apply" applies it.',
-        ],
-      };
-    }
+    if (!plan.changes.some(mutates))
+      return { lines: notStored(await withdrawLabel(workspace, storing.label)) };
 
-    const { id, created, expires } = await storePlan(workspace, plan, { ttl, reserveFor: reserve });
-    await collectPlans(workspace, { limit: SMALL_COLLECTION }).catch((error: unknown) => {
-      workspace.warn({ summary: `old plans were not collected: ${messageOf(error)}` });
-    });
-    const life = Date.parse(expires) - Date.parse(created);
-    const reserved =
-      reserve === undefined
-        ? []
-        : [
-            `Reserved its resources for ${describeSpan(Math.min(reserve, life))}; "pravo plan release ${id}" ends that.`,
-          ];
-    return {
-      id,
-      lines: [
-        ...reserved,
-        ...howToApply(
-          `Stored the plan as ${id}; unless it is applied it is removed after ${describeSpan(life)}.`,
-          id,
-        ),
-      ],
-    };
+    const stored = await storePlan(workspace, plan, storing);
+    await collectSomePlans(workspace);
+    return { id: stored.id, lines: justStored(stored, storing) };
   }
 }

@@ -1,5 +1,6 @@
 import { Flags } from "@oclif/core";
-import { isOpen, isUnder, listPlans, planSummaryDocument } from "../../../kernel/index.ts";
+import { isOpen, isUnder, listPlans } from "../../../kernel/index.ts";
+import { describePlans } from "../../../plugins/approvals/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { planRows } from "../../render/stored-plans.ts";
@@ -12,23 +13,30 @@ export default class PlanList extends BaseCommand<typeof PlanList> {
       helpValue: "ADDR",
       summary: "Only those that change this resource, or one in this group",
     }),
+    label: Flags.string({ helpValue: "LABEL", summary: "Only those with this label" }),
     ...json,
   };
 
   async run(): Promise<void> {
-    const { all, touching } = this.flags;
+    const { all, touching, label } = this.flags;
     const address = touching === undefined ? undefined : toAddress(touching);
-    const stored = (await this.inRoot((workspace) => listPlans(workspace))).map(planSummaryDocument);
-    const relevant = stored.filter(
-      ({ changes }) => address === undefined || changes.some(({ addr }) => isUnder(addr, address)),
+    const stored = await this.inRoot(async (workspace) =>
+      describePlans(workspace, await listPlans(workspace)),
     );
+    const relevant = stored
+      .filter((plan) => label === undefined || plan.label === label)
+      .filter(({ changes }) => address === undefined || changes.some(({ addr }) => isUnder(addr, address)));
     const plans = relevant.filter(({ status }) => all || isOpen(status));
 
     let none = 'No stored plan can be applied. "pravo plan list --all" lists the others.';
+    const wanted = [label !== undefined && `has the label ${label}`, address && `changes ${address}`].filter(
+      Boolean,
+    );
     if (relevant.length === 0)
-      none = address
-        ? `No stored plan changes ${address}.`
-        : 'No stored plans. "pravo plan --store" stores one.';
+      none =
+        wanted.length > 0
+          ? `No stored plan ${wanted.join(" and ")}.`
+          : 'No stored plans. "pravo plan --store" stores one.';
     this.answer(
       () => ({ plans }),
       () => (plans.length > 0 ? planRows(plans, Date.now()) : [none]),

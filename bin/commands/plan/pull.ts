@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { encodePlanFile, openStoredPlan } from "../../../kernel/index.ts";
+import { openStoredPlan } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { planId } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";
@@ -16,7 +16,7 @@ export default class PlanPull extends BaseCommand<typeof PlanPull> {
     const { file } = this.args;
     await this.inRoot(async (workspace) => {
       const stored = await openStoredPlan(workspace, this.args.id);
-      await writePlanFile(file, this.pathOf(file), encodePlanFile(stored.plan, await stored.progress()));
+      await writePlanFile(workspace, file, this.pathOf(file), stored.plan, await stored.progress());
       this.print(howToApply(`Wrote ${stored.id} to ${file}.`, file));
     });
   }

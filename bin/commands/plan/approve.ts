@@ -1,0 +1,36 @@
+import { Flags } from "@oclif/core";
+import { openStoredPlan } from "../../../kernel/index.ts";
+import { approvePlan } from "../../../plugins/approvals/index.ts";
+import { json, planId, reveal } from "../../flags.ts";
+import { examine, ShowingCommand } from "../../showing-command.ts";
+import { confirm } from "../../terminal/confirm.ts";
+import { toned } from "../../terminal/screen.ts";
+
+export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
+  static override summary = "Show a stored plan, and sign your approval of it";
+  static override args = planId;
+  static override flags = {
+    "auto-approve": Flags.boolean({ summary: "Do not ask for confirmation, even on a terminal" }),
+    ...json,
+    ...reveal,
+  };
+
+  async run(): Promise<void> {
+    await this.inRoot(async (workspace) => {
+      const stored = await openStoredPlan(workspace, this.args.id);
+      const { id, digest } = stored;
+      const { member, isNew } = await approvePlan(workspace, stored, async (listed) => {
+        this.print([...this.storedLines(await examine(workspace, stored, listed), workspace.now()), ""]);
+        if (process.stdin.isTTY && !this.flags["auto-approve"])
+          await confirm(this.screen, `Approve ${id}?`, workspace.options.signal);
+      });
+      const outcome = isNew
+        ? `Approved ${id} as ${member}.`
+        : `${member} has already approved ${id}; it counts once.`;
+      this.answer(
+        () => ({ id, digest, approver: member }),
+        () => [toned("green", outcome)],
+      );
+    });
+  }
+}

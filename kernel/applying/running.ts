@@ -1,0 +1,125 @@
+import type { Address } from "../model/address.ts";
+import { mutates, tally, type Change, type Tally } from "../model/change.ts";
+import { sortedSet } from "../model/collections.ts";
+import { PravoError, throwAll } from "../model/diagnostics.ts";
+import { schedule } from "../model/schedule.ts";
+import { timestamp } from "../model/time.ts";
+import type { Gate } from "../plans/gate.ts";
+import type { SavedPlan } from "../plans/plan.ts";
+import type { Judgement, Step } from "../plans/status.ts";
+import { lostClaim, type Transaction } from "../state/transaction.ts";
+import { interruption, type Workspace } from "../workspace.ts";
+import { Executor } from "./executor.ts";
+import { completes, orderOf } from "./order.ts";
+
+export interface ApplyResult {
+  /** Absent if there was nothing to write. */
+  readonly txn?: string;
+  readonly applied: Tally;
+  /** The number of the plan's changes that are still to be made. */
+  readonly left: number;
+}
+
+/** Thrown by an apply that began and did not get through, with what it did do. */
+export class CutShort extends PravoError {
+  constructor(
+    { failure, diagnostics }: PravoError,
+    readonly result: ApplyResult,
+  ) {
+    super(failure, diagnostics);
+  }
+}
+
+/** Runs `steps` in a transaction that has begun, and notes in the plan's progress how far it got. */
+export async function runSteps(
+  workspace: Workspace,
+  saved: SavedPlan,
+  transaction: Transaction,
+  gate: Gate,
+  { remaining }: Judgement,
+  steps: readonly Step[],
+): Promise<ApplyResult> {
+  const { plan } = saved;
+  const selected = new Set(steps.map(({ address }) => address));
+  // A quiet step that is left out must not lend its values to the others.
+  const pending = plan.changes.filter(({ address, action }) =>
+    (action === "record" ? selected : remaining).has(address),
+  );
+  const executor = new Executor(
+    workspace,
+    transaction,
+    gate,
+    plan,
+    pending,
+    await workspace.spec(),
+    await workspace.packages(),
+  );
+  const { operations, keys, prerequisites } = orderOf(pending.filter(({ address }) => selected.has(address)));
+  workspace.emit({
+    kind: "applying",
+    operations: [...operations.values()].filter(({ change }) => change.action !== "record").length,
+  });
+
+  const finished = new Map<Address, Change>();
+  const errors: unknown[] = [];
+  // A provider's error stops only what follows it. After any other, nothing new starts.
+  let isFatal = false;
+  await schedule({
+    nodes: keys,
+    prerequisites,
+    parallelism: workspace.parallelism,
+    halted: () => isFatal || workspace.interrupted || transaction.lost,
+    async run(key) {
+      const operation = operations.get(key);
+      if (!operation) return true;
+      try {
+        await executor.run(operation);
+      } catch (error) {
+        errors.push(error);
+        isFatal ||=
+          !(error instanceof PravoError) ||
+          error.failure === "stale" ||
+          error.failure === "refused" ||
+          transaction.broken;
+        return false;
+      }
+      if (completes(operation)) finished.set(operation.change.address, operation.change);
+      return true;
+    },
+  });
+
+  const unfinished = new Set(
+    pending
+      .filter(({ address }) => !finished.has(address))
+      .filter(({ action }) => action !== "record")
+      .map(({ address }) => address),
+  );
+  const left = pending.filter((change) => mutates(change) && unfinished.has(change.address)).length;
+  const isCutShort = finished.size < selected.size;
+  if (isCutShort && workspace.interrupted) errors.push(interruption());
+  else if (isCutShort && transaction.lost) errors.push(lostClaim());
+
+  const note = (error: unknown) => void errors.push(error);
+  const outputs = plan.outputs.filter(({ after, follows }) =>
+    after ? !follows.some((address) => unfinished.has(address)) : left === 0,
+  );
+  if (!transaction.lost) for (const output of outputs) await executor.writeOutput(output).catch(note);
+
+  // A data source is read again by each run that needs it.
+  const done = [...finished.values()].filter(({ action }) => action !== "read").map(({ address }) => address);
+  const completed = left === 0 && errors.length === 0 ? timestamp(workspace.now()) : undefined;
+  await saved
+    .advance((progress) => ({
+      ...progress,
+      done: sortedSet([...progress.done, ...done]),
+      completed: progress.completed ?? completed,
+    }))
+    .catch(note);
+  const result = { txn: transaction.id, applied: tally([...finished.values()]), left };
+  try {
+    throwAll(errors);
+  } catch (error) {
+    throw error instanceof PravoError ? new CutShort(error, result) : error;
+  }
+  return result;
+}
