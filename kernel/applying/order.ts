@@ -37,14 +37,26 @@ function namesFreed(type: string, attributes: Attributes): string[] {
   });
 }
 
-type Rule = (change: Change, actionAt: (address: Address) => Action | undefined) => Edge[];
+type Rule = (change: Change, changeAt: (address: Address) => Change | undefined) => Edge[];
 
 const deleteAfterDependentsThat =
   (...wanted: (Action | undefined)[]): Rule =>
-  ({ action, address, dependents }, actionAt) =>
+  ({ action, address, dependents }, changeAt) =>
     action === "delete"
-      ? after(destroyOf(address), dependents.filter((other) => wanted.includes(actionAt(other))).map(buildOf))
+      ? after(
+          destroyOf(address),
+          dependents.filter((other) => wanted.includes(changeAt(other)?.action)).map(buildOf),
+        )
       : [];
+
+/** A deposed object is destroyed only after all that use the resource, or are about to, have the new one. */
+const retireAfterReaders: Rule = (change, changeAt) => [
+  ...(destroysLast(change) ? after(destroyOf(change.address), change.dependents.map(buildOf)) : []),
+  ...change.edges
+    .flatMap((edge) => changeAt(edge) ?? [])
+    .filter(destroysLast)
+    .map(({ address }): Edge => [destroyOf(address), buildOf(change.address)]),
+];
 
 /** In falling priority: a rule gives way where it would close a cycle with those before it. */
 const RULES: readonly Rule[] = [
@@ -58,8 +70,7 @@ const RULES: readonly Rule[] = [
   },
   // Destroy dependents first.
   ({ address, outlives }) => after(destroyOf(address), outlives.map(destroyOf)),
-  // Destroy a deposed object only after its dependents have turned to the new one.
-  (change) => (destroysLast(change) ? after(destroyOf(change.address), change.dependents.map(buildOf)) : []),
+  retireAfterReaders,
   // Take a name only once it is free. Otherwise destroying its old bearer could remove the new one.
   (change) => {
     const doomed = [
@@ -84,10 +95,10 @@ const RULES: readonly Rule[] = [
   },
   deleteAfterDependentsThat("record", "move", "retire"),
   // Delete before updating what it depends on, which may be what gives its provider access to it.
-  (change, actionAt) =>
+  (change, changeAt) =>
     change.action === "delete"
       ? change.prior.edges
-          .filter((other) => actionAt(other) === "update")
+          .filter((other) => changeAt(other)?.action === "update")
           .map((other) => [buildOf(other), destroyOf(change.address)])
       : [],
 ];
@@ -100,11 +111,12 @@ export function orderOf(changes: readonly Change[]): Order {
     if (builds(change)) operations.set(buildOf(change.address), { change, phase: "build" });
   }
   const keys = new Set(operations.keys());
-  const actions = new Map(changes.map(({ address, action }) => [address, action]));
+  const byAddress = new Map(changes.map((change) => [change.address, change]));
+  const rules = changes.some(destroysLast) ? RULES : RULES.filter((rule) => rule !== retireAfterReaders);
 
   let edges: Edge[] = [];
-  for (const rule of RULES) {
-    const proposed = changes.flatMap((change) => rule(change, (address) => actions.get(address)));
+  for (const rule of rules) {
+    const proposed = changes.flatMap((change) => rule(change, (address) => byAddress.get(address)));
     for (const [later, earlier] of proposed)
       if (later.startsWith(typeFreed("")) && keys.has(earlier)) keys.add(later);
     const wanted = proposed.filter((edge) => edge.every((key) => keys.has(key)));

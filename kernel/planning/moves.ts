@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { ensure } from "../model/collections.ts";
+import { ensure, entryOf } from "../model/collections.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { cycles } from "../model/graph.ts";
 import type { Resource } from "../model/record.ts";
@@ -44,14 +44,16 @@ export function findMoves(graph: SpecGraph, snapshot: Snapshot): { moves: Moves;
   return { moves, mistakes };
 }
 
-/** A `$from` that names no recorded resource asks for nothing. */
+/** A `$from` that names no recorded resource asks for nothing, and leaves the word to the groups around it. */
 function wishesOf(graph: SpecGraph, { resources }: Snapshot): Map<Address, Wish> {
   const wishes = new Map<Address, Wish>();
   for (const node of graph.nodes.values()) {
-    const { from } = graph.latest(node.address);
-    if (from === undefined || from === node.address || node.kind !== "resource") continue;
-    const resource = resources.get(from);
-    if (resource) wishes.set(node.address, { node, from, resource });
+    const { from: own, groupFrom } = graph.latest(node.address);
+    if (node.kind !== "resource" || (own === undefined && !groupFrom)) continue;
+    const from = [own, ...(groupFrom ?? [])].find(
+      (each) => each && each !== node.address && resources.has(each),
+    );
+    if (from) wishes.set(node.address, { node, from, resource: entryOf(resources, from) });
   }
   return wishes;
 }

@@ -106,6 +106,8 @@ export interface Evaluated {
   readonly deferred: boolean;
   readonly lifecycle: Lifecycle;
   readonly from?: Address;
+  /** The address that it had by the `$from` of each group around it, nearest first. */
+  readonly groupFrom?: readonly Address[];
   readonly import?: string;
 }
 

@@ -81,7 +81,15 @@ function packPlan(plan: NonNullable<Scene["plan"]>) {
 function packChange(draft: ChangeDraft, index: number): Packed {
   const config = draft.config ?? draft.after ?? null;
   const listed = (draft.config ? draft.config_unknown : draft.unknown) ?? [];
-  const defaults = { forces_replacement: [], reasons: [], interrupted: false, from: null, import: null };
+  const defaults = {
+    forces_replacement: [],
+    reasons: [],
+    interrupted: false,
+    from: null,
+    import: null,
+    create_before_destroy: false,
+    deposed: false,
+  };
   const config_unknown = [...listed, ...unknownsIn(config)];
   const exists = draft.action ? draft.action !== "create" && draft.action !== "read" : Boolean(draft.before);
   const before_type = exists ? draft.type : null;
@@ -122,7 +130,7 @@ function summaryOf(changes: readonly Packed[]): Summary {
     change: count("update"),
     destroy: count("delete", "replace"),
     read: count("read"),
-    blast_radius: count("create", "update", "replace", "delete"),
+    blast_radius: count("create", "update", "replace", "delete", "move", "import"),
   };
 }
 

@@ -28,8 +28,13 @@ export interface Change {
   readonly reasons: readonly string[];
   /** An earlier change to this resource was started, and its result never recorded. */
   readonly interrupted: boolean;
+  /** The address that it is moved from, and the id that it is imported by. Either may come with any action. */
   readonly from: string | null;
   readonly import: string | null;
+  /** A replace that makes the new object first. */
+  readonly create_before_destroy: boolean;
+  /** A delete of an object that was replaced earlier. Its address may have another change too. */
+  readonly deposed: boolean;
 }
 
 export interface OutputChange {

@@ -1,6 +1,7 @@
 import type { Applied, Plan, Store } from "../../kernel/index.ts";
-import type { ResourceRecord } from "../../kernel/model/record.ts";
-import { isChange, type Gate } from "../kernel/rig/steps.ts";
+import type { Resource, ResourceRecord } from "../../kernel/model/record.ts";
+import { ensure } from "../../kernel/model/collections.ts";
+import { isChange, type Gate, type Step } from "../kernel/rig/steps.ts";
 import type { Team } from "../kernel/rig/team.ts";
 import type { Process } from "./scheduler.ts";
 
@@ -9,6 +10,8 @@ interface Unrecorded {
   readonly address: string;
   readonly txn: string;
   readonly result: Applied["object"];
+  /** Of the object that it made, changed or deleted. */
+  readonly id: string;
   wasKeptLate?: boolean;
 }
 
@@ -16,6 +19,13 @@ interface Unrecorded {
 const FAILED_WRITES = ["errorBefore", "errorAfter", "landsLate"];
 
 const parse = (body: Uint8Array) => JSON.parse(new TextDecoder().decode(body));
+
+/** The ids of all the objects that a record accounts for. */
+const idsIn = (resource?: Resource | null) =>
+  (resource ? [resource, ...(resource.deposed ?? [])] : []).map(({ attributes }) => attributes.id as string);
+
+const holds = (resource: Resource | null, { result, id }: Unrecorded) =>
+  result ? result.attributes.etag === resource?.attributes.etag : !idsIn(resource).includes(id);
 
 /** Watches every write and every provider call, and holds the kernel to its promises after each. */
 export class Auditor {
@@ -26,7 +36,11 @@ export class Auditor {
   readonly #violations: string[] = [];
   readonly #records = new Map<string, ResourceRecord>();
   readonly #txns = new Map<Process, string>();
+  /** The last that each run wrote to each record. */
+  readonly #writes = new Map<Process, Map<string, ResourceRecord>>();
   readonly #broken = new Set<string>();
+  /** The records that a move has left, and has not yet written. */
+  readonly #halfMoved = new Map<string, string>();
   readonly #closed = new Set<string>();
   readonly #notes: string[] = [];
   #unrecorded: Unrecorded[] = [];
@@ -53,10 +67,17 @@ export class Auditor {
   watchProvider(process: Process, gate: Gate): Gate {
     return (step, perform) => {
       if (!isChange(step)) return gate(step, perform);
+      const address = this.#addressOf(process, step);
       return gate(step, async () => {
         const { object, errors } = (await perform()) as Applied;
         const txn = this.#txns.get(process) ?? "";
-        if (!errors) this.#unrecorded.push({ address: step.target, txn, result: object });
+        if (!errors)
+          this.#unrecorded.push({
+            address,
+            txn,
+            result: object,
+            id: (object?.attributes.id as string) ?? step.id,
+          });
         this.#hasMoved = true;
         return { object, errors };
       });
@@ -79,6 +100,18 @@ export class Auditor {
     });
   }
 
+  /** An object keeps its name when it moves, so its address is that of the intent written for the call. */
+  #addressOf(process: Process, { target, id }: Step): string {
+    const built =
+      this.plans.get(process)?.changes.flatMap((change) => ("after" in change ? change.address : [])) ?? [];
+    const intended = [...(this.#writes.get(process)?.values() ?? [])].find(
+      ({ address, intent, resource }) =>
+        intent && address.startsWith(target) && (id ? idsIn(resource).includes(id) : built.includes(address)),
+    );
+    if (!intended) this.#violations.push(`${process.name} changed ${target} with no intent`);
+    return intended?.address ?? target;
+  }
+
   #lateResults() {
     return [this.team.store, ...this.team.folders.values()]
       .flatMap(({ objects }) => [...objects])
@@ -90,13 +123,10 @@ export class Auditor {
     const late = outstanding.length > 0 ? this.#lateResults() : [];
 
     return outstanding.flatMap((change) => {
-      const { address, txn, result } = change;
+      const { address, txn } = change;
       const { intent, interrupted = [] } = this.#records.get(address) ?? {};
       const isLate = late.some(
-        (kept) =>
-          kept.txn === txn &&
-          kept.address === address &&
-          kept.resource?.attributes.id === result?.attributes.id,
+        (kept) => kept.txn === txn && kept.address === address && holds(kept.resource, change),
       );
       change.wasKeptLate ||= isLate;
       const isIntended = !change.wasKeptLate && [intent, ...interrupted].some((open) => open?.txn === txn);
@@ -136,29 +166,69 @@ export class Auditor {
     const { address, resource } = after;
     const before = this.#records.get(address);
     this.#records.set(address, after);
+    if ((this.#halfMoved.get(address) ?? after.txn) !== after.txn) this.seen.add("half a move");
+    this.#halfMoved.delete(address);
+    ensure(this.#writes, process, () => new Map()).set(address, after);
+    if (resource?.deposed && this.plans.get(process)?.changes.some(({ retires }) => retires))
+      this.seen.add("deposed object left");
     if (after.counter !== (before?.counter ?? 0) + 1) this.#violations.push(`a write to ${address} was lost`);
-    if (after.stamp === (before?.stamp ?? null)) return;
+    if (after.stamp === (before?.stamp ?? null) && after.formerly?.length === before?.formerly?.length)
+      return;
     if (this.#closed.has(after.txn)) this.#violations.push(`${address} was changed under a broken claim`);
 
-    const id = before?.resource?.attributes.id as string;
-    if (id !== resource?.attributes.id && this.team.cloud.objects.has(id)) {
-      this.#violations.push(`the record of ${address} forgot ${id}, which exists`);
+    const hasMoved = this.#vacateOrigin(after);
+    this.#requireKept(before?.resource, after);
+    for (const other of this.#records.values()) {
+      const shared = other !== after && idsIn(other.resource).find((id) => idsIn(resource).includes(id));
+      if (shared) this.#violations.push(`${address} and ${other.address} both hold ${shared}`);
     }
     this.#unrecorded = this.#unrecorded.filter(
-      (change) =>
-        change.address !== address ||
-        (change.result ? change.result.attributes.etag !== resource?.attributes.etag : resource !== null),
+      (change) => change.address !== address || !holds(resource, change),
     );
+    if (hasMoved) return;
 
     const change = this.plans.get(process)?.changes.find((planned) => planned.address === address);
-    for (const edge of resource?.edges ?? []) {
-      if (!this.#records.get(edge)?.resource) this.#requireWarning(address, edge, address);
+    // Destroying a deposed object rewrites the record, but gives it no new edge.
+    for (const edge of before?.resource?.deposed ? [] : (resource?.edges ?? [])) {
+      if (!this.#leadsSomewhere(edge)) this.#requireWarning(address, edge, address);
     }
     // What was found gone was not destroyed by pravo, and a plan shows the dependents that it knows of.
-    for (const other of resource || change?.action === "record" ? [] : this.#records.values()) {
-      if (other.resource?.edges.includes(address) && !change?.dependents.includes(other.address))
+    const wasFoundGone = change?.action === "record" || before?.resource?.deposed;
+    const names = [address, change?.from];
+    for (const other of resource || wasFoundGone ? [] : this.#records.values()) {
+      const shownAs = this.plans.get(process)?.changes.find(({ from }) => from === other.address) ?? other;
+      if (
+        other.resource?.edges.some((edge) => names.includes(edge)) &&
+        !change?.dependents.includes(shownAs.address)
+      )
         this.#requireWarning(other.address, address, address);
     }
+  }
+
+  /** From the first write of a move on, the record that was left counts as empty. True if this is that write. */
+  #vacateOrigin(after: ResourceRecord): boolean {
+    const left = [...this.#records.values()].find(({ address, stamp }) =>
+      after.formerly?.some((origin) => origin.address === address && origin.stamp === stamp),
+    );
+    if (!left) return false;
+    this.#requireKept(left.resource, after);
+    this.#records.set(left.address, { ...left, resource: null, stamp: null });
+    this.#halfMoved.set(left.address, after.txn);
+    return true;
+  }
+
+  #requireKept(before: Resource | null | undefined, { address, resource }: ResourceRecord): void {
+    for (const id of idsIn(before)) {
+      if (!idsIn(resource).includes(id) && this.team.cloud.objects.has(id))
+        this.#violations.push(`the record of ${address} forgot ${id}, which exists`);
+    }
+  }
+
+  #leadsSomewhere(edge: string): boolean {
+    return [...this.#records.values()].some(
+      ({ address, resource, formerly = [] }) =>
+        resource && [address, ...formerly.map((origin) => origin.address)].some((name) => name === edge),
+    );
   }
 
   #requireWarning(dependent: string, destroyed: string, written: string): void {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { checkoutsOf } from "../kernel/rig/arbitraries.ts";
-import { thing, type Blueprint } from "../kernel/rig/blueprint.ts";
+import { renamed, thing, type Blueprint } from "../kernel/rig/blueprint.ts";
 import { DAY, HOUR, SECOND } from "../kernel/rig/team.ts";
 
 export const NAMES = ["a", "b", "c"];
@@ -43,10 +43,39 @@ const TUG_OF_WAR: Blueprint[] = [
   { a: thing(), c: thing({}, { dependsOn: ["a"] }) },
 ];
 
+/** Each checkout replaces what the others made, and does so by creating first. */
+const ROTATION: Blueprint[] = ["north", "east", "south", "west"].map((zone, turn) => ({
+  a: thing({ zone }, { lifecycle: { createBeforeDestroy: turn < 3 } }),
+  b: thing({ links: ["@a.id"] }),
+  c: thing({ parent: "@a.id" }),
+}));
+
+/** The first checkout is the one that the state must come to match in the end, so it stays as it is. */
+const withRenames = ([[first = {}, ...others], names]: [Blueprint[], (string | undefined)[]]) => [
+  first,
+  ...others.map((checkout, i) => {
+    const name = names[i];
+    return name ? renamed(checkout, name, `${name}2`) : checkout;
+  }),
+];
+
+const checkouts = fc
+  .tuple(
+    fc.oneof(
+      { weight: 2, arbitrary: checkoutsOf(NAMES, 3) },
+      fc.constantFrom(TUG_OF_WAR, TUG_OF_WAR, ROTATION),
+    ),
+    fc.oneof(
+      fc.constant([]),
+      fc.array(fc.constantFrom("a", "a", "b", undefined), { minLength: 3, maxLength: 3 }),
+    ),
+  )
+  .map(withRenames);
+
 /** All that decides one schedule. */
 export const scenario = fc.record({
   seed: fc.noShrink(fc.noBias(fc.nat())),
-  checkouts: fc.oneof({ weight: 2, arbitrary: checkoutsOf(NAMES, 3) }, fc.constant(TUG_OF_WAR)),
+  checkouts,
   startsApplied: fc.constantFrom(true, true, false),
   clients: fc.array(fc.array(command, { minLength: 1, maxLength: 3 }), { minLength: 2, maxLength: 4 }),
   /** The chance of a fault at a read of the store. Writes and provider calls are struck more often. */

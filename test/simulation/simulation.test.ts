@@ -18,7 +18,17 @@ test(`${numRuns} schedules of clients, crashes and faults lose nothing`, { timeo
   await fc.assert(holds, { numRuns, seed, unbiased, endOnFailure: true });
 
   // Schedules that never got this far would prove nothing.
-  const events = ["applyStored", "collect", "claimed", "stale", "mark", "broken claim", "late result"];
+  const events = [
+    "applyStored",
+    "collect",
+    "claimed",
+    "stale",
+    "mark",
+    "broken claim",
+    "late result",
+    "half a move",
+    "deposed object left",
+  ];
   expect([...seen]).toEqual(expect.arrayContaining([...FAULTS, ...events]));
 });
 

@@ -17,6 +17,8 @@ export interface Survey {
   readonly blocked: readonly BlockedPart[];
   /** The places that are in error or incomplete, and so may hide nodes. */
   readonly broken: readonly Node[];
+  /** The `$from` of each group that has one. */
+  readonly origins: ReadonlyMap<Address, Node>;
 }
 
 /** Finds the declared structs, in the order written. */
@@ -24,6 +26,7 @@ export function survey(root: Node): Survey {
   const declared = [];
   const blocked = [];
   const broken = [];
+  const origins = new Map<Address, Node>();
   const pending = [root];
   for (let node; (node = pending.pop());) {
     if (node.isReference()) continue;
@@ -35,10 +38,12 @@ export function survey(root: Node): Survey {
     const kind = node.kind();
     if (kind === "atom") continue;
     if (kind === "error" || kind === "incomplete") broken.push(node);
+    const origin = kind === "struct" ? node.child("$from") : undefined;
+    if (origin) origins.set(addressOf(node.path), origin);
     blocked.push(...node.blocked().filter((part) => part.mayHost()));
     for (const child of node.children().toReversed()) pending.push(child);
   }
-  return { declared, blocked, broken };
+  return { declared, blocked, broken, origins };
 }
 
 /** Whether nodes are looked for here: not in a hidden field, nor inside another node. */

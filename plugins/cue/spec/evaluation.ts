@@ -19,6 +19,7 @@ import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
 import { deferredParts, isDiscoverable, specNode, survey, type Survey } from "./discovery.ts";
 import { inspect } from "./inspection.ts";
+import { groupOriginsOf } from "./lifecycle.ts";
 import { evaluateNode, exportSettings } from "./node-value.ts";
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
 import { isTyped, nodeAt, type Node, type Role } from "./role.ts";
@@ -28,6 +29,7 @@ export class SpecEvaluation implements Evaluation {
   readonly #supplied = new Map<Address, Marked<Attributes>>();
   readonly #paths = new Map<Address, Path>();
   readonly #blanks = new Map<Block, HostData>();
+  #origins: Survey["origins"] = new Map();
   #hasFailed = false;
   #deferredAt = new Set<host.BlockedPart["position"]>();
 
@@ -113,6 +115,7 @@ export class SpecEvaluation implements Evaluation {
       this.#paths.set(address, path);
     }
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
+    this.#origins = found.origins;
     return found;
   }
 
@@ -129,7 +132,11 @@ export class SpecEvaluation implements Evaluation {
     const hosted = node?.hosted();
     const exported = node && exportSettings(node);
     if ((!hosted || exported?.stale) && this.cue.refresh()) return this.#evaluate(path, mistakes);
-    if (node && hosted && exported) return evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
+    if (node && hosted && exported) {
+      const evaluated = evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
+      if (this.#origins.size === 0 || hosted.tag.kind !== "resource") return evaluated;
+      return { ...evaluated, groupFrom: groupOriginsOf(path, this.#origins, mistakes) };
+    }
     const problems = exported?.problems ?? [];
     mistakes.push(
       ...(problems.length > 0 ? problems : [{ path, message: "the spec no longer declares this" }]),

@@ -1,7 +1,8 @@
 import {
+  addressOf,
   isList,
-  parseAddress,
   parsePath,
+  type Address,
   type Block,
   type Evaluated,
   type Lifecycle,
@@ -36,15 +37,34 @@ export function directivesOf(
   mistakes: Mistake[],
 ): Pick<Evaluated, "lifecycle" | "from" | "import"> {
   const id = new FixedField(node.child("$import"), mistakes).text();
-  const origin = new FixedField(node.child("$from"), mistakes);
-  const written = origin.text();
-  const from = written && parseAddress(written);
-  if (written && !from) origin.refuse([], "$from is not an address", 'Write one such as "web.servers[0]".');
+  const origin = originIn(node.child("$from"), mistakes);
   return {
     lifecycle: lifecycleOf(new FixedField(node.child("$lifecycle"), mistakes, LIFECYCLE), schema),
-    ...(from && { from }),
+    ...(origin && { from: addressOf(origin) }),
     ...(id && { import: id }),
   };
+}
+
+/** Where the resource at `path` was, by each of the `$from` fields in `groups` that stands around it. */
+export function groupOriginsOf(
+  path: Path,
+  groups: ReadonlyMap<Address, Node>,
+  mistakes: Mistake[],
+): Address[] {
+  return path
+    .flatMap((_, depth) => {
+      const origin = originIn(groups.get(addressOf(path.slice(0, depth))), mistakes);
+      return origin ? addressOf([...origin, ...path.slice(depth)]) : [];
+    })
+    .reverse();
+}
+
+function originIn(node: Node | undefined, mistakes: Mistake[]): Path | undefined {
+  const field = new FixedField(node, mistakes);
+  const written = field.text();
+  const path = written === undefined ? undefined : parsePath(written);
+  if (written && !path) field.refuse([], "$from is not an address", 'Write one such as "web.servers[0]".');
+  return path;
 }
 
 function lifecycleOf(field: FixedField, schema: Block): Lifecycle {

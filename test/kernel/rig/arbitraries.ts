@@ -20,6 +20,7 @@ function sketchOf(names: readonly string[]) {
     looksUp: rarely(name),
     dependsOn: rarely(name),
     ignoresSize: rarely(fc.boolean()),
+    createsFirst: rarely(fc.constant(true)),
     output: rarely(fc.constantFrom("id", "etag")),
   });
 }
@@ -29,7 +30,16 @@ function blueprintOf(sketches): Blueprint {
   const order = present.sort((a, b) => sketches[a].rank - sketches[b].rank);
   const blueprint = {};
   for (const name of order) {
-    const { size, zone = null, parent, looksUp, dependsOn, ignoresSize, ...sketch } = sketches[name];
+    const {
+      size,
+      zone = null,
+      parent,
+      looksUp,
+      dependsOn,
+      ignoresSize,
+      createsFirst,
+      ...sketch
+    } = sketches[name];
     const links = sketch.links.filter(([other]) => other in blueprint).map((path) => `@${path.join(".")}`);
     if (looksUp in blueprint) {
       blueprint[`${name}_lookup`] = lookup(`@${looksUp}.id`);
@@ -39,7 +49,10 @@ function blueprintOf(sketches): Blueprint {
       { size, zone, links, parent: parent in blueprint ? `@${parent}.id` : null },
       {
         dependsOn: dependsOn in blueprint ? [dependsOn] : [],
-        lifecycle: ignoresSize ? { ignoreChanges: [["size"]] } : {},
+        lifecycle: {
+          ...(ignoresSize && { ignoreChanges: [["size"]] }),
+          ...(createsFirst && { createBeforeDestroy: true }),
+        },
       },
     );
     if (sketch.output) blueprint[`${name}_output`] = output(`@${name}.${sketch.output}`);

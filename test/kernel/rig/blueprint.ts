@@ -19,11 +19,27 @@ interface Node {
   readonly config: Readonly<Record<string, Value>>;
   readonly dependsOn?: readonly string[];
   readonly lifecycle?: Lifecycle;
+  readonly from?: string;
+  readonly import?: string;
 }
 
 export const thing = (config = {}, rest: Partial<Node> = {}): Node => ({ kind: "resource", config, ...rest });
 export const lookup = (key: Value): Node => ({ kind: "data", config: { key } });
 export const output = (value: Value): Node => ({ kind: "output", config: { value } });
+
+/** The same spec, with one resource at another address and a `$from` on it. Its object keeps its name. */
+export function renamed(blueprint: Blueprint, from: string, to: string): Blueprint {
+  const follow = (value: Value): Value =>
+    typeof value === "string" ? value.replace(`@${from}.`, `@${to}.`) : mapParts(value, follow);
+  const entries = Object.entries(blueprint).map(([address, node]) => {
+    const dependsOn = node.dependsOn?.map((other) => (other === from ? to : other));
+    const config = follow(node.config) as Attributes;
+    return address === from
+      ? [to, { ...node, config: { name: from, ...config }, dependsOn, from }]
+      : [address, { ...node, config, dependsOn }];
+  });
+  return Object.fromEntries(entries);
+}
 
 const PROVIDER = { kind: "provider", address: "$cloud" as Address, source: SOURCE } as const;
 const TYPES = { resource: "thing", data: "lookup" };
@@ -48,7 +64,7 @@ function evaluationOf(blueprint: Blueprint): Evaluation {
   );
 
   function evaluate(address: Address) {
-    const { kind, config = {}, dependsOn = [], lifecycle = {} } = blueprint[address] ?? {};
+    const { kind, config = {}, dependsOn = [], lifecycle = {}, from, import: id } = blueprint[address] ?? {};
     const reads = new Set(dependsOn);
     function resolve(value: Value) {
       const [, node, attribute] = (typeof value === "string" && /^@(.+)\.(\w+)$/.exec(value)) || [];
@@ -62,6 +78,8 @@ function evaluationOf(blueprint: Blueprint): Evaluation {
       reads: [...reads].sort() as Address[],
       deferred: false,
       lifecycle,
+      from: from as Address | undefined,
+      import: id,
     };
   }
 

@@ -62,6 +62,11 @@ export class Cloud implements Provider {
     return found ? objectOf(found) : null;
   }
 
+  async import({ id }: { id: string }) {
+    const found = this.objects.get(id);
+    return found ? objectOf(found) : null;
+  }
+
   async query({ config: { key } }: { config }) {
     return { key, id: `found-${key}` };
   }

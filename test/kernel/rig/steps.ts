@@ -1,4 +1,4 @@
-import { PravoError, type Provider, type Store } from "../../../kernel/index.ts";
+import { PravoError, type Applied, type Provider, type Store } from "../../../kernel/index.ts";
 import { HALF_DONE, REFUSED, type Cloud } from "./cloud.ts";
 
 /** One call of a run to the world outside it. */
@@ -6,6 +6,8 @@ export interface Step {
   readonly call: "get" | "list" | "put" | "remove" | "read" | "create" | "update" | "delete" | "wake";
   /** A key or a prefix of the store, or the name of an object. */
   readonly target: string;
+  /** Of the object that an update or a delete acts on. */
+  readonly id?: string;
 }
 
 export const isChange = ({ call }: Step) => call === "create" || call === "update" || call === "delete";
@@ -33,10 +35,13 @@ export function gatedProvider(cloud: Cloud, gate: Gate): Provider {
   const nameIn = ({ config, prior }) => (config ?? prior.attributes).name;
   return {
     query: (call) => cloud.query(call),
+    import: (call) => cloud.import(call),
     plan: (call) => cloud.plan(call),
     read: (call) => through(gate, "read", call.prior.attributes.name as string, () => cloud.read(call)),
     apply: (call) =>
-      through(gate, call.proposal.action as Step["call"], nameIn(call), () => cloud.apply(call)),
+      gate({ call: call.proposal.action, target: nameIn(call), id: call.prior?.attributes.id } as Step, () =>
+        cloud.apply(call),
+      ) as Promise<Applied>,
   };
 }
 
