@@ -2,8 +2,22 @@ import { digestOf } from "../model/digest.ts";
 import { parseJson } from "../model/json.ts";
 import type { Resource } from "../model/record.ts";
 import type { Block } from "../model/schema.ts";
-import { isAttributes, isList, partOf, type Attributes, type Path, type Value } from "../model/value.ts";
+import {
+  isAttributes,
+  isList,
+  partOf,
+  partsOf,
+  type Attributes,
+  type Path,
+  type Value,
+} from "../model/value.ts";
 import { isEmpty } from "./differences.ts";
+
+interface Item {
+  /** The attribute that holds it. */
+  readonly name: string;
+  readonly item: Value;
+}
 
 /**
  * The attributes that gained only what the resource's own attachments put there, as an `aws_iam_role_policy`
@@ -26,11 +40,11 @@ export function filledByAttachments(
     // The older SDK cannot say that a block is computed.
     return (optional === true && computed === true) || (typeof type === "object" && type.kind === "nested");
   });
-  const items = open.flatMap((name) => itemsOf(real, name).map((item) => ({ name, item })));
+  const items = open.flatMap((name) => itemsOf(real, name).map((item): Item => ({ name, item })));
   // An attachment makes one item. If two would fit, such as a rule for egress and one for ingress, it tells nothing.
   const explained = new Set(
     attachments.flatMap((attachment) => {
-      const fitting = items.filter(({ name, item }) => fits(item, name, real, attachment));
+      const fitting = items.filter((entry) => fits(entry, real, attachment));
       return fitting.length === 1 ? fitting : [];
     }),
   );
@@ -53,11 +67,11 @@ function itemsOf(attributes: Attributes, name: string): readonly Value[] {
 }
 
 /** A struct must agree field by field. An element of a list may be any attribute, and a lone value its namesake. */
-function fits(item: Value, name: string, real: Attributes, attachment: Attributes): boolean {
+function fits({ name, item }: Item, real: Attributes, attachment: Attributes): boolean {
   const same = (a: Value, b: Value | undefined) => canonical(a) === canonical(b ?? null);
   if (canonical(item) === "") return false;
   if (isAttributes(item))
-    return Object.entries(item).every(([field, value]) => same(value, partOf(attachment, field)));
+    return partsOf(item).every(([field, value]) => same(value, partOf(attachment, field)));
   if (isList(partOf(real, name))) return Object.values(attachment).includes(item);
   return name !== "id" && item !== real.id && same(item, partOf(attachment, name));
 }

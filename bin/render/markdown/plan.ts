@@ -1,0 +1,52 @@
+import { count, visibleChanges, type Diagnostic, type Plan, type Reveal } from "../../../kernel/index.ts";
+import type { Line } from "../../terminal/screen.ts";
+import { diagnosticLines } from "../diagnostics.ts";
+import { changeLines, conclusion, deferredNotes, driftNotes, graphLine, outputLines } from "../plan.ts";
+import { heading, page, textOf, type Section } from "./page.ts";
+
+export interface PlanReport {
+  readonly plan: Plan;
+  readonly root?: string;
+  /** What the terminal says about it: where it is kept, who approved it, how to apply it. */
+  readonly about?: readonly Line[];
+  /** These come after those that the plan itself holds. */
+  readonly warnings?: readonly Diagnostic[];
+  readonly denials?: readonly Diagnostic[];
+  readonly missingApprovals?: number;
+}
+
+export function planMarkdown(report: PlanReport, reveal: Reveal): string[] {
+  const { plan, root, about = [], warnings = [], denials = [], missingApprovals = 0 } = report;
+  const lead = [heading("plan", root), "", `**${textOf(conclusion(plan))}**`];
+  if (denials.length > 0) lead.push("", "**Refused:** this plan cannot be applied.");
+  else if (missingApprovals > 0) lead.push("", `**Needs ${count(missingApprovals, "more approval")}.**`);
+
+  const changes = visibleChanges(plan).map((change): Section => {
+    const lines = changeLines(change, plan, reveal).map(signFirst);
+    return {
+      title: lines[0]?.replace(/^# /, ""),
+      // A move is its title alone, and a section without lines is not drawn.
+      lines: lines.length > 1 ? lines.slice(1) : lines,
+      folded: true,
+      vital: change.action === "delete" || change.action === "replace",
+    };
+  });
+  const said = (title: string, severity: "Error" | "Warning", diagnostics: readonly Diagnostic[]) => ({
+    title,
+    lines: diagnostics.flatMap((diagnostic) => diagnosticLines(severity, diagnostic)),
+    vital: true,
+  });
+
+  return page(lead, [
+    said("Refusals", "Error", denials),
+    said("Warnings", "Warning", [...plan.warnings, ...warnings]),
+    { title: "Deferred", lines: deferredNotes(plan), vital: true },
+    { lines: [...about, graphLine(plan.stats)], vital: true },
+    { title: "Changed outside pravo", lines: driftNotes(plan, reveal) },
+    ...changes,
+    { title: "Changes to outputs", lines: outputLines(plan, reveal).map(signFirst), folded: true },
+  ]);
+}
+
+/** A diff is coloured by the first column, and the terminal's gutter is wider. */
+const signFirst = (line: Line) => textOf(line).replace(/^ {1,2}/, "");

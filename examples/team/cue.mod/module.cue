@@ -1,0 +1,2 @@
+module: "infra.local"
+language: version: "v0.16.0"

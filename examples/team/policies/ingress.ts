@@ -1,0 +1,3 @@
+import { noOpenIngress } from "pravo/policies";
+
+export default noOpenIngress({ allowPorts: [443] });

@@ -1,0 +1,3 @@
+import { requiredTags } from "pravo/policies";
+
+export default requiredTags({ tags: ["Team", "Environment"] });
