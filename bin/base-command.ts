@@ -6,6 +6,7 @@ import { Kernel, PravoError, toJson, type Reveal, type Workspace } from "../kern
 import { builtInPlugins } from "../plugins/index.ts";
 import { globalFlags, toTags } from "./flags.ts";
 import { handOver, refuseBroken } from "./installed-plugins/hand-over.ts";
+import { identitySource } from "./terminal/passphrase.ts";
 import { Progress } from "./terminal/progress.ts";
 import { inert, Screen, type Line } from "./terminal/screen.ts";
 
@@ -77,7 +78,8 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   }
 
   protected builtInKernel(): Kernel {
-    return new Kernel(builtInPlugins({ cacheDir: this.config.cacheDir, env: process.env }));
+    const { cacheDir, configDir } = this.config;
+    return new Kernel(builtInPlugins({ cacheDir, env: process.env, identity: identitySource(configDir) }));
   }
 
   /** With the installed plugins too. One that does not load stops the command. */

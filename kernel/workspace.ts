@@ -10,6 +10,7 @@ import type { Surroundings } from "./ports/hooks.ts";
 import type { Plugin, PluginHost } from "./ports/plugin.ts";
 import type { ProviderPackage, ProviderRequirement } from "./ports/provider.ts";
 import type { Runtime } from "./ports/runtime.ts";
+import type { Seal, SealContext } from "./ports/sealer.ts";
 import type { Settings, Spec } from "./ports/spec.ts";
 import type { Store } from "./ports/store.ts";
 import type { Trust } from "./ports/trust.ts";
@@ -22,7 +23,7 @@ export interface WorkspaceOptions {
   readonly root: string;
   readonly tags?: Readonly<Record<string, string>>;
   readonly env?: Readonly<Record<string, string | undefined>>;
-  /** Who runs this, why and how. Recorded, and not verified. */
+  /** Who runs this, why and how. Recorded, and not verified. A sealed state takes the name from the key. */
   readonly actor: string;
   readonly reason?: string;
   readonly command: string;
@@ -46,6 +47,7 @@ export class Workspace {
   readonly pool: ProviderPool;
   readonly #stores: Store[] = [];
   readonly #env = new Map<string, string | null>();
+  #options: WorkspaceOptions;
   #tags: Readonly<Record<string, string>>;
   #spec: Promise<Spec> | undefined;
   #state: Promise<State> | undefined;
@@ -53,14 +55,20 @@ export class Workspace {
 
   constructor(
     readonly host: Host,
-    readonly options: WorkspaceOptions,
+    options: WorkspaceOptions,
     readonly redactor: Redactor,
   ) {
+    this.#options = options;
     this.#tags = options.tags ?? {};
     this.pool = new ProviderPool(
       { root: options.root, outputsOf: (state) => this.outputsOf(state) },
       options.signal,
     );
+  }
+
+  /** Once a sealed state is open, `actor` is the member whose key opened it. */
+  get options(): WorkspaceOptions {
+    return this.#options;
   }
 
   get parallelism(): number {
@@ -169,9 +177,7 @@ export class Workspace {
 
   /** The outputs of another state, which is only read. Undefined if there is no state in that place. */
   async outputsOf(settings: Settings["state"]): Promise<ReadonlyMap<Address, Marked> | undefined> {
-    const store = await this.#openStore(settings);
-    const seal = await this.#unseal(store, settings);
-    const other = new State(seal?.store ?? store, undefined, this.host.runtime, this.redactor, seal);
+    const other = await this.#stateOn(await this.#openStore(settings), this.#contextOf(settings, "other"));
     const { lineage, outputs } = await other.snapshot();
     if (lineage === null) return undefined;
     return new Map([...outputs].map(([name, output]) => [name, this.redactor.markEchoes(output)]));
@@ -183,24 +189,50 @@ export class Workspace {
     return new State(store, undefined, this.host.runtime, this.redactor);
   }
 
+  /** What `stateIn` gave, opened with the caller's identity if it is sealed. */
+  unsealCopy({ store }: State): Promise<State> {
+    return this.#stateOn(store, this.#contextOf({}, "copy"));
+  }
+
+  /** Forgets all that was read of the state. */
+  reopenState(): Promise<State> {
+    this.#state = undefined;
+    return this.state();
+  }
+
+  /** From now on `state` gives the state as sealed. */
+  async beginSealing(): Promise<void> {
+    const [state, settings] = [await this.state(), await this.settings()];
+    const wanted = { lineage: await state.prepareToWrite(), suite: settings.crypto };
+    await this.host.sealer.get().create(state.store, this.#contextOf(settings.state, "own"), wanted);
+    await this.reopenState();
+  }
+
+  /** Comes before `state`, which refuses a store that lacks the members that the root pins. */
+  async restoreMembers(copy: Seal): Promise<void> {
+    const { state } = await this.settings();
+    await this.host.sealer.get().restore(await this.#openStore(state), this.#contextOf(state, "own"), copy);
+  }
+
   async storageOf(plugin: string): Promise<Store> {
     return confined((await this.state()).store, plugin);
   }
 
   /** What every hook is told of this run. */
   async surroundings(): Promise<Surroundings> {
-    const { root, actor } = this.options;
     const { store, seal } = await this.state();
+    const { root, actor } = this.options;
     return {
       context: { root, state: store.location, tags: this.#tags, actor, now: timestamp(this.now()) },
       settings: await this.settings(),
       storage: (plugin) => confined(store, plugin),
-      ...(seal && { trust: seal.trust }),
+      trust: seal?.trust,
     };
   }
 
   async close(): Promise<void> {
     await this.pool.close();
+    await (await this.#state?.catch(() => undefined))?.close();
     for (const store of this.#stores.splice(0)) await store.close?.();
   }
 
@@ -227,13 +259,18 @@ export class Workspace {
     const settings = await this.settings();
     const store = await this.#openStore(settings.state);
     const rescue = this.host.stores.find(FOLDER_BACKEND) && (await this.stateIn(RESCUE_FOLDER));
-    const seal = await this.#unseal(store, settings.state);
-    return new State(seal?.store ?? store, rescue?.store, this.host.runtime, this.redactor, seal);
+    const state = await this.#stateOn(store, this.#contextOf(settings.state, "own"), rescue?.store);
+    if (state.seal) this.#options = { ...this.#options, actor: state.seal.trust.me.name };
+    return state;
   }
 
-  async #unseal(store: Store, settings: Settings["state"]) {
-    const warn = this.warn.bind(this);
-    return this.host.sealer.find()?.open(store, { root: this.options.root, settings, warn });
+  async #stateOn(store: Store, context: SealContext, rescue?: Store): Promise<State> {
+    const seal = await this.host.sealer.find()?.open(store, context);
+    return new State(seal?.store ?? store, rescue, this.host.runtime, this.redactor, seal);
+  }
+
+  #contextOf(settings: SealContext["settings"], relation: SealContext["relation"]): SealContext {
+    return { root: this.options.root, settings, relation, warn: (warning) => this.warn(warning) };
   }
 
   async #openStore(settings: Settings["state"]): Promise<Store> {

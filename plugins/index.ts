@@ -6,16 +6,24 @@ import { overlapWarnings } from "./overlap-warnings/index.ts";
 import { policySandbox } from "./policy-sandbox/index.ts";
 import { grpcProviders, type GrpcOptions } from "./provider-grpc/index.ts";
 import { stdProvider } from "./provider-std/index.ts";
+import type { IdentitySource } from "./sealing/identity/index.ts";
+import { sealing } from "./sealing/index.ts";
 import { localState } from "./state-local/index.ts";
 import { s3State } from "./state-s3/index.ts";
 
+export interface BuiltInOptions extends GrpcOptions {
+  /** Who opens sealed states. By default `env` says so, and `cacheDir` stands in for the config folder. */
+  readonly identity?: IdentitySource;
+}
+
 /** Every built-in plugin, in the order in which their taps run. Each loads its heavy parts on first use. */
-export function builtInPlugins(options: GrpcOptions): Plugin[] {
+export function builtInPlugins(options: BuiltInOptions): Plugin[] {
   return [
     cuePlugin,
     localState,
     s3State,
     naclCrypto,
+    sealing(options.identity ?? { configDir: options.cacheDir, env: options.env }),
     stdProvider,
     grpcProviders(options),
     overlapWarnings,

@@ -5,6 +5,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { reversed } from "../model/graph.ts";
 import type { ResourceRecord } from "../model/record.ts";
 import { listSome } from "../model/words.ts";
+import { requireRole } from "../ports/trust.ts";
 import { breakClaim } from "../state/breaking.ts";
 import { isLive, readClaims, type Claim } from "../state/claims.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -25,6 +26,7 @@ export async function listClaims(workspace: Workspace): Promise<(Claim & { live:
 /** Breaks a claim before its lease ends. A holder that still runs starts nothing more, and overwrites nothing. */
 export async function unlock(workspace: Workspace, id: string): Promise<Claim> {
   const state = await workspace.state();
+  requireRole(state.seal?.trust, "writer", "break a claim");
   for (;;) {
     const claim = (await readClaims(state.objects)).find(
       ({ data }) => data.id === id && data.status !== "closed",
@@ -45,6 +47,7 @@ export async function forget(
   addresses: readonly Address[],
   lockTimeout?: number,
 ): Promise<string> {
+  requireRole(await workspace.trust(), "admin", "remove a resource from the state");
   const exclusive = sortedSet(addresses);
   const requireAll = (snapshot: Snapshot) => {
     const missing = exclusive.find((address) => !snapshot.resources.has(address));

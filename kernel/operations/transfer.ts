@@ -2,9 +2,20 @@ import { claim, requestOf } from "../applying/claiming.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { FormatError } from "../model/format.ts";
 import { mapLimited } from "../model/schedule.ts";
-import { copyLineage, copyObjects, dropSettled, isUnlogged, requireFastForward } from "../state/copy.ts";
-import { OUTPUTS, RESOURCES } from "../state/keys.ts";
-import type { State } from "../state/state.ts";
+import type { Seal } from "../ports/sealer.ts";
+import { requireRole } from "../ports/trust.ts";
+import {
+  copyLineage,
+  copyObjects,
+  dropSettled,
+  isUnlogged,
+  mirrorSealed,
+  repairable,
+  requireFastForward,
+} from "../state/copy.ts";
+import { META, OUTPUTS, RESOURCES } from "../state/keys.ts";
+import { Objects } from "../state/objects.ts";
+import { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface Copied {
@@ -15,17 +26,37 @@ export interface Copied {
 
 export async function pullState(workspace: Workspace, folder: string): Promise<Copied> {
   const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
+  if (state.seal) return pullSealed(workspace, state, state.seal, copy);
   await requireFastForward(state, copy);
   const objects = await copyObjects(state.store, copy.store);
   await dropSettled(state, copy);
   return { objects, location: state.store.location };
 }
 
+/** The copy stays sealed. A state that was tampered with must not overwrite a good copy. */
+async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: State): Promise<Copied> {
+  await state.snapshot();
+  const opened = new State(seal.encrypting(copy.store), undefined, state.runtime, workspace.redactor);
+  const meta = await opened.store.get(META);
+  if (meta?.body.length === 0) {
+    throw new PravoError("failed", {
+      summary: `${copy.store.location} is neither empty nor a sealed copy of this state`,
+      next: "Copy into an empty place. A copy from before the sealing holds secrets in the clear: delete it.",
+    });
+  }
+  const isBarelyBegun = !meta && (await copy.store.list("")).every(({ key }) => key === seal.chainKey);
+  if (!isBarelyBegun) await requireFastForward(state, opened);
+  return { objects: await mirrorSealed(seal, copy), location: state.store.location };
+}
+
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
 export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
-  const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
-  await requireFastForward(copy, state);
+  const copy = await workspace.unsealCopy(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot()).records.keys()];
+  if (copy.seal) await workspace.restoreMembers(copy.seal);
+  const state = await workspace.state();
+  requireRole(state.seal?.trust, "admin", "push a copy into the state");
+  await requireFastForward(copy, state);
   await copyLineage(copy.store, state.store);
 
   const request = requestOf(workspace, { kind: "edit", exclusive, shared: [] });
@@ -33,19 +64,20 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   lease.keepAlive();
   try {
     await requireFastForward(copy, state);
-    await requireNoNewerRecord(state);
+    const target = state.seal ? repairable(state.seal) : state.store;
+    await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
       if (isUnlogged(key))
         workspace.warn({ summary: `${key} differs in the state, where it may be newer, and is kept` });
       return isUnlogged(key);
     };
-    return { objects: await copyObjects(copy.store, state.store, keeps), location: state.store.location };
+    return { objects: await copyObjects(copy.store, target, { keeps }), location: state.store.location };
   } finally {
     await lease.release();
   }
 }
 
-async function requireNoNewerRecord({ objects }: State): Promise<void> {
+async function requireNoNewerRecord(objects: Objects): Promise<void> {
   const records = [...(await objects.list(RESOURCES)), ...(await objects.list(OUTPUTS))];
   await mapLimited(records, ({ key }) =>
     objects.read({}, key).catch((error: unknown) => {

@@ -1,26 +1,98 @@
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Attributes } from "../model/value.ts";
-import type { Store } from "./store.ts";
-import type { Trust } from "./trust.ts";
+import type { Store, Version } from "./store.ts";
+import type { Member, Trust } from "./trust.ts";
 
 export interface SealContext {
   readonly root: string;
   /** What opened the store, as in `$settings.state`. */
   readonly settings: Attributes;
+  /** The root's own state, another root's, or a folder that the user names and so vouches for. */
+  readonly relation: "own" | "other" | "copy";
   readonly warn: (warning: Diagnostic) => void;
+}
+
+/** The end of a chain of hashes. */
+export interface Head {
+  readonly sequence: number;
+  readonly hash: string;
+}
+
+/** Plain text goes in and comes out. An object that fails its checks is thrown as a bad state. */
+export interface SealedStore extends Store {
+  /** With `signer`, an admin writes another's object, and says whose. Null is nobody's. */
+  put(key: string, body: Uint8Array, expected: Version | "absent", signer?: string | null): Promise<Version>;
+}
+
+/** What this client has seen of a state's log. */
+export interface LogMemory {
+  /** As it was when the state was opened. */
+  readonly seen: Head | undefined;
+  /** How to accept an older state, as a sentence. */
+  readonly howToForget: string;
+  remember(head: Head): void;
+}
+
+export interface SealStatus {
+  readonly suite: string;
+  readonly members: readonly Member[];
+  /** Counts the data keys from 1. */
+  readonly dataKey: number;
+  /** What was begun, and has not reached every object yet. */
+  readonly unfinished: "sealing" | "rekeying" | null;
+  /** The names of those who lost a role, and whose signatures count until the rekeying is finished. */
+  readonly departing: readonly string[];
+  /** The length of the membership chain, and how much of it the root pins. */
+  readonly links: number;
+  readonly pinned: number;
+}
+
+/** What only an admin may do. Each step is one write, and pins the result in the root. */
+export interface SealAdministration {
+  /** Adds a member, or changes a role. A lower role begins a rekeying. */
+  admit(member: Member): Promise<void>;
+  /** Begins a rekeying. */
+  remove(name: string): Promise<void>;
+  /** Begins a rekeying, unless one is under way. */
+  rekey(): Promise<void>;
+  /** Puts one object under the current data key, and signs it anew if its signer is departing. */
+  renew(key: string): Promise<void>;
+  /** Declares every object renewed. Does nothing if `dataKey` is no longer the current one. */
+  settle(dataKey: number): Promise<void>;
+  pin(): void;
 }
 
 /** A sealed state, opened by a member. */
 export interface Seal {
   readonly trust: Trust;
-  /** Plain text goes in and comes out. What fails its checks is thrown as a bad state. */
-  readonly store: Store;
+  readonly store: SealedStore;
+  /** The store as it is, and the key in it of the membership chain, which `store` hides. */
+  readonly raw: Store;
+  readonly chainKey: string;
+  readonly memory: LogMemory;
+  readonly admin: SealAdministration;
+  /** In milliseconds: a writer learns of a change of members within this time. */
+  readonly notice: number;
+
+  status(): SealStatus;
+
+  /** Spares the check of the signature on each object that `isVouchedFor` knows by other means. */
+  spare(isVouchedFor: (key: string, body: Uint8Array) => boolean): void;
+
+  /** A folder of the user's under this state's keys. No signer is judged, and what does not open reads as empty. */
+  encrypting(folder: Store): Store;
 }
 
 /** Wraps the stores of sealed states. */
 export interface Sealer {
   /** Undefined if the state is not sealed, and is not meant to be. */
   open(store: Store, context: SealContext): Promise<Seal | undefined>;
+
+  /** Begins the sealing of a state, with the caller as its admin. */
+  create(store: Store, context: SealContext, state: { lineage: string; suite?: string }): Promise<void>;
+
+  /** Gives `store` the members of `copy`, if it is empty or has an earlier form of them. */
+  restore(store: Store, context: SealContext, copy: Seal): Promise<void>;
 
   /** Opens what `Trust.encrypt` made. `name` is for messages. */
   decrypt(encrypted: string, name: string): Promise<string>;

@@ -9,6 +9,8 @@ export type Version = string & { readonly [brand]: "Version" };
 export interface StoredObject {
   readonly body: Uint8Array;
   readonly version: Version;
+  /** Only a sealed state gives it: the name of the member who wrote this, unless that was before the sealing. */
+  readonly signer?: string;
 }
 
 export interface Listed {

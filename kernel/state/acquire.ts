@@ -1,4 +1,5 @@
 import { timestamp } from "../model/time.ts";
+import { requireRole } from "../ports/trust.ts";
 import { clearIfDead } from "./breaking.ts";
 import { clashBetween, isLive, readClaims, type Claim, type ClaimRequest, type Clash } from "./claims.ts";
 import { claimKey } from "./keys.ts";
@@ -19,6 +20,7 @@ export async function tryClaim(
   duration: number,
 ): Promise<Lease | Clash | undefined> {
   const { objects, runtime } = state;
+  requireRole(state.seal?.trust, "writer", "change it, or claim a part of it");
   await state.prepareToWrite();
 
   const id = runtime.randomId();

@@ -3,7 +3,10 @@ import { pluginPrefix } from "./keys.ts";
 
 /** The part of a store that belongs to one plugin. */
 export function confined(store: Store, plugin: string): Store {
-  const prefix = pluginPrefix(plugin);
+  return within(store, pluginPrefix(plugin));
+}
+
+export function within(store: Store, prefix: string): Store {
   return {
     location: `${store.location}/${prefix.slice(0, -1)}`,
     get: (key) => store.get(prefix + key),

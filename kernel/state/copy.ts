@@ -1,8 +1,22 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
 import { mapLimited } from "../model/schedule.ts";
+import type { Seal, SealedStore } from "../ports/sealer.ts";
 import type { Store } from "../ports/store.ts";
-import { LATE, LOG, MARKS, META, OUTPUTS, PLANS, PLUGINS, READS, RESOURCES } from "./keys.ts";
+import { within } from "./confined.ts";
+import {
+  CLAIMS,
+  isObjectKey,
+  LATE,
+  LOG,
+  MARKS,
+  META,
+  OUTPUTS,
+  PLANS,
+  PLUGINS,
+  READS,
+  RESOURCES,
+} from "./keys.ts";
 import { unlessOvertaken } from "./objects.ts";
 import type { State } from "./state.ts";
 
@@ -19,7 +33,8 @@ export async function requireFastForward(from: State, to: State): Promise<void> 
   const [source, target] = [await from.meta(), await to.meta()];
   const refuse = (summary: string, next: string) => new PravoError("failed", { summary, next });
   if (!source) throw refuse(`${from.store.location} holds no state`, "Check the location.");
-  if (target ? target.data.lineage !== source.data.lineage : (await to.store.list("")).length > 0) {
+  const lineage = target?.data.lineage ?? to.seal?.trust.lineage;
+  if (lineage ? lineage !== source.data.lineage : (await to.store.list("")).length > 0) {
     throw refuse(
       `${to.store.location} is neither empty nor a copy of this state`,
       "Copy into an empty place.",
@@ -57,20 +72,59 @@ export async function dropSettled(from: State, to: State): Promise<void> {
   }
 }
 
+/**
+ * Makes `to` hold the ciphertext of a sealed state, and nothing else of it: what the state has since dropped may
+ * bear the signature of someone who is no longer a member. A rekeying changes the bytes of the log too.
+ */
+export async function mirrorSealed({ raw, chainKey }: Seal, to: State): Promise<number> {
+  const copied = await copyObjects(raw, to.store, { first: chainKey, mayReplace: () => true });
+  const standing = new Set((await raw.list("")).map(({ key }) => key));
+  const dropped = (await to.store.list("")).filter(
+    ({ key }) => isObjectKey(key) && (key.startsWith(CLAIMS) || !standing.has(key)),
+  );
+  await mapLimited(dropped, (object) => to.objects.remove(object));
+  return copied;
+}
+
+/** A sealed store in which a damaged object reads as empty, so that it can be replaced. */
+export function repairable({ store, raw }: Seal): SealedStore {
+  return {
+    ...within(store, ""),
+    location: store.location,
+    put: (...args) => store.put(...args),
+    get: (key) =>
+      store.get(key).catch(async (error: unknown) => {
+        if (!(error instanceof PravoError) || error.failure !== "bad-state") throw error;
+        const damaged = await raw.get(key);
+        return damaged && { body: new Uint8Array(), version: damaged.version };
+      }),
+  };
+}
+
 /** The log does not cover these, so nothing shows that a copy's are the newer. */
 export function isUnlogged(key: string): boolean {
   return key.startsWith(PLANS) || key.startsWith(PLUGINS);
 }
 
-/**
- * Copies until the source holds still for a whole pass, and says how many objects it has. `keeps` is asked
- * about each object that the target holds otherwise.
- */
-export async function copyObjects(from: Store, to: Store, keeps?: (key: string) => boolean): Promise<number> {
+interface Copying {
+  /** One more object, which comes before all others. */
+  readonly first?: string;
+  /** Asked about each object that the target holds otherwise. */
+  readonly keeps?: (key: string) => boolean;
+  /** By default no log entry is ever overwritten. */
+  readonly mayReplace?: (key: string) => boolean;
+}
+
+/** Copies until the source holds still for a whole pass, and says how many objects it has. */
+export async function copyObjects(
+  from: Store,
+  to: SealedStore,
+  { first, keeps, mayReplace = (key) => !key.startsWith(LOG) }: Copying = {},
+): Promise<number> {
   const copied = new Map<string, string>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const changed = (await from.list("")).filter(({ key, version }) => copied.get(key) !== version);
-    const groups = GROUPS.map((prefixes) =>
+    const groups = [first ? [first] : [], ...GROUPS].map((prefixes) =>
       changed.filter(({ key }) => prefixes.some((prefix) => key.startsWith(prefix))),
     );
     if (groups.flat().length === 0) return copied.size;
@@ -79,10 +133,12 @@ export async function copyObjects(from: Store, to: Store, keeps?: (key: string) 
       await mapLimited(group, async ({ key, version }) => {
         const [source, target] = await Promise.all([from.get(key), to.get(key)]);
         if (!source) return;
-        const stays = target && (sha256(target.body) === sha256(source.body) || keeps?.(key));
-        // No log entry is ever overwritten. After a conflict, which may be a lost reply, the next pass looks again.
-        const expected = target && !key.startsWith(LOG) ? target.version : "absent";
-        if (stays || (await unlessOvertaken(to.put(key, source.body, expected)))) copied.set(key, version);
+        const stays =
+          target && (sha256(target.body) === sha256(source.body) || (target.body.length > 0 && keeps?.(key)));
+        // After a conflict, which may be a lost reply, the next pass looks again.
+        const expected = target && mayReplace(key) ? target.version : "absent";
+        if (stays || (await unlessOvertaken(to.put(key, source.body, expected, source.signer ?? null))))
+          copied.set(key, version);
       });
     }
   }

@@ -1,9 +1,12 @@
 import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
+import type { Role } from "../ports/trust.ts";
 
 export const META = "meta.json";
 export const READS = "reads.json";
-export const INDEX = "cache/index";
+export const CACHE = "cache/";
+export const INDEX = `${CACHE}index`;
+export const LEDGER = `${CACHE}ledger`;
 
 export const RESOURCES = "resources/";
 export const OUTPUTS = "outputs/";
@@ -13,6 +16,20 @@ export const CLAIMS = "claims/";
 export const LATE = "late/";
 export const LOG = "log/";
 export const PLUGINS = "plugins/";
+
+const DOCUMENTS = [RESOURCES, OUTPUTS, MARKS, PLANS, CLAIMS, LATE, LOG];
+
+/** Whether pravo keeps something that matters under this key. Other files may share a folder or a prefix. */
+export function isObjectKey(key: string): boolean {
+  if (key === META || key === READS || key.startsWith(PLUGINS)) return true;
+  return key.endsWith(".json") && DOCUMENTS.some((prefix) => key.startsWith(prefix));
+}
+
+/** In a sealed state, the least role that may write under this key. */
+export function roleToWrite(key: string): Role {
+  if (key === READS || key.startsWith(MARKS) || key.startsWith(PLANS)) return "reader";
+  return key === META ? "admin" : "writer";
+}
 
 /** Leaves room in a 200-byte segment for a stamp and an extension. */
 const LONGEST_NAME = 160;

@@ -28,26 +28,21 @@ export interface KeptResult extends Versioned<LateResult> {
   readonly home: Objects;
 }
 
-function homesOf({ objects, rescue }: State): Objects[] {
-  return rescue ? [objects, rescue] : [objects];
-}
-
 /** Keeps it in the state or, failing that, on this machine. Undefined if neither would take it. */
 export async function keepLate(state: State, result: LateResult): Promise<KeptResult | undefined> {
   const key = lateKey(state.runtime.randomId());
-  for (const home of homesOf(state)) {
-    const written = await home.write(key, result, undefined).catch(() => undefined);
-    if (written) return { ...written, home };
+  for (const home of [state.objects, state.rescue]) {
+    const written = await home?.write(key, result, undefined).catch(() => undefined);
+    if (home && written) return { ...written, home };
   }
   return undefined;
 }
 
 /** One root may serve several states, so those on this machine are told apart by lineage. */
 export async function readLate(state: State, lineage: string | null): Promise<KeptResult[]> {
+  const homes = [state.objects, state.rescue, state.earlierRescue].filter((home) => home !== undefined);
   const kept = await Promise.all(
-    homesOf(state).map(async (home) =>
-      (await home.readAll(LATE_RESULT, LATE)).map((late) => ({ ...late, home })),
-    ),
+    homes.map(async (home) => (await home.readAll(LATE_RESULT, LATE)).map((late) => ({ ...late, home }))),
   );
   return kept.flat().filter(({ data }) => data.lineage === lineage);
 }

@@ -13,6 +13,7 @@ export interface Versioned<T> extends Listed {
 /** One that was just read or written, so that its very bytes are at hand. */
 export interface Fetched<T> extends Versioned<T> {
   readonly body: Uint8Array;
+  readonly signer?: string;
 }
 
 const encoder = new TextEncoder();

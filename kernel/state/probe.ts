@@ -1,7 +1,7 @@
 import { PravoError } from "../model/diagnostics.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Store, Version } from "../ports/store.ts";
-import { unlessOvertaken, type Fetched } from "./objects.ts";
+import { unlessOvertaken } from "./objects.ts";
 
 /** Shaped like an ETag, and the version of nothing. */
 const NO_SUCH_VERSION = `"${"0".repeat(32)}"` as Version;
@@ -16,7 +16,7 @@ export function unsafeStore(store: Store): PravoError {
 }
 
 /** Tries to write an object over itself on two false conditions. If either succeeds, no harm is done. */
-export async function requireConditionalWrites(store: Store, { key, body }: Fetched<unknown>): Promise<void> {
+export async function requireConditionalWrites(store: Store, key: string, body: Uint8Array): Promise<void> {
   for (const expected of ["absent", NO_SUCH_VERSION] as const) {
     if (await unlessOvertaken(store.put(key, body, expected))) throw unsafeStore(store);
   }

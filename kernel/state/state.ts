@@ -5,7 +5,10 @@ import { timestamp, type Timestamp } from "../model/time.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal } from "../ports/sealer.ts";
 import type { Store } from "../ports/store.ts";
+import { holds } from "../ports/trust.ts";
+import { within } from "./confined.ts";
 import { MARKS, META } from "./keys.ts";
+import { Ledger } from "./ledger.ts";
 import { MARK } from "./marks.ts";
 import { Objects, type Fetched } from "./objects.ts";
 import { requireConditionalWrites } from "./probe.ts";
@@ -27,6 +30,9 @@ export class State {
   readonly index: RecordIndex;
   /** A local folder for results that the store would not take. */
   readonly rescue: Objects | undefined;
+  /** In a sealed state, where that folder has the results from before the sealing. */
+  readonly earlierRescue: Objects | undefined;
+  readonly #ledger: Ledger | undefined;
   #writable: Promise<string> | undefined;
 
   constructor(
@@ -38,7 +44,14 @@ export class State {
   ) {
     this.objects = new Objects(store, runtime);
     this.index = new RecordIndex(this.objects);
-    this.rescue = rescue && new Objects(rescue, runtime);
+    const plain = rescue && new Objects(rescue, runtime);
+    this.rescue = plain;
+    if (!seal) return;
+
+    this.rescue = rescue && new Objects(seal.encrypting(within(rescue, `${seal.trust.lineage}/`)), runtime);
+    this.earlierRescue = plain;
+    const ledger = (this.#ledger = new Ledger(this.objects, seal.memory));
+    seal.spare((key, body) => ledger.vouchesFor(key, body));
   }
 
   now(): Timestamp {
@@ -53,11 +66,9 @@ export class State {
   async snapshot(): Promise<Snapshot> {
     // Marks come before records, so that one with another stamp is certainly older than its record.
     const [known, marks] = await Promise.all([this.meta(), this.objects.readAll(MARK, MARKS)]);
-    const [records, outputs] = await Promise.all([
-      this.index.load(resourceRecords),
-      this.index.load(outputRecords),
-    ]);
-    const meta = known ?? (records.length > 0 ? await this.#requireMeta() : undefined);
+    const load = () => Promise.all([this.index.load(resourceRecords), this.index.load(outputRecords)]);
+    const [records, outputs] = await (this.#ledger ? this.#ledger.check(load) : load());
+    const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks);
     for (const resource of snapshot.resources.values()) {
@@ -73,20 +84,32 @@ export class State {
     return (this.#writable ??= this.#createAndProbe());
   }
 
+  /** Notes how far this run has taken the log. A failure loses nothing that the next run does not make up. */
+  async close(): Promise<void> {
+    if (!this.#writable || !this.seal) return;
+    await this.#ledger?.close(holds(this.seal.trust.me, "writer")).catch(() => undefined);
+  }
+
   async #createAndProbe(): Promise<string> {
     let meta = await this.meta();
-    if (!meta && (await this.objects.list(resourceRecords.prefix)).length === 0) {
+    if (!meta && !this.seal && (await this.objects.list(resourceRecords.prefix)).length === 0) {
       const fresh = { lineage: this.runtime.randomId() + this.runtime.randomId(), created: this.now() };
       meta = await this.objects.update(META_SHAPE, META, (current) => (current ? undefined : fresh));
     }
     meta ??= await this.#requireMeta();
-    await requireConditionalWrites(this.store, meta);
+    // The probe writes the very bytes that are there, which takes no role.
+    const { raw = this.store } = this.seal ?? {};
+    const { body } = (this.seal && (await raw.get(META))) ?? meta;
+    await requireConditionalWrites(raw, META, body);
     return meta.data.lineage;
   }
 
   async #requireMeta(): Promise<Fetched<Meta>> {
     const meta = await this.meta();
     if (meta) return meta;
-    throw this.objects.unreadable(META, new FormatError("is missing, though the state holds records"));
+    throw this.objects.unreadable(
+      META,
+      new FormatError(`is missing, though the state ${this.seal ? "is sealed" : "holds records"}`),
+    );
   }
 }

@@ -3,8 +3,18 @@ import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import type { LogMemory } from "../ports/sealer.ts";
 import { CLAIM } from "./claims.ts";
-import { CLAIMS, LATE, LOG, logKey, MARKS, META, READS } from "./keys.ts";
+import {
+  EDITED,
+  forgotten,
+  MISSING,
+  notFollowedBy,
+  olderThanLogged,
+  UNLOGGED,
+  type Fault,
+} from "./faults.ts";
+import { CLAIMS, LATE, LOG, logKey, MARKS, META, PLANS, PLUGINS, READS } from "./keys.ts";
 import { LATE_RESULT } from "./late.ts";
 import { LOG_ENTRY, type LogEntry, type LoggedRecord } from "./log.ts";
 import { MARK, READ_TIMES } from "./marks.ts";
@@ -20,7 +30,7 @@ export interface Verification {
 
 /** Checks the log's chain and every record against it. Safe while others apply, and never uses the index. */
 export async function verifyState(state: State): Promise<Verification> {
-  const { objects } = state;
+  const { objects, seal } = state;
   const problems: Diagnostic[] = [];
   const damaged = new Set<string>();
 
@@ -54,14 +64,38 @@ export async function verifyState(state: State): Promise<Verification> {
   await readEach(await objects.list(MARKS), (key) => objects.read(MARK, key));
   await readEach(await objects.list(CLAIMS), (key) => objects.read(CLAIM, key));
   await readEach(await objects.list(LATE), (key) => objects.read(LATE_RESULT, key));
+  if (seal) {
+    const others = [...(await objects.list(PLANS)), ...(await seal.raw.list(PLUGINS))];
+    await readEach(others, (key) => seal.store.get(key));
+  }
 
   const faults = [...chainFaults(log), ...recordFaults(records, before, log)];
-  if (meta.length === 0 && records.length > 0) faults.push([META, "is missing"]);
+  if (meta.length === 0 && (records.length > 0 || seal)) faults.push([META, "is missing"]);
   for (const [key, fault] of faults) if (!damaged.has(key)) problems.push({ summary: `${key} ${fault}` });
+
+  if (seal) problems.push(...compareWithMemory(seal.memory, log, damaged, problems.length === 0));
   return { records: records.length, logEntries: log.length, problems };
 }
 
-type Fault = readonly [key: string, fault: string];
+/** A log that is sound, and has all that this client has seen, is remembered in its turn. */
+function compareWithMemory(
+  memory: LogMemory,
+  log: readonly Fetched<LogEntry>[],
+  damaged: ReadonlySet<string>,
+  isSound: boolean,
+): Diagnostic[] {
+  const { seen } = memory;
+  const fault =
+    seen &&
+    forgotten(
+      seen,
+      log.find(({ key }) => key === logKey(seen.sequence)),
+    );
+  if (fault) return damaged.has(fault[0]) ? [] : [{ summary: fault.join(" "), next: memory.howToForget }];
+  const last = log.at(-1);
+  if (last && isSound) memory.remember({ sequence: last.data.sequence, hash: sha256(last.body) });
+  return [];
+}
 
 function* chainFaults(log: readonly Fetched<LogEntry>[]): Iterable<Fault> {
   const hashes = new Map(log.map(({ key, body }) => [key, sha256(body)]));
@@ -70,7 +104,7 @@ function* chainFaults(log: readonly Fetched<LogEntry>[]): Iterable<Fault> {
     if (key !== logKey(data.sequence)) yield [key, `holds entry ${data.sequence}`];
     else if (data.sequence === 1) continue;
     else if (!hashes.has(previous)) yield [previous, "is missing"];
-    else if (hashes.get(previous) !== data.previous) yield [previous, `is not the entry that ${key} follows`];
+    else if (hashes.get(previous) !== data.previous) yield [previous, notFollowedBy(key)];
   }
 }
 
@@ -90,13 +124,11 @@ function* recordFaults(
     const highest = (settled.get(key) ?? []).reduce((most, { counter }) => Math.max(most, counter), 0);
     const same = all.get(key)?.find(({ counter }) => counter === data.counter);
     settled.delete(key);
-    if (data.counter < highest)
-      yield [key, `is older than the log says (write ${data.counter} of ${highest})`];
-    else if (same && same.hash !== sha256(body)) yield [key, "was edited after it was logged"];
-    else if (!same && !allowed.get(data.txn)?.has(data.address))
-      yield [key, "was written by no logged transaction"];
+    if (data.counter < highest) yield [key, olderThanLogged(data.counter, highest)];
+    else if (same && same.hash !== sha256(body)) yield [key, EDITED];
+    else if (!same && !allowed.get(data.txn)?.has(data.address)) yield [key, UNLOGGED];
   }
-  for (const key of settled.keys()) yield [key, "is in the log, but missing"];
+  for (const key of settled.keys()) yield [key, MISSING];
 }
 
 function historiesOf(log: readonly Fetched<LogEntry>[]): Map<string, LoggedRecord[]> {

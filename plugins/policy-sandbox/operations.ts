@@ -1,5 +1,5 @@
 // What the `policy` commands do.
-import { listSome, PravoError, type Workspace } from "../../kernel/index.ts";
+import { listSome, PravoError, requireRole, type Workspace } from "../../kernel/index.ts";
 import { isSameCode, loadPolicies, type Loaded } from "./in-force.ts";
 import type { Source } from "./messages.ts";
 import { PLUGIN, readPushed, updatePushed, type Pushed } from "./pushed.ts";
@@ -31,6 +31,7 @@ export interface PushResult {
 
 /** Adds or replaces by name, and removes nothing. Every policy must load. */
 export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> {
+  requireRole(await workspace.trust(), "admin", "push policies");
   const sources = await findPolicies(workspace.options.root, (await workspace.settings()).policies);
   const policies = await loadPolicies(new Sandbox(), sources);
   requirePushable(policies);
@@ -70,6 +71,7 @@ function requirePushable(policies: readonly Loaded[]): void {
 
 /** Runs no policy, so that one that no longer loads can be removed. */
 export async function removePolicy(workspace: Workspace, name: string): Promise<void> {
+  requireRole(await workspace.trust(), "admin", "remove a pushed policy");
   const storage = await workspace.storageOf(PLUGIN);
   const names = (await readPushed(storage)).map((policy) => policy.name);
   if (!names.includes(name)) {

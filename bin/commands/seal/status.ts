@@ -1,0 +1,30 @@
+import { sealStatus, type SealReport } from "../../../kernel/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { json } from "../../flags.ts";
+import { sealDocument, unfinishedLines } from "../../render/seal.ts";
+import { toned, type Line } from "../../terminal/screen.ts";
+
+export default class SealStatus extends BaseCommand<typeof SealStatus> {
+  static override summary = "Say whether the state is sealed, and list its members";
+  static override flags = json;
+
+  async run(): Promise<void> {
+    const report = await this.inRoot(sealStatus);
+    this.answer(
+      () => (report ? sealDocument(report) : { sealed: false }),
+      () => (report ? linesOf(report) : ['The state is not sealed. "pravo seal init" seals it.']),
+    );
+  }
+}
+
+function linesOf(report: SealReport): Line[] {
+  const { location, suite, dataKey, members, me, links, pinned } = report;
+  const width = Math.max(...members.map(({ name }) => name.length));
+  const behind = `pravo.trust pins ${pinned} of ${links} changes to the members and pushed policies. Get the latest from an admin.`;
+  return [
+    `${location} is sealed with ${suite}, under data key ${dataKey}. You are ${me.name}.`,
+    ...members.map(({ name, role, key }) => `  ${name.padEnd(width)}  ${role.padEnd(6)}  ${key}`),
+    ...unfinishedLines(report),
+    ...(pinned < links ? [toned("yellow", behind)] : []),
+  ];
+}

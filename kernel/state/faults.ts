@@ -1,0 +1,23 @@
+import { sha256 } from "../model/digest.ts";
+import type { Head } from "../ports/sealer.ts";
+import type { StoredObject } from "../ports/store.ts";
+import { logKey } from "./keys.ts";
+
+/** Where the state departs from its log. The second part completes a sentence about the first. */
+export type Fault = readonly [key: string, fault: string];
+
+export const EDITED = "was edited after it was logged";
+export const MISSING = "is in the log, but missing";
+export const UNLOGGED = "was written by no logged transaction";
+export const notFollowedBy = (key: string) => `is not the entry that ${key} follows`;
+export const olderThanLogged = (counter: number, logged: number) =>
+  `is older than the log says (write ${counter} of ${logged})`;
+
+/** `entry` is what the log now has in the place of `seen`. */
+export function forgotten(seen: Head, entry: StoredObject | undefined): Fault | undefined {
+  if (entry && sha256(entry.body) === seen.hash) return undefined;
+  const finding = entry
+    ? "is not the entry that this client saw"
+    : "is missing, though this client has seen it";
+  return [logKey(seen.sequence), `${finding}: the state was rolled back to an older copy`];
+}

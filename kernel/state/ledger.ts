@@ -1,0 +1,198 @@
+import { PravoError } from "../model/diagnostics.ts";
+import { sha256 } from "../model/digest.ts";
+import { FORMAT } from "../model/format.ts";
+import type { BaseRecord } from "../model/record.ts";
+import type { Head, LogMemory } from "../ports/sealer.ts";
+import type { Version } from "../ports/store.ts";
+import {
+  EDITED,
+  forgotten,
+  MISSING,
+  notFollowedBy,
+  olderThanLogged,
+  UNLOGGED,
+  type Fault,
+} from "./faults.ts";
+import { LEDGER, LOG, logKey } from "./keys.ts";
+import { LOG_ENTRY, type LogEntry } from "./log.ts";
+import { unlessOvertaken, type Fetched, type Objects, type Versioned } from "./objects.ts";
+
+/** The packed copy is rewritten once it lacks this many entries, or this many records. */
+const WORTH_PACKING = { entries: 4, records: 256 };
+const MOST_FAULTS = 20;
+
+const RESTORE =
+  '"pravo state verify" lists all that is wrong. Restore it from a backup, as with "pravo state push".';
+
+type Written = readonly [counter: number, txn: string, hash: string];
+
+/** What the log, up to `head`, says of the records. */
+interface Account {
+  readonly head: Head | undefined;
+  /** The highest write of each. */
+  readonly records: ReadonlyMap<string, Written>;
+  /** For each transaction, the addresses at which it may have written more than the log says. */
+  readonly open: ReadonlyMap<string, readonly string[]>;
+}
+
+interface Packed {
+  readonly format: number;
+  readonly head: Head;
+  readonly records: [string, Written][];
+  readonly open: [string, string[]][];
+}
+
+const BLANK: Account = { head: undefined, records: new Map(), open: new Map() };
+
+/**
+ * Holds the records of a sealed state to its log: a signature shows who wrote a record, and only the log shows
+ * that it is the latest. A packed account spares reading the whole log, and counts only if the log still has
+ * the entry that it ends with.
+ */
+export class Ledger {
+  #account = BLANK;
+  #loaded: Promise<void> | undefined;
+  #packed: Version | "absent" = "absent";
+  #unpacked = { entries: 0, records: 0 };
+
+  constructor(
+    private readonly objects: Objects,
+    private readonly memory: LogMemory,
+  ) {}
+
+  /** The log's signature then covers the record. */
+  vouchesFor(key: string, body: Uint8Array): boolean {
+    const written = this.#account.records.get(key);
+    return written?.[2] === sha256(body);
+  }
+
+  /** Gives what `read` does, unless a record is missing, old or unaccounted for. Safe while others apply. */
+  async check<T extends readonly (readonly Versioned<BaseRecord>[])[]>(read: () => Promise<T>): Promise<T> {
+    const before = await this.#advance();
+    const groups = await read();
+
+    const faults: Fault[] = [];
+    const unlogged: Versioned<BaseRecord>[] = [];
+    const missing = new Set(before.records.keys());
+    for (const record of groups.flat()) {
+      const { key, data } = record;
+      const [counter = 0, txn] = before.records.get(key) ?? [];
+      missing.delete(key);
+      if (data.counter < counter) faults.push([key, olderThanLogged(data.counter, counter)]);
+      else if (data.counter > counter) unlogged.push(record);
+      else if (data.txn !== txn) faults.push([key, EDITED]);
+    }
+    for (const key of missing) faults.push([key, MISSING]);
+    if (unlogged.length > 0) faults.push(...(await this.#unexplained(unlogged, before)));
+
+    if (faults.length > 0) throw this.#tampered(faults);
+    if (before.head) this.memory.remember(before.head);
+    return groups;
+  }
+
+  /** For the end of a run that wrote. */
+  async close(mayPack: boolean): Promise<void> {
+    const { head, records, open } = await this.#advance();
+    if (!head) return;
+    this.memory.remember(head);
+
+    const lacks = this.#unpacked;
+    if (!mayPack || (lacks.entries < WORTH_PACKING.entries && lacks.records < WORTH_PACKING.records)) return;
+    const text = JSON.stringify({ format: FORMAT, head, records: [...records], open: [...open] });
+    await unlessOvertaken(this.objects.store.put(LEDGER, new TextEncoder().encode(text), this.#packed));
+  }
+
+  /** A record's `begin` is in the log that is read after it. */
+  async #unexplained(records: readonly Versioned<BaseRecord>[], before: Account): Promise<Fault[]> {
+    const allowed = new Map([...before.open].map(([txn, addresses]) => [txn, new Set(addresses)]));
+    for (const { data } of await this.#entriesAfter(before.head))
+      if (data.kind === "begin") allowed.set(data.txn, new Set(data.addresses));
+    return records
+      .filter(({ data }) => !allowed.get(data.txn)?.has(data.address))
+      .map(({ key }) => [key, UNLOGGED]);
+  }
+
+  async #advance(): Promise<Account> {
+    const isFirst = !this.#loaded;
+    await (this.#loaded ??= this.#load());
+    const known = this.#account;
+    return isFirst ? known : this.#enter(known, await this.#entriesAfter(known.head));
+  }
+
+  async #load(): Promise<void> {
+    const packed = await this.#unpack();
+    const entries = packed.head ? await this.#entriesAfter(packed.head) : await this.#allEntries();
+    const { head } = this.#enter(packed, entries);
+
+    const { seen } = this.memory;
+    if (!seen || seen.hash === head?.hash || seen.hash === packed.head?.hash) return;
+    const fault = forgotten(seen, await this.objects.read(LOG_ENTRY, logKey(seen.sequence)));
+    if (fault) throw this.#tampered([fault], this.memory.howToForget);
+  }
+
+  async #unpack(): Promise<Account> {
+    const found = await this.objects.store.get(LEDGER);
+    this.#packed = found?.version ?? "absent";
+    // The store gives an empty body for a cache that fails its checks.
+    if (!found?.body.length) return BLANK;
+    const { format, head, records, open } = JSON.parse(new TextDecoder().decode(found.body)) as Packed;
+    if (format !== FORMAT) return BLANK;
+
+    const last = await this.objects.store.get(logKey(head.sequence));
+    if (!last || sha256(last.body) !== head.hash) return BLANK;
+    return { head, records: new Map(records), open: new Map(open) };
+  }
+
+  async #allEntries(): Promise<Fetched<LogEntry>[]> {
+    const listed = await this.objects.readAll(LOG_ENTRY, LOG);
+    const entries = await this.#entriesAfter(undefined, new Map(listed.map((entry) => [entry.key, entry])));
+    if (entries.length < listed.length) throw this.#tampered([[logKey(entries.length + 1), "is missing"]]);
+    return entries;
+  }
+
+  /** Asks for one entry after another, since listing a long log would cost more. */
+  async #entriesAfter(head: Head | undefined, atHand?: ReadonlyMap<string, Fetched<LogEntry>>) {
+    const entries: Fetched<LogEntry>[] = [];
+    let { sequence, hash }: Partial<Head> = head ?? {};
+    for (sequence ??= 0; ; sequence++) {
+      const key = logKey(sequence + 1);
+      const entry = atHand?.get(key) ?? (await this.objects.read(LOG_ENTRY, key));
+      if (!entry) return entries;
+      if (entry.data.previous !== (hash ?? null))
+        throw this.#tampered([[logKey(sequence), notFollowedBy(key)]]);
+      entries.push(entry);
+      hash = sha256(entry.body);
+    }
+  }
+
+  #enter(known: Account, entries: readonly Fetched<LogEntry>[]): Account {
+    const last = entries.at(-1);
+    if (!last) return (this.#account = known);
+
+    const [records, open] = [new Map(known.records), new Map(known.open)];
+    for (const { data } of entries) {
+      if (data.addresses?.length === 0) open.delete(data.txn);
+      else if (data.addresses) open.set(data.txn, data.addresses);
+      for (const { key, counter, hash } of data.records ?? [])
+        if (counter > (records.get(key)?.[0] ?? 0)) records.set(key, [counter, data.txn, hash]);
+      this.#unpacked.entries++;
+      this.#unpacked.records += data.records?.length ?? 0;
+    }
+    return (this.#account = {
+      head: { sequence: last.data.sequence, hash: sha256(last.body) },
+      records,
+      open,
+    });
+  }
+
+  #tampered(faults: readonly Fault[], next = RESTORE): PravoError {
+    const { location } = this.objects.store;
+    const all = faults
+      .slice(0, MOST_FAULTS)
+      .map(([key, fault]) => ({ summary: `${key} in ${location} ${fault}` }));
+    return new PravoError(
+      "bad-state",
+      all.map((fault, i) => (i === all.length - 1 ? { ...fault, next } : fault)),
+    );
+  }
+}

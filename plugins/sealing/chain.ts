@@ -1,0 +1,141 @@
+import { FormatError, holds, sha256, type Head, type Member, type Role } from "../../kernel/index.ts";
+import { decodeLink, encodeLink, type ChainFile, type Decision, type Link, type SignedLink } from "./link.ts";
+import type { Suite } from "./suite.ts";
+
+/** By key. */
+type Roster = ReadonlyMap<string, Member>;
+
+/** The life of one data key. */
+export interface Epoch {
+  /** The key of the admin who chose it. */
+  readonly by: string;
+  readonly wrapped: Map<string, string>;
+  readonly earlier: string | undefined;
+}
+
+/** What the first link says of the state. Not yet verified: that takes the suite that it names. */
+export function subjectOf({ links: [first] }: ChainFile) {
+  const state = first && decodeLink(first).state;
+  if (!state) throw new FormatError("is damaged: its first link names no state");
+  return state;
+}
+
+/** Who is a member, and who was. Each link is signed by one who was an admin before it, or this does not exist. */
+export class Chain {
+  readonly lineage: string;
+  readonly epochs: Epoch[] = [];
+  readonly #hashes: string[] = [];
+  /** After each link. */
+  readonly #rosters: Roster[] = [];
+  readonly #documents = new Map<string, string>();
+  #settled = { links: 0, epochs: 0 };
+
+  /** `verified` is a chain whose links need no second check. */
+  constructor(
+    readonly file: ChainFile,
+    private readonly suite: Suite,
+    verified?: Chain,
+  ) {
+    this.lineage = subjectOf(file).lineage;
+    for (const [i, signed] of file.links.entries()) {
+      const link = decodeLink(signed);
+      const hash = sha256(signed.text);
+      if (!verified?.has({ sequence: i + 1, hash })) this.#verify(link, signed);
+      this.#hashes.push(hash);
+      this.#enter(link);
+    }
+
+    for (const key of new Set([...this.#documents.keys(), ...Object.keys(file.documents)])) {
+      if (this.#documents.get(key) !== sha256(file.documents[key] ?? ""))
+        throw new FormatError(`does not hold ${key} as an admin signed it`);
+    }
+  }
+
+  static found(lineage: string, name: string, wrapped: string, suite: Suite): Chain {
+    const member = { name, key: suite.me, role: "admin" } as const;
+    const decision = { state: { lineage, suite: suite.name }, member, keys: { [suite.me]: wrapped } };
+    return new Chain({ links: [sign(decision, null, lineage, suite)], documents: {} }, suite);
+  }
+
+  /** With one more link, signed by the caller. */
+  extended(decision: Decision, documents: ChainFile["documents"] = {}): Chain {
+    const links = [...this.file.links, sign(decision, this.head.hash, this.lineage, this.suite)];
+    return new Chain({ links, documents: { ...this.file.documents, ...documents } }, this.suite, this);
+  }
+
+  get head(): Head {
+    return { sequence: this.#hashes.length, hash: this.#hashes.at(-1) ?? "" };
+  }
+
+  get origin(): string {
+    return this.#hashes[0] ?? "";
+  }
+
+  has({ sequence, hash }: Head): boolean {
+    return this.#hashes[sequence - 1] === hash;
+  }
+
+  get members(): Member[] {
+    return [...(this.#rosters.at(-1)?.values() ?? [])];
+  }
+
+  /** Now, or after the link of this number. */
+  member(key: string, link = this.#rosters.length): Member | undefined {
+    return this.#rosters[link - 1]?.get(key);
+  }
+
+  wasEver(name: string): boolean {
+    return this.#rosters.some((roster) => [...roster.values()].some((member) => member.name === name));
+  }
+
+  get unfinished(): "sealing" | "rekeying" | null {
+    if (this.#settled.links === 0) return "sealing";
+    return this.#settled.epochs < this.epochs.length ? "rekeying" : null;
+  }
+
+  /** A role that was taken away still counts, until an admin has signed its holder's objects anew. */
+  honours(key: string, role: Role): boolean {
+    return this.#sinceSettled().some((roster) => isAtLeast(roster.get(key), role));
+  }
+
+  get departing(): string[] {
+    const members = this.#sinceSettled().flatMap((roster) => [...roster.values()]);
+    const lowered = members.filter(({ key, role }) => !isAtLeast(this.member(key), role));
+    return [...new Set(lowered.map(({ name }) => name))];
+  }
+
+  #sinceSettled(): Roster[] {
+    return this.#rosters.slice(Math.max(this.#settled.links - 1, 0));
+  }
+
+  #verify(link: Link, { text, signature }: SignedLink): void {
+    const sequence = this.#hashes.length + 1;
+    const signer = sequence === 1 ? link.member : this.member(link.by);
+    if (link.previous !== (this.#hashes.at(-1) ?? null))
+      throw new FormatError(`has a link, number ${sequence}, that does not follow the one before`);
+    const statement = { purpose: "link", lineage: this.lineage, message: text };
+    if (signer?.role !== "admin" || !this.suite.verify(signer.key, statement, signature))
+      throw new FormatError(`has a link, number ${sequence}, that no admin signed`);
+  }
+
+  #enter({ by, member, removed, keys = {}, earlier, settled, document }: Link): void {
+    const roster = new Map(this.#rosters.at(-1));
+    if (member) roster.set(member.key, { name: member.name, key: member.key, role: member.role });
+    if (removed !== undefined) roster.delete(removed);
+    this.#rosters.push(roster);
+
+    if (earlier !== undefined || this.epochs.length === 0)
+      this.epochs.push({ by, wrapped: new Map(), earlier });
+    for (const [key, wrapped] of Object.entries(keys)) this.epochs.at(-1)?.wrapped.set(key, wrapped);
+    if (settled) this.#settled = { links: this.#rosters.length, epochs: this.epochs.length };
+    if (document) this.#documents.set(document.key, document.hash);
+  }
+}
+
+export const isAtLeast = (member: Member | undefined, role: Role) =>
+  member !== undefined && holds(member, role);
+
+function sign(decision: Decision, previous: string | null, lineage: string, suite: Suite): SignedLink {
+  const text = encodeLink({ previous, by: suite.me, time: new Date().toISOString(), ...decision });
+  return { text, signature: suite.sign({ purpose: "link", lineage, message: text }) };
+}

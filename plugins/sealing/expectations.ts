@@ -1,0 +1,88 @@
+import { isAbsolute } from "node:path";
+import { PravoError, type SealContext } from "../../kernel/index.ts";
+import type { Chain } from "./chain.ts";
+import { Memory } from "./memory.ts";
+import { findPin, otherRoots, savePin, TRUST_FILE, type Pin } from "./pins.ts";
+
+/** The object that holds the membership chain. */
+export const CHAIN = "seal.json";
+
+/** What the store is held to, since whoever can write it could put any chain there: pins, and this client's memory. */
+export class Expectations {
+  readonly memory: Memory;
+  #pins: readonly Pin[];
+
+  constructor(
+    private readonly location: string,
+    private readonly context: SealContext,
+    configDir: string,
+  ) {
+    const { root, relation } = context;
+    const roots = relation === "other" ? otherRoots(root, location) : relation === "own" ? [root] : [];
+    this.#pins = roots.flatMap((folder) => findPin(folder, location) ?? []);
+    this.memory = new Memory(location, context, configDir);
+  }
+
+  /** How many links are pinned. */
+  get pinned(): number {
+    return Math.max(0, ...this.#pins.map(({ sequence }) => sequence));
+  }
+
+  /** For a store with no chain. */
+  requireNone(): void {
+    if (this.pinned > 0) {
+      throw this.#refusal(
+        `is missing, though ${TRUST_FILE} says that this state is sealed: it was deleted, or replaced by an unsealed one`,
+        `Restore the sealed state. To start a new one in its place, first remove its entry from ${TRUST_FILE}.`,
+      );
+    }
+    if (this.memory.sealing)
+      throw this.#refusal(
+        "is missing, though this client has seen the state sealed",
+        this.memory.howToForget,
+      );
+  }
+
+  require(chain: Chain): void {
+    for (const pin of this.#pins) {
+      if (chain.has(pin)) continue;
+      throw this.#refusal(
+        pin.sequence > chain.head.sequence
+          ? `has ${chain.head.sequence} of the ${pin.sequence} links that ${TRUST_FILE} pins: members or pushed policies were rolled back`
+          : `is not the chain that ${TRUST_FILE} pins: the state or its members were replaced`,
+        `Restore the latest state. If an admin replaced it on purpose, get their ${TRUST_FILE}.`,
+      );
+    }
+
+    const seen = this.memory.sealing;
+    const isSealedAnew = this.pinned > 0 && seen?.origin !== chain.origin;
+    if (seen && !isSealedAnew && !chain.has(seen.chain)) {
+      throw this.#refusal(
+        `lacks link ${seen.chain.sequence} as this client saw it: the state was replaced, or rolled back to an older copy`,
+        this.memory.howToForget,
+      );
+    }
+  }
+
+  warnIfUnpinned(): void {
+    if (this.pinned > 0 || this.context.relation === "copy") return;
+    this.context.warn({
+      summary: `no ${TRUST_FILE} pins ${this.location}, so its members are taken as the store gives them`,
+      next: `Get ${TRUST_FILE} from an admin, who writes it with "pravo seal init", and keep it in version control.`,
+    });
+  }
+
+  pin({ head }: Chain): void {
+    const { root, settings } = this.context;
+    // A folder's absolute path differs from one checkout to the next.
+    const state =
+      isAbsolute(this.location) && typeof settings.path === "string" ? settings.path : this.location;
+    const pin = { state, ...head };
+    savePin(root, this.location, pin);
+    this.#pins = [pin];
+  }
+
+  #refusal(problem: string, next: string): PravoError {
+    return new PravoError("bad-state", { summary: `${CHAIN} in ${this.location} ${problem}`, next });
+  }
+}

@@ -1,0 +1,131 @@
+import { randomBytes } from "node:crypto";
+import { KEY_BYTES, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
+import type { Seal, Store, StoredObject, Trust, Version } from "../../kernel/index.ts";
+import { Administration } from "./administration.ts";
+import type { Caller } from "./caller.ts";
+import { Chain, subjectOf } from "./chain.ts";
+import { DOCUMENTS, withDocument } from "./documents.ts";
+import { CHAIN, type Expectations } from "./expectations.ts";
+import { encryptFile } from "./files.ts";
+import { Keyring } from "./keyring.ts";
+import { decodeChainFile, encodeChainFile } from "./link.ts";
+import { about, FRESH, Membership } from "./membership.ts";
+import { encrypting, SealingStore } from "./sealed-store.ts";
+
+const DEFAULT_SUITE = "nacl";
+
+/** A write that was begun on a fresh chain may take this much longer to land, in milliseconds. */
+const WRITE_TIME = 500;
+
+export async function openSeal(
+  raw: Store,
+  found: StoredObject,
+  expected: Expectations,
+  caller: Caller,
+): Promise<Seal> {
+  const suite = await suiteOf(raw, found, caller);
+  const membership = new Membership(raw, suite, expected, (await caller.identity()).name, found);
+  const store = new SealingStore(membership);
+  expected.warnIfUnpinned();
+  return {
+    trust: trustOf(membership),
+    store,
+    raw,
+    chainKey: CHAIN,
+    memory: expected.memory,
+    admin: new Administration(membership, store),
+    notice: FRESH + WRITE_TIME,
+    spare: (isVouchedFor) => void (store.isVouchedFor = isVouchedFor),
+    encrypting: (folder) => encrypting(folder, membership),
+    status() {
+      const { members, epochs, unfinished, departing, head } = membership.chain;
+      const [links, pinned] = [head.sequence, expected.pinned];
+      return { suite: suite.name, members, dataKey: epochs.length, unfinished, departing, links, pinned };
+    },
+  };
+}
+
+function trustOf(membership: Membership): Trust {
+  const { suite } = membership;
+  const { lineage } = membership.chain;
+  // The prefix keeps a plugin from having a link or an object signed.
+  const statement = (purpose: string, message: string) => ({
+    purpose: `member ${purpose}`,
+    lineage,
+    message,
+  });
+  return {
+    lineage,
+    me: membership.me(),
+    async members() {
+      await membership.refresh();
+      return membership.chain.members;
+    },
+    sign: (purpose, message) => suite.sign(statement(purpose, message)),
+    verify: (key, purpose, message, signature) => suite.verify(key, statement(purpose, message), signature),
+    encrypt: (text) => encryptFile(text, membership.chain.members, suite),
+  };
+}
+
+export async function createSeal(
+  store: Store,
+  expected: Expectations,
+  caller: Caller,
+  { lineage, suite: suiteName = DEFAULT_SUITE }: { lineage: string; suite?: string },
+): Promise<void> {
+  const suite = await caller.suite(suiteName, "$settings.crypto", "failed");
+  const { name } = await caller.identity();
+  let chain = Chain.found(lineage, name, suite.wrap(randomBytes(KEY_BYTES), suite.me), suite);
+  for (const key of DOCUMENTS) {
+    const document = await store.get(key);
+    if (document) chain = withDocument(chain, new Keyring(chain.epochs, suite), key, document.body);
+  }
+  await replaceChain(store, chain, "absent", expected);
+}
+
+export async function restoreSeal(
+  store: Store,
+  expected: Expectations,
+  caller: Caller,
+  copy: Seal,
+): Promise<void> {
+  const [offered, current] = [await copy.raw.get(CHAIN), await store.get(CHAIN)];
+  if (!offered) return;
+  const suite = await suiteOf(copy.raw, offered, caller);
+  const chainIn = (place: Store, { body }: StoredObject) =>
+    about(CHAIN, place, () => new Chain(decodeChainFile(body), suite));
+
+  const chain = chainIn(copy.raw, offered);
+  if (current) {
+    const { head } = chainIn(store, current);
+    if (!chain.has(head) || head.hash === chain.head.hash) return;
+  } else if ((await store.list("")).length > 0) {
+    throw new PravoError("failed", {
+      summary: `${copy.raw.location} is sealed, and ${store.location} is neither sealed nor empty`,
+      next: `Copy into an empty place. If only its ${CHAIN} is lost, put that of the copy in its place first.`,
+    });
+  }
+  requireRole(copy.trust, "admin", "push a copy into the state");
+  expected.require(chain);
+  await replaceChain(store, chain, current?.version ?? "absent", expected);
+}
+
+async function replaceChain(store: Store, chain: Chain, version: Version | "absent", expected: Expectations) {
+  const body = encodeChainFile(chain.file);
+  await store.put(CHAIN, body, version).catch(async (error: unknown) => {
+    if (!(error instanceof VersionConflict)) throw error;
+    // The conflict may be with this very write, if its reply was lost.
+    const found = await store.get(CHAIN);
+    if (found && body.equals(found.body)) return;
+    throw new PravoError("failed", {
+      summary: `someone else has just written ${CHAIN} in ${store.location}`,
+      next: '"pravo seal status" shows the members.',
+    });
+  });
+  expected.pin(chain);
+}
+
+function suiteOf(store: Store, { body }: StoredObject, caller: Caller) {
+  const { suite } = about(CHAIN, store, () => subjectOf(decodeChainFile(body)));
+  return caller.suite(suite, `${CHAIN} in ${store.location}`);
+}
