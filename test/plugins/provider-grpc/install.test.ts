@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -219,6 +220,16 @@ describeWith(["providers"], "installing", () => {
       expect(fs.readdirSync(join(cache, "providers-v1/packages"))).toHaveLength(1);
       fs.rmSync(mirror, { recursive: true });
       await expectToWork(await open(""));
+    });
+
+    test("clears what a killed process left a day ago, and not what a living one is writing", async () => {
+      const { offerZip, init, cache } = world();
+      await offerZip("1.0.0", { [PROGRAM]: wrapper("1.0.0") });
+      const [old, fresh] = [`provider.${randomUUID()}.tmp`, `provider.${randomUUID()}.tmp`];
+      for (const name of [old, fresh]) write(join(cache, name, PROGRAM), "half");
+      fs.utimesSync(join(cache, old), 1, 1);
+      await init();
+      expect(fs.readdirSync(cache).sort()).toEqual([fresh, "providers-v1"]);
     });
 
     test.each([

@@ -90,11 +90,14 @@ export class Http {
   /** Has connections of its own: to destroy them is the one way to end a request that is still connecting. */
   async #attempt(first: URL, transfer: Transfer): Promise<URL | undefined> {
     this.signal?.throwIfAborted();
-    const dispatcher = this.#dispatcher();
+    const ended = new AbortController();
+    const dispatcher = this.#dispatcher(ended.signal);
+    const stop = (reason?: unknown) => {
+      void dispatcher.destroy();
+      ended.abort(reason);
+    };
     const seconds = Number(this.env.TF_REGISTRY_CLIENT_TIMEOUT) || DEFAULT_SILENCE_SECONDS;
-    const stall = new Setback(`nothing arrived for ${seconds} s`);
-    const silence = setTimeout(() => void dispatcher.destroy(stall), seconds * 1000);
-    const stop = () => void dispatcher.destroy();
+    const silence = setTimeout(stop, seconds * 1000, new Setback(`nothing arrived for ${seconds} s`));
     this.signal?.addEventListener("abort", stop);
     try {
       for (let url = first, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -110,6 +113,8 @@ export class Http {
         url = parseUrl(response.headers.location, url);
       }
       throw malformed(first, `it redirects more than ${MOST_REDIRECTS} times`);
+    } catch (error) {
+      throw ended.signal.aborted ? ended.signal.reason : error;
     } finally {
       clearTimeout(silence);
       this.signal?.removeEventListener("abort", stop);
@@ -117,7 +122,7 @@ export class Http {
     }
   }
 
-  #dispatcher(): Dispatcher {
+  #dispatcher(signal: AbortSignal): Dispatcher {
     const setting = (name: string) => [this.env[name.toLowerCase()], this.env[name]].find(Boolean) ?? "";
     const proxy = (name: string) => {
       const url = setting(name).replace(/^(?!\w+:\/\/)(?=.)/, "http://");
@@ -125,10 +130,13 @@ export class Http {
       const next = "Write it as http://HOST:PORT, or http://USER:PASSWORD@HOST:PORT.";
       throw new PravoError("failed", { summary: `${name} is not the URL of a proxy`, next });
     };
+    const connect = { signal, timeout: 0 };
     return new EnvHttpProxyAgent({
       httpProxy: proxy("HTTP_PROXY"),
       httpsProxy: proxy("HTTPS_PROXY"),
       noProxy: setting("NO_PROXY"),
+      connect,
+      proxyTls: connect,
     });
   }
 }

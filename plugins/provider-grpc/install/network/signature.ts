@@ -1,4 +1,13 @@
-import { config as defaults, createMessage, enums, readKeys, readSignature, verify, type Key } from "openpgp";
+import {
+  config as defaults,
+  createMessage,
+  enums,
+  PublicKey,
+  readKeys,
+  readSignature,
+  verify,
+  type Key,
+} from "openpgp";
 import { messageOf, PravoError } from "../../../../kernel/index.ts";
 
 /** Registries take DSA keys, which OpenPGP.js would refuse. */
@@ -24,10 +33,9 @@ export async function signerOf(
       config,
     });
     const keyID = await Promise.any(signatures.map(({ verified, keyID }) => verified.then(() => keyID)));
-    const current = await Promise.allSettled(
-      keys.map((key) => key.getSigningKey(keyID, new Date(), {}, config)),
-    );
-    return { id: keyID.toHex().toUpperCase(), expired: current.every(({ status }) => status === "rejected") };
+    const signer = keys.find((key) => key.getKeys(keyID).length > 0);
+    const current = await signer?.getSigningKey(keyID, new Date(), {}, config).catch(() => undefined);
+    return { id: (signer?.getKeyID() ?? keyID).toHex().toUpperCase(), expired: !current };
   } catch (cause) {
     throw new PravoError("failed", {
       summary: `the signature of ${name} is not valid, and it was not installed`,
@@ -43,7 +51,8 @@ export async function signerOf(
  * A registry keeps one copy of a key. When its author extends it, that copy is either stale or newer than
  * old releases, so whether it was valid on the day of signing says nothing.
  */
-function timeless(key: Key): Key {
-  const getSigningKey: Key["getSigningKey"] = (keyID) => key.getSigningKey(keyID, null, {}, config);
-  return Object.assign(Object.create(key) as Key, { getSigningKey });
+function timeless(key: Key): PublicKey {
+  const copy = new PublicKey(key.toPacketList());
+  copy.getSigningKey = (keyID) => key.getSigningKey(keyID, null, {}, config);
+  return copy;
 }
