@@ -66,6 +66,10 @@ export const globalFlags = {
 
 export const json = { json: Flags.boolean({ summary: "Print one JSON document" }) };
 
+export const markdown = {
+  markdown: Flags.boolean({ summary: "Print a summary for a pull request", exclusive: ["json"] }),
+};
+
 export const reveal = { "show-sensitive": Flags.boolean({ summary: "Print sensitive values in clear" }) };
 
 export const parallelism = {

@@ -1,66 +1,64 @@
 import type { Command } from "@oclif/core";
 import { isOpen, judgeStoredPlan, openStoredPlan, planDocument, previewPlan } from "../kernel/index.ts";
-import type {
-  Diagnostic,
-  ListedPlan,
-  Plan,
-  StoredPlan,
-  StoredPlanDocument,
-  Verdict,
-  Workspace,
-} from "../kernel/index.ts";
+import type { ListedPlan, StoredPlan, StoredPlanDocument, Workspace } from "../kernel/index.ts";
 import { describePlan } from "../plugins/approvals/index.ts";
 import { BaseCommand } from "./base-command.ts";
+import { json, markdown, reveal } from "./flags.ts";
+import { planMarkdown, type PlanReport } from "./render/markdown/plan.ts";
 import { planLines } from "./render/plan.ts";
 import { storedHeader } from "./render/stored-plans.ts";
 import type { Line } from "./terminal/screen.ts";
 
-/** A stored plan, as the state and this checkout see it now. */
-interface Examined extends Verdict {
-  readonly summary: StoredPlanDocument;
-  readonly plan: Plan;
+export const showingFlags = { ...json, ...markdown, ...reveal };
+
+interface Style {
+  readonly markdown?: boolean;
+  readonly chdir?: string;
+}
+
+/** A plan that was kept, and what there is to say of it now. */
+interface Kept extends PlanReport {
+  readonly summary?: StoredPlanDocument;
 }
 
 /** What `show`, `plan show` and `plan approve` share. */
 export abstract class ShowingCommand<T extends typeof Command> extends BaseCommand<T> {
-  protected showStored(typed: string): Promise<void> {
-    return this.inRoot(async (workspace) => {
-      const stored = await openStoredPlan(workspace, typed);
-      const examined = await examine(workspace, stored, await judgeStoredPlan(workspace, stored));
-      const { summary, plan } = examined;
-      const warnings = [...plan.warnings, ...warningsOf(examined)];
-      this.answer(
-        () => ({ ...summary, ...planDocument({ ...plan, warnings }, this.reveal) }),
-        () => this.storedLines(examined, workspace.now()),
-      );
-    });
+  protected show(kept: Kept, style: Style): void {
+    this.answer(
+      () => ({ ...kept.summary, ...planDocument(withVerdict(kept), this.reveal) }),
+      () => (style.markdown ? planMarkdown({ ...kept, root: style.chdir }, this.reveal) : this.linesOf(kept)),
+    );
   }
 
-  protected storedLines(examined: Examined, now: number): Line[] {
-    const { summary, plan } = examined;
-    return [...storedHeader(summary, now), "", ...planLines(plan, warningsOf(examined), this.reveal)];
+  protected linesOf(kept: Kept): Line[] {
+    return [...(kept.about ?? []), "", ...planLines(withVerdict(kept), [], this.reveal)];
   }
 }
 
-export async function examine(
-  workspace: Workspace,
-  stored: StoredPlan,
-  listed: ListedPlan,
-): Promise<Examined> {
-  const summary = await describePlan(workspace, listed);
-  const preview = isOpen(summary.status) ? await previewPlan(workspace, stored) : undefined;
+/** Showing a plan refuses nothing, so what an apply would be denied for is one more warning. */
+function withVerdict({ plan, warnings = [], denials = [] }: Kept) {
+  return { ...plan, warnings: [...plan.warnings, ...warnings, ...denials] };
+}
+
+export async function examineStored(workspace: Workspace, typed: string): Promise<Kept> {
+  const stored = await openStoredPlan(workspace, typed);
+  return examine(workspace, stored, await judgeStoredPlan(workspace, stored));
+}
+
+/** A stored plan, as the state and this checkout see it now. */
+export async function examine(workspace: Workspace, stored: StoredPlan, listed: ListedPlan): Promise<Kept> {
+  const described = await describePlan(workspace, listed);
+  const preview = isOpen(described.status) ? await previewPlan(workspace, stored) : undefined;
+  const summary = { ...described, approvals: preview?.approvals ?? described.approvals };
   const obstacles = (preview?.obstacles ?? summary.conflicts).map((obstacle) => ({
     summary: `this plan can no longer be applied: ${obstacle}`,
   }));
   return {
-    summary: { ...summary, approvals: preview?.approvals ?? summary.approvals },
     plan: stored.plan,
+    summary,
+    about: storedHeader(summary, workspace.now()),
     warnings: [...(preview?.warnings ?? []), ...obstacles],
-    denials: preview?.denials ?? [],
+    denials: preview?.denials,
+    missingApprovals: summary.approvals.missing,
   };
-}
-
-/** Showing a plan refuses nothing, so what an apply would be denied for is a warning here. */
-function warningsOf({ warnings, denials }: Verdict): Diagnostic[] {
-  return [...warnings, ...denials];
 }

@@ -1,9 +1,9 @@
 import { Flags } from "@oclif/core";
-import { count, driftDocument, makePlan } from "../../kernel/index.ts";
+import { driftDocument, makePlan } from "../../kernel/index.ts";
 import { BaseCommand } from "../base-command.ts";
-import { json, noWrite, parallelism, reveal } from "../flags.ts";
-import { attributeLine } from "../render/plan.ts";
-import { toned } from "../terminal/screen.ts";
+import { json, markdown, noWrite, parallelism, reveal } from "../flags.ts";
+import { driftLines } from "../render/drift.ts";
+import { driftMarkdown } from "../render/markdown/drift.ts";
 
 export default class Drift extends BaseCommand<typeof Drift> {
   static override summary = "Read the real objects, and report those that changed outside pravo";
@@ -14,11 +14,12 @@ export default class Drift extends BaseCommand<typeof Drift> {
     ...noWrite,
     ...parallelism,
     ...json,
+    ...markdown,
     ...reveal,
   };
 
   async run(): Promise<void> {
-    const { due, limit, chdir = "." } = this.flags;
+    const { due, limit, chdir } = this.flags;
     const plan = await this.inRoot(async (workspace) => {
       const made = await makePlan(workspace, {
         refresh: { due, limit },
@@ -30,25 +31,10 @@ export default class Drift extends BaseCommand<typeof Drift> {
     });
 
     const report = driftDocument(plan, this.reveal);
-    const { drifted, pending_changes: pending } = report;
-    const { refreshed, notRead } = plan.stats;
     this.answer(
-      () => ({ time: plan.created, root: chdir, ...report }),
-      () => [
-        drifted.length === 0
-          ? toned(
-              "green",
-              `No drift. ${count(refreshed, "resource")} refreshed; ${count(pending, "pending change")} from the specification.`,
-            )
-          : toned("yellow", `Drift. ${drifted.length} of ${refreshed} resources changed outside pravo:`),
-        ...drifted.flatMap(({ addr, action, reasons, attributes = [] }) => [
-          `  ${addr}: ${action === "none" ? "no change planned" : action}`,
-          ...reasons.map((reason) => `    - ${reason}`),
-          ...attributes.map(attributeLine),
-        ]),
-        ...(notRead > 0 ? [`Past their refresh age and not read: ${notRead}.`] : []),
-      ],
+      () => ({ time: plan.created, root: chdir ?? ".", ...report }),
+      () => (this.flags.markdown ? driftMarkdown(report, plan.stats, chdir) : driftLines(report, plan.stats)),
     );
-    if (drifted.length > 0) process.exitCode = 2;
+    if (report.drifted.length > 0) process.exitCode = 2;
   }
 }

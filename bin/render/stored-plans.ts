@@ -7,7 +7,7 @@ import {
   count,
   listSome,
 } from "../../kernel/index.ts";
-import type { StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
+import type { Plan, Progress, StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { table } from "./values.ts";
 
@@ -65,6 +65,20 @@ export function planRows(plans: readonly StoredPlanDocument[], now: number): str
   );
 }
 
+export function savedHeader(
+  { created, command, actor, reason }: Plan,
+  { completed, done }: Progress,
+): Line[] {
+  const progress = completed
+    ? `applied ${completed}`
+    : done.length > 0 && `partly applied: ${done.length} done`;
+  return [
+    toned("bold", `Saved plan created ${created} by "${command}" (actor ${actor})`),
+    ...(reason === undefined ? [] : [`  reason:  ${reason}`]),
+    ...(progress ? [`  ${progress}`] : []),
+  ];
+}
+
 export function storedHeader(plan: StoredPlanDocument, now: number): Line[] {
   const { id, label, status, reason, command } = plan;
   const part = status === "partly-stale" ? ` ${onlyFlag(plan.apply_only)}` : "";
@@ -87,7 +101,7 @@ function authorOf(plan: StoredPlanDocument): string {
   return plan.for === null ? plan.author : `${plan.author} for ${plan.for}`;
 }
 
-export function approvalNotes({ approvals: { approvers, missing } }: StoredPlanDocument): string[] {
+function approvalNotes({ approvals: { approvers, missing } }: StoredPlanDocument): string[] {
   return [
     ...(approvers.length > 0 ? [`approved by ${listSome(approvers)}`] : []),
     ...(missing > 0

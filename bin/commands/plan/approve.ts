@@ -20,7 +20,7 @@ export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
       const stored = await openStoredPlan(workspace, this.args.id);
       const { id, digest } = stored;
       const { member, isNew } = await approvePlan(workspace, stored, async (listed) => {
-        this.print([...this.storedLines(await examine(workspace, stored, listed), workspace.now()), ""]);
+        this.print([...this.linesOf(await examine(workspace, stored, listed)), ""]);
         if (process.stdin.isTTY && !this.flags["auto-approve"])
           await confirm(this.screen, `Approve ${id}?`, workspace.options.signal);
       });

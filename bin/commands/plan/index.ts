@@ -15,6 +15,7 @@ import { BaseCommand } from "../../base-command.ts";
 import {
   durationFlag,
   json,
+  markdown,
   noWrite,
   parallelism,
   refresh,
@@ -23,6 +24,7 @@ import {
   toAddresses,
 } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";
+import { planMarkdown } from "../../render/markdown/plan.ts";
 import { hasVisibleChanges, planLines } from "../../render/plan.ts";
 import { howToApply, justStored, notStored } from "../../render/stored-plans.ts";
 import type { Line } from "../../terminal/screen.ts";
@@ -63,6 +65,7 @@ export default class Plan extends BaseCommand<typeof Plan> {
     ...noWrite,
     ...parallelism,
     ...json,
+    ...markdown,
     ...reveal,
   };
 
@@ -83,7 +86,19 @@ export default class Plan extends BaseCommand<typeof Plan> {
       const gap = lines.length > 0 && warned.warnings.length === 0 ? [""] : [];
       this.answer(
         () => ({ ...planDocument(warned, this.reveal), id, approvals }),
-        () => [...planLines(warned, [], this.reveal), ...gap, ...lines],
+        () =>
+          flags.markdown
+            ? planMarkdown(
+                {
+                  plan: warned,
+                  root: flags.chdir,
+                  about: lines,
+                  denials,
+                  missingApprovals: approvals.missing,
+                },
+                this.reveal,
+              )
+            : [...planLines(warned, [], this.reveal), ...gap, ...lines],
       );
       if (denials.length > 0) throw new PravoError("refused", denials);
       if (flags["detailed-exitcode"] && hasVisibleChanges(plan)) process.exitCode = 2;

@@ -1,12 +1,12 @@
-import { json, planId, reveal } from "../../flags.ts";
-import { ShowingCommand } from "../../showing-command.ts";
+import { planId } from "../../flags.ts";
+import { examineStored, ShowingCommand, showingFlags } from "../../showing-command.ts";
 
 export default class PlanShow extends ShowingCommand<typeof PlanShow> {
   static override summary = "Print a stored plan, and whether this checkout can apply it";
   static override args = planId;
-  static override flags = { ...json, ...reveal };
+  static override flags = showingFlags;
 
-  run(): Promise<void> {
-    return this.showStored(this.args.id);
+  async run(): Promise<void> {
+    this.show(await this.inRoot((workspace) => examineStored(workspace, this.args.id)), this.flags);
   }
 }
