@@ -3,8 +3,6 @@ import { PravoError } from "../model/diagnostics.ts";
 import { markedOf, type Resource, type ResourceRecord } from "../model/record.ts";
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
-import { LOG } from "../state/keys.ts";
-import { LOG_ENTRY, type LogEntry } from "../state/log.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -51,28 +49,4 @@ export async function readOutputs(workspace: Workspace): Promise<Map<Address, Ma
   return new Map(outputs.map(([address, value]) => [address, workspace.redactor.markEchoes(value)]));
 }
 
-export interface History {
-  readonly begin: LogEntry;
-  /** None while it runs, or if it died and nobody has broken its claim yet. */
-  readonly ends: readonly LogEntry[];
-}
-
-/** The transactions, oldest first; with `address`, only what concerns that resource or group. */
-export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
-  const entries = (await (await workspace.state()).objects.readAll(LOG_ENTRY, LOG)).map(({ data }) => data);
-  const concerns = (other: Address) => address === undefined || isUnder(other, address);
-  const histories = new Map<string, { begin: LogEntry; ends: LogEntry[] }>();
-  for (const entry of entries) {
-    if (entry.kind === "end") {
-      histories
-        .get(entry.txn)
-        ?.ends.push({ ...entry, records: entry.records?.filter((record) => concerns(record.address)) });
-    } else if (address === undefined || entry.addresses?.some(concerns)) {
-      histories.set(entry.txn, {
-        begin: { ...entry, addresses: entry.addresses?.filter(concerns) },
-        ends: [],
-      });
-    }
-  }
-  return [...histories.values()];
-}
+export { readHistory, type History } from "./history.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { listSome, readHistory, type History } from "../../../kernel/index.ts";
+import { historyDocument, listSome, readHistory, type HistoryDocument } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { toned, type Line } from "../../terminal/screen.ts";
@@ -11,7 +11,9 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
 
   async run(): Promise<void> {
     const address = this.args.address === undefined ? undefined : toAddress(this.args.address);
-    const transactions = (await this.inRoot((workspace) => readHistory(workspace, address))).map(documentOf);
+    const transactions = (await this.inRoot((workspace) => readHistory(workspace, address))).map(
+      historyDocument,
+    );
     this.answer(
       () => ({ transactions }),
       () =>
@@ -22,30 +24,11 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
   }
 }
 
-function documentOf({ begin, ends }: History) {
-  const { txn, actor, time, command = null, reason = null, plan = null, addresses = [] } = begin;
-  const records = new Map(ends.flatMap((end) => end.records ?? []).map((record) => [record.key, record]));
-  return {
-    txn,
-    actor,
-    reason,
-    command,
-    plan,
-    began: time,
-    ended: ends.at(-1)?.time ?? null,
-    addresses,
-    changes: [...records.values()].map(({ address, outcome, revision = null }) => ({
-      addr: address,
-      outcome,
-      revision,
-    })),
-    notes: [begin, ...ends].flatMap(({ notes = [] }) => notes),
-  };
-}
-
 function linesOf({
   txn,
   actor,
+  signer,
+  approvers,
   reason,
   command,
   plan,
@@ -54,11 +37,13 @@ function linesOf({
   addresses,
   changes,
   notes,
-}: ReturnType<typeof documentOf>): Line[] {
+}: HistoryDocument): Line[] {
   return [
     toned("bold", `${began}  ${actor}  [txn ${txn}]${plan ? `  ${plan}` : ""}`),
     ...(reason ? [`  reason:  ${reason}`] : []),
     ...(command ? [`  command: ${command}`] : []),
+    ...(signer ? [`  signed by: ${signer}`] : []),
+    ...(approvers.length > 0 ? [`  approved by: ${approvers.join(", ")}`] : []),
     ...changes.map(
       ({ addr, outcome, revision }) => `  ${addr}: ${outcome}${revision ? ` (revision ${revision})` : ""}`,
     ),

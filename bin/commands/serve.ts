@@ -1,0 +1,65 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { Args, Flags } from "@oclif/core";
+import type { Kernel, Workspace } from "../../kernel/index.ts";
+import { approvePlan, describePlans } from "../../plugins/approvals/index.ts";
+import { startViewer, type Subject } from "../../plugins/viewer/index.ts";
+import { BaseCommand } from "../base-command.ts";
+import { parallelism } from "../flags.ts";
+import { readPlanFile } from "../plan-files.ts";
+
+export default class Serve extends BaseCommand<typeof Serve> {
+  static override summary = "Show the estate and its plans in a browser, until Ctrl-C";
+  static override args = { file: Args.string({ description: "A plan file to show" }) };
+  static override flags = {
+    port: Flags.integer({
+      min: 0,
+      max: 65_535,
+      default: 0,
+      helpValue: "N",
+      summary: "The port on 127.0.0.1; 0 picks a free one",
+    }),
+    ...parallelism,
+  };
+
+  #kernel: Promise<Kernel> | undefined;
+
+  /** One for all jobs, so that a passphrase is asked for once. */
+  protected override kernel(): Promise<Kernel> {
+    return (this.#kernel ??= super.kernel());
+  }
+
+  async run(): Promise<void> {
+    await this.inRoot(async (home) => {
+      const viewer = await startViewer(await this.#subject(home), this.flags.port);
+      this.print([viewer.url]);
+      const { signal } = home.options;
+      if (signal && !signal.aborted) await once(signal, "abort");
+      await viewer.close();
+    });
+  }
+
+  async #subject(home: Workspace): Promise<Subject> {
+    const kernel = await this.kernel();
+    const file = this.args.file === undefined ? undefined : this.#file(this.args.file);
+    // The tags of a plan may choose its state.
+    const inputs = (await file?.read(home))?.plan.inputs;
+    if (inputs) home.pin(inputs);
+
+    const open: Subject["open"] = (job, options) =>
+      kernel.run({ ...home.options, onEvent: undefined, ...options }, (workspace) => {
+        if (inputs) workspace.pin(inputs);
+        return job(workspace);
+      });
+    return { home, open, file, approvePlan, describePlans };
+  }
+
+  #file(name: string): Subject["file"] {
+    const path = this.pathOf(name);
+    return {
+      name,
+      version: () => String(statSync(path, { throwIfNoEntry: false })?.ctimeMs),
+      read: (workspace) => readPlanFile(workspace, name, path),
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import { digestOf } from "../model/digest.ts";
+import type { Marked } from "../model/value.ts";
+import { metaOf } from "../plans/layout.ts";
+import type { SavedPlan } from "../plans/plan.ts";
+import { learnSecrets } from "../plans/secrets.ts";
+import { judge, outlineOf } from "../plans/status.ts";
+import { planSummaryDocument } from "../plans/summary.ts";
+import { Snapshot } from "../state/snapshot.ts";
+import type { Workspace } from "../workspace.ts";
+
+export type Examined = Awaited<ReturnType<typeof examinePlan>>;
+
+/**
+ * Judges a stored plan or a plan file by the state, and teaches the workspace its secrets. `alone` is for
+ * a file whose state is out of reach: only its own progress then counts. A file's summary has an empty id.
+ */
+export async function examinePlan(workspace: Workspace, saved: SavedPlan, { alone = false } = {}) {
+  const { plan, id = "" } = saved;
+  const { redactor } = workspace;
+  learnSecrets(redactor, plan);
+
+  const digest = digestOf(plan);
+  const snapshot = alone
+    ? new Snapshot(plan.lineage, [], [], [])
+    : await (await workspace.state()).snapshot();
+  const progress = await saved.progress();
+  const judgement = judge(
+    outlineOf(alone ? { ...plan, basis: {} } : plan),
+    progress,
+    snapshot,
+    workspace.now(),
+  );
+  return {
+    plan,
+    digest,
+    summary: planSummaryDocument({ meta: { ...metaOf(digest, plan), id }, progress, judgement }),
+    markEchoes: (marked: Marked) => redactor.markEchoes(marked),
+    redact: (text: string) => redactor.text(text),
+  };
+}

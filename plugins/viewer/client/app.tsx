@@ -1,0 +1,96 @@
+import { useEffect, useRef } from "preact/hooks";
+import { FILE, type Overview, type Session } from "../documents.ts";
+import { EstatePage } from "./pages/estate.tsx";
+import { GraphPage } from "./pages/graph.tsx";
+import { LogPage } from "./pages/log.tsx";
+import { PlanPage } from "./pages/plan.tsx";
+import { PlansPage } from "./pages/plans.tsx";
+import { ResourcePage } from "./pages/resource.tsx";
+import { Notices } from "./parts/notices.tsx";
+import { href, usePath } from "./router.ts";
+import { connected, useAnswer } from "./server.ts";
+import { useSignal } from "./signal.ts";
+import { numeral } from "./words.ts";
+
+export function App() {
+  const session = useAnswer<Session>("session").data;
+  const overview = useAnswer<Overview>("overview").data;
+  const isConnected = useSignal(connected);
+  const home = session?.file ? `/plans/${FILE}` : "/plans";
+  const typed = usePath();
+  const path = typed === "/" ? home : typed;
+
+  // A new page starts at its top, for the keyboard and a screen reader too.
+  const main = useRef<HTMLElement>(null);
+  const arrived = useRef(typed);
+  useEffect(() => {
+    if (arrived.current === typed) return;
+    arrived.current = typed;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [typed]);
+
+  const tabs = [
+    ...(session?.file ? [{ to: home, label: "Plan file" }] : []),
+    { to: "/plans", label: "Plans", amount: overview?.openPlans },
+    { to: "/estate", label: "Estate", amount: overview?.resources },
+    { to: "/graph", label: "Graph" },
+    { to: "/log", label: "Log" },
+  ];
+  const current = tabs.find(({ to }) => path.startsWith(to));
+  const member = overview?.member ?? null;
+
+  return (
+    <>
+      <a class="skip" href="#main">
+        Skip to the content
+      </a>
+      <header class="masthead">
+        <a class="brand" href={href("/")} title={overview?.location}>
+          <img src={href("/assets/icon.svg")} alt="" width="24" height="24" />
+          pravo <span>{session?.root}</span>
+        </a>
+        <nav aria-label="Sections">
+          {tabs.map((tab) => (
+            <a key={tab.to} href={href(tab.to)} aria-current={tab === current ? "page" : undefined}>
+              {tab.label} {tab.amount ? <span class="amount">{numeral(tab.amount)}</span> : null}
+            </a>
+          ))}
+        </nav>
+        <p class="presence">
+          <span class={`dot ${isConnected ? "good" : "bad"}`} role="status">
+            {isConnected ? "Live" : "Disconnected"}
+          </span>
+          <span title="Plans are approved and applied in this name">
+            {member ? `${member.name} (${member.role})` : session?.actor}
+          </span>
+        </p>
+      </header>
+      <main id="main" tabIndex={-1} ref={main}>
+        {!isConnected && <Notices tone="bad" notices={[DISCONNECTED]} />}
+        <Notices tone="warn" notices={overview?.warnings} />
+        {session && <Route key={path} path={path} session={session} member={member} />}
+      </main>
+    </>
+  );
+}
+
+const DISCONNECTED = {
+  summary: "the viewer has stopped, so this page no longer follows the state",
+  next: 'Run "pravo serve" again, and open the URL that it prints.',
+};
+
+function Route({ path, ...who }: { path: string; session: Session; member: Overview["member"] }) {
+  const [, section, encoded] = path.split("/");
+  const name = encoded && decodeURIComponent(encoded);
+  switch (section) {
+    case "estate":
+      return name ? <ResourcePage addr={name} /> : <EstatePage />;
+    case "graph":
+      return <GraphPage />;
+    case "log":
+      return <LogPage />;
+    default:
+      return name ? <PlanPage id={name} {...who} /> : <PlansPage />;
+  }
+}

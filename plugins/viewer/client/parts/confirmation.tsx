@@ -1,0 +1,74 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Notice, PlanDetail } from "../../documents.ts";
+import { post } from "../server.ts";
+import { forecast } from "../words.ts";
+import { asNotices, Notices } from "./notices.tsx";
+import { titleOf } from "./plan-rows.tsx";
+
+export interface Decision {
+  readonly verb: "apply" | "approve";
+  /** As it was when the question was put. The page may move on beneath the dialog, and this does not. */
+  readonly plan: PlanDetail;
+}
+
+export function Confirmation({ verb, plan, who, onClose }: Decision & { who: string; onClose: () => void }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const [isSending, setSending] = useState(false);
+  const [errors, setErrors] = useState<readonly Notice[]>();
+
+  async function confirm() {
+    setSending(true);
+    const answer = await post(verb, { id: plan.id, fingerprint: plan.fingerprint });
+    setSending(false);
+    setErrors(answer.errors);
+    if (!answer.errors) dialog.current?.close();
+  }
+
+  const isApply = verb === "apply";
+  const label = isApply ? "Apply" : "Approve";
+  const { remaining, destroys } = plan;
+  const more = remaining.destroy - destroys.length;
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-labelledby="question">
+      <h2 id="question">{label} this plan?</h2>
+      <p>
+        <strong>{titleOf(plan)}</strong>
+        <br />
+        <span class="muted">
+          by {plan.author} · {forecast(remaining)}
+        </span>
+      </p>
+      {isApply && plan.status === "partly-stale" && (
+        <Notices
+          tone="warn"
+          notices={[{ summary: "the stale changes are left out, and only the rest is applied" }]}
+        />
+      )}
+      <Notices
+        tone="bad"
+        title="It destroys"
+        notices={asNotices([...destroys, ...(more > 0 ? [`and ${more} more`] : [])])}
+      />
+      <p>
+        {isApply
+          ? "This changes real infrastructure, and is recorded as "
+          : "This signs the plan with the key of "}
+        <strong>{who}</strong>.
+      </p>
+      <Notices tone="bad" notices={errors} />
+      <div class="controls">
+        <button class="button" autofocus onClick={() => dialog.current?.close()}>
+          Cancel
+        </button>
+        <button
+          class={`button primary ${isApply && destroys.length > 0 ? "danger" : ""}`}
+          disabled={isSending}
+          onClick={() => void confirm()}
+        >
+          {label}
+        </button>
+      </div>
+    </dialog>
+  );
+}

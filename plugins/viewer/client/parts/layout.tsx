@@ -1,0 +1,127 @@
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Page } from "../../documents.ts";
+import { amended, navigate, useQuery } from "../router.ts";
+import type { Answer } from "../server.ts";
+import { numeral } from "../words.ts";
+import { Notices } from "./notices.tsx";
+
+interface Parent {
+  readonly children?: ComponentChildren;
+}
+
+/** The title of a page, with its controls as children. */
+export function Heading(
+  props: Parent & { title: string; above?: ComponentChildren; below?: ComponentChildren },
+) {
+  useEffect(() => void (document.title = `${props.title} · pravo`), [props.title]);
+  return (
+    <header class="heading">
+      <div>
+        {props.above && <p class="above">{props.above}</p>}
+        <h1>{props.title}</h1>
+        {props.below && <p class="below">{props.below}</p>}
+      </div>
+      {props.children && <div class="controls">{props.children}</div>}
+    </header>
+  );
+}
+
+export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }) {
+  return (
+    <section aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside && <div class="aside">{aside}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Loaded<T>({
+  answer,
+  children,
+}: {
+  answer: Answer<T>;
+  children: (data: T) => ComponentChildren;
+}) {
+  const { data, errors } = answer;
+  return (
+    <>
+      <Notices tone="bad" notices={errors} />
+      {data === undefined ? !errors && <p class="loading">Reading the state…</p> : children(data)}
+    </>
+  );
+}
+
+/** Says why there is nothing, and what to do about it. */
+export function Empty({ title, command, children }: Parent & { title: string; command?: string }) {
+  return (
+    <div class="card empty">
+      <h3>{title}</h3>
+      <p>{children}</p>
+      {command && <code class="command">{command}</code>}
+    </div>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+  const known = Object.entries(facts).filter(([, value]) => value);
+  return (
+    <dl class="card facts">
+      {known.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Pager({ page, name = "page" }: { page: Page<unknown>; name?: string }) {
+  const { offset, total, size, items } = page;
+  if (total <= size) return null;
+  const turn = (label: string, by: number, exists: boolean) => (
+    <a class="button" href={exists ? amended({ [name]: offset / size + 1 + by }) : undefined} onClick={toTop}>
+      {label}
+    </a>
+  );
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span>
+        {numeral(offset + 1)}–{numeral(offset + items.length)} of {numeral(total)}
+      </span>
+      {turn("Previous", -1, offset > 0)}
+      {turn("Next", 1, offset + size < total)}
+    </nav>
+  );
+}
+
+function toTop({ currentTarget }: Event): void {
+  if (currentTarget instanceof Element) currentTarget.closest("section, main")?.scrollIntoView();
+}
+
+/** Keeps its text in the URL, as `q`. */
+export function Search({ label }: { label: string }) {
+  const { q } = useQuery("q");
+  return (
+    <label class="search">
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        spellcheck={false}
+        value={q ?? ""}
+        onInput={({ currentTarget }) =>
+          navigate(amended({ q: currentTarget.value, page: null }), { replace: true })
+        }
+        onKeyDown={({ key }) =>
+          key === "Enter" && document.querySelector<HTMLElement>("[data-item]")?.focus()
+        }
+      />
+      <kbd aria-hidden="true">/</kbd>
+    </label>
+  );
+}

@@ -1,0 +1,69 @@
+import type { Claim, Notice } from "../../documents.ts";
+import { planHref } from "../router.ts";
+import { counted, legible, type Tone } from "../words.ts";
+import { Time } from "./marks.tsx";
+
+const MOST = 10;
+
+export function Notices({
+  tone,
+  title,
+  notices = [],
+}: {
+  tone: Tone;
+  title?: string;
+  notices?: readonly Notice[];
+}) {
+  if (notices.length === 0) return null;
+  const notice = ({ summary, detail, next }: Notice, i: number) => (
+    <div key={i}>
+      <p>{legible(summary)}</p>
+      {detail && <pre>{legible(detail)}</pre>}
+      {next && <p class="muted">{next}</p>}
+    </div>
+  );
+  return (
+    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "note"}>
+      {title && <h3>{title}</h3>}
+      {notices.slice(0, MOST).map(notice)}
+      {notices.length > MOST && (
+        <details>
+          <summary>and {counted(notices.length - MOST, "other")}</summary>
+          {notices.slice(MOST).map(notice)}
+        </details>
+      )}
+    </div>
+  );
+}
+
+export const asNotices = (lines: readonly string[]): Notice[] => lines.map((summary) => ({ summary }));
+
+const HOLDING: Record<Claim["kind"], string> = {
+  apply: "is applying",
+  edit: "is editing",
+  collection: "is collecting",
+  reservation: "has reserved",
+};
+
+export function Claims({ claims }: { claims: readonly Claim[] }) {
+  if (claims.length === 0) return null;
+  return (
+    <div class="notice special" role="note" aria-label="Claims">
+      {claims.map(({ id, kind, actor, reason, plan, since, writes }) => (
+        <p key={id}>
+          <strong>{actor}</strong> {HOLDING[kind]} <code>{writes || plan || "the outputs"}</code>
+          <span class="muted">
+            {" "}
+            · <bdi>{reason}</bdi> · began <Time time={since} />
+            {plan && (
+              <>
+                {" "}
+                · <a href={planHref(plan)}>{plan}</a>
+              </>
+            )}
+          </span>
+        </p>
+      ))}
+    </div>
+  );
+}

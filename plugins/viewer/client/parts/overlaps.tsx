@@ -1,0 +1,61 @@
+import type { Overlaps, Shared } from "../../documents.ts";
+import { planHref, resourceHref } from "../router.ts";
+import { counted, numeral } from "../words.ts";
+import { Sign } from "./marks.tsx";
+import { titleOf } from "./plan-rows.tsx";
+
+/** A column for each plan and a row for each resource. A line joins the plans that change it. */
+export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlaps: Overlaps }) {
+  return (
+    <div class="card scrolls">
+      <table class="overlaps">
+        <thead>
+          <tr>
+            <th scope="col">Resource</th>
+            {plans.map((plan) => (
+              <th key={plan.id} scope="col">
+                <a href={planHref(plan.id)} title={titleOf(plan)}>
+                  {plan.author} <code>{plan.id}</code>
+                </a>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <SharedRow key={row.actions.join()} {...row} />
+          ))}
+        </tbody>
+      </table>
+      {omitted.plans + omitted.rows > 0 && (
+        <p class="footnote">
+          Not drawn: {counted(omitted.plans, "older plan")} and {counted(omitted.rows, "row")}. The page of
+          each plan lists all its overlaps.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function SharedRow({ addrs, total, actions }: Shared) {
+  const [first, last] = [actions.findIndex(Boolean), actions.findLastIndex(Boolean)];
+  const joins = (i: number) =>
+    `${first < i && i <= last ? "from-left" : ""} ${first <= i && i < last ? "to-right" : ""}`;
+  return (
+    <tr>
+      <th scope="row">
+        {addrs.map((addr) => (
+          <a key={addr} class="address" href={resourceHref(addr)}>
+            {addr}
+          </a>
+        ))}
+        {total > addrs.length && <span class="muted">and {numeral(total - addrs.length)} more</span>}
+      </th>
+      {actions.map((action, i) => (
+        <td key={i} class={joins(i)}>
+          {action ? <Sign action={action} /> : <span class="untouched" />}
+        </td>
+      ))}
+    </tr>
+  );
+}

@@ -1,0 +1,85 @@
+import { FILE, type PlanHead } from "../../documents.ts";
+import { amended, navigate, planHref, useQuery } from "../router.ts";
+import { counted, legible, STATUSES } from "../words.ts";
+import { Badge, StatusBadge, Tally, Time } from "./marks.tsx";
+
+export const titleOf = ({ id, reason }: PlanHead) =>
+  reason ? legible(reason) : id === FILE ? "Plan file" : id;
+
+export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?: readonly string[] }) {
+  return (
+    <ul class="card rows plans">
+      {plans.map((plan, i) => (
+        <li key={plan.id}>
+          <StatusBadge status={plan.status} />
+          <div>
+            <a class="cover" href={planHref(plan.id)} data-item>
+              {titleOf(plan)}
+            </a>
+            <p class="muted">
+              <code>{plan.id}</code> · {plan.author} · <Time time={plan.created} /> ·{" "}
+              {notes?.[i] ?? <Outlook plan={plan} />}
+            </p>
+          </div>
+          <Approvals plan={plan} />
+          <Tally counts={plan.counts} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Outlook({ plan: { status, applied, expires, conflicts } }: { plan: PlanHead }) {
+  if (applied)
+    return (
+      <>
+        applied <Time time={applied} />
+      </>
+    );
+  if (conflicts.length > 0) return <>{conflicts[0]}</>;
+  return (
+    expires && (
+      <>
+        {status === "expired" ? "expired" : "expires"} <Time time={expires} />
+      </>
+    )
+  );
+}
+
+export function Approvals({
+  plan: { status, label, approvers, missingApprovals, reservedUntil },
+}: {
+  plan: PlanHead;
+}) {
+  const waits = STATUSES[status].isOpen && missingApprovals > 0;
+  return (
+    <span class="marks">
+      {label && <Badge tone="quiet">{label}</Badge>}
+      {reservedUntil && <Badge tone="special">reserved</Badge>}
+      {approvers.length > 0 && <Badge tone="good">approved by {approvers.join(", ")}</Badge>}
+      {waits && <Badge tone="warn">needs {counted(missingApprovals, "approval")}</Badge>}
+    </span>
+  );
+}
+
+/** Chooses the plan whose blast radius a page highlights, and keeps it in the URL as `plan`. */
+export function PlanPicker({ plans }: { plans: readonly PlanHead[] }) {
+  const { plan: chosen } = useQuery("plan");
+  if (plans.length === 0 && !chosen) return null;
+  const choose = (plan: string) => navigate(amended({ plan, page: null, show: null }));
+  return (
+    <select
+      aria-label="Highlight the blast radius of a plan"
+      value={chosen ?? ""}
+      onChange={({ currentTarget }) => choose(currentTarget.value)}
+    >
+      <option value="">{chosen ? "No plan" : "Highlight a plan…"}</option>
+      {chosen && !plans.some(({ id }) => id === chosen) && <option value={chosen}>{chosen}</option>}
+      {plans.map((plan) => (
+        <option key={plan.id} value={plan.id}>
+          {plan.author}: {titleOf(plan)}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,81 @@
+import type { Page, Transaction } from "../../documents.ts";
+import { resourceHref } from "../router.ts";
+import { legible, numeral, type Tone } from "../words.ts";
+import { Pager } from "./layout.tsx";
+import { Badge, Time } from "./marks.tsx";
+
+const OUTCOMES = new Map<string, Tone>([
+  ["created", "good"],
+  ["updated", "warn"],
+  ["replaced", "bad"],
+  ["destroyed", "bad"],
+  ["interrupted", "bad"],
+]);
+
+export function Transactions({ page }: { page: Page<Transaction> }) {
+  return (
+    <>
+      <ol class="card rows log">
+        {page.items.map((transaction) => (
+          <Entry key={transaction.txn} {...transaction} />
+        ))}
+      </ol>
+      <Pager page={page} />
+    </>
+  );
+}
+
+function Entry({
+  txn,
+  actor,
+  signer,
+  reason,
+  command,
+  plan,
+  began,
+  ended,
+  approvers,
+  changes,
+  more,
+  notes,
+}: Transaction) {
+  return (
+    <li tabIndex={-1} data-item>
+      <div>
+        <strong>{actor}</strong>
+        <p class="muted">
+          <Time time={began} />
+        </p>
+      </div>
+      <div>
+        <p>
+          {reason ? legible(reason) : <code>{command}</code>}{" "}
+          {!ended && <Badge tone="special">running, or died</Badge>}
+        </p>
+        <p class="muted">
+          <code>{[`txn ${txn}`, plan].filter(Boolean).join(" · ")}</code>
+          {signer && ` · signed by ${signer}`}
+          {approvers.length > 0 && ` · approved by ${approvers.join(", ")}`}
+        </p>
+        <ul class="outcomes">
+          {changes.map(({ addr, outcome, revision }) => (
+            <li key={addr}>
+              <span class={`outcome ${OUTCOMES.get(outcome) ?? "quiet"}`}>{outcome}</span>
+              <span>
+                <a class="address" href={resourceHref(addr)}>
+                  {addr}
+                </a>
+                {revision ? <span class="muted"> revision {revision}</span> : null}
+              </span>
+            </li>
+          ))}
+        </ul>
+        {[...(more > 0 ? [`and ${numeral(more)} more`] : []), ...notes].map((note) => (
+          <p key={note} class="muted">
+            {note}
+          </p>
+        ))}
+      </div>
+    </li>
+  );
+}

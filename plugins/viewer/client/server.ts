@@ -1,0 +1,81 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Notice, Trouble, Versions } from "../documents.ts";
+import { href, type Query } from "./router.ts";
+import { Signal, useSignal } from "./signal.ts";
+
+const RETRY = 10_000;
+
+const GONE: Notice = {
+  summary: "the viewer does not answer",
+  next: 'Run "pravo serve" again, and open the URL that it prints.',
+};
+
+export const versions = new Signal<Versions>({ state: 0, runs: 0 });
+export const connected = new Signal(true);
+
+/** A hidden tab hangs up, so that the server stops asking the store for it. */
+export function followServer(): void {
+  let stream: EventSource | undefined;
+  const reconnect = () => {
+    stream?.close();
+    if (document.hidden) return;
+    stream = new EventSource(href("/api/events"));
+    stream.onerror = () => connected.set(false);
+    stream.onmessage = ({ data }: MessageEvent<string>) => {
+      connected.set(true);
+      versions.set(JSON.parse(data) as Versions);
+    };
+  };
+  document.addEventListener("visibilitychange", reconnect);
+  reconnect();
+}
+
+export interface Answer<T> {
+  readonly data?: T;
+  readonly errors?: readonly Notice[];
+}
+
+async function request<T>(url: string, method: "GET" | "POST"): Promise<Answer<T>> {
+  try {
+    const response = await fetch(url, { method });
+    const body: unknown = await response.json();
+    return response.ok ? { data: body as T } : (body as Trouble);
+  } catch {
+    return { errors: [GONE] };
+  }
+}
+
+export const post = (route: string, query: Query) => request(href(`/api/${route}`, query), "POST");
+
+/**
+ * Asks again whenever `subject` changes on the server. The last answer stays until the next comes, and
+ * beside its errors, so that nothing flickers.
+ */
+export function useAnswer<T>(route: string, query: Query = {}, subject: keyof Versions = "state"): Answer<T> {
+  const url = href(`/api/${route}`, query);
+  const version = useSignal(versions)[subject];
+  const [answer, setAnswer] = useState<Answer<T>>({});
+  const ask = useMemo(() => oneAtATime<T>((next) => setAnswer((last) => ({ data: last.data, ...next }))), []);
+
+  useEffect(() => ask(url), [url, version]);
+  useEffect(() => {
+    const timer = answer.errors && setTimeout(() => document.hidden || ask(url), RETRY);
+    return () => clearTimeout(timer);
+  }, [answer, url]);
+  return answer;
+}
+
+/** While a request is out, only the last one asked for waits. Answers then come in order, and none starves. */
+function oneAtATime<T>(deliver: (answer: Answer<T>) => void): (url: string) => void {
+  const waiting: string[] = [];
+  let isBusy = false;
+  async function drain() {
+    isBusy = true;
+    for (let url = waiting.pop(); url; url = waiting.pop()) deliver(await request(url, "GET"));
+    isBusy = false;
+  }
+  return (url) => {
+    waiting[0] = url;
+    if (!isBusy) void drain();
+  };
+}

@@ -1,0 +1,49 @@
+import type { Action, Counts, Status } from "../documents.ts";
+
+export type Tone = "good" | "warn" | "bad" | "info" | "special" | "quiet";
+
+export const ACTIONS: Record<Action, { sign: string; label: string; tone: Tone }> = {
+  create: { sign: "+", label: "create", tone: "good" },
+  update: { sign: "~", label: "update", tone: "warn" },
+  replace: { sign: "±", label: "replace", tone: "bad" },
+  delete: { sign: "−", label: "destroy", tone: "bad" },
+  read: { sign: "‹", label: "read", tone: "quiet" },
+  move: { sign: "→", label: "move", tone: "info" },
+  import: { sign: "↓", label: "import", tone: "info" },
+};
+
+export const STATUSES: Record<Status, { label: string; tone: Tone; isOpen: boolean }> = {
+  pending: { label: "pending", tone: "info", isOpen: true },
+  partial: { label: "partly applied", tone: "warn", isOpen: true },
+  "partly-stale": { label: "partly stale", tone: "warn", isOpen: true },
+  stale: { label: "stale", tone: "bad", isOpen: false },
+  applied: { label: "applied", tone: "good", isOpen: false },
+  expired: { label: "expired", tone: "quiet", isOpen: false },
+};
+
+export const numeral = (amount: number) => amount.toLocaleString("en");
+export const counted = (amount: number, noun: string) =>
+  `${numeral(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const forecast = ({ add, change, destroy }: Counts) =>
+  `${numeral(add)} to add, ${numeral(change)} to change, ${numeral(destroy)} to destroy`;
+
+const RELATIVE = new Intl.RelativeTimeFormat("en");
+
+/** "just now", "5 minutes ago", "in 7 days". */
+export function relative(time: string, now: number): string {
+  const minutes = (Date.parse(time) - now) / 60_000;
+  const size = Math.abs(minutes);
+  if (size < 1) return "just now";
+  if (size < 59.5) return RELATIVE.format(Math.round(minutes), "minute");
+  if (size < 47.5 * 60) return RELATIVE.format(Math.round(minutes / 60), "hour");
+  return RELATIVE.format(Math.round(minutes / (24 * 60)), "day");
+}
+
+/** Spells out the characters that would hide or reorder what an approver reads. */
+export function legible(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

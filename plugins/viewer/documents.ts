@@ -1,0 +1,245 @@
+// All that the server sends to the browser. It imports nothing, since both sides compile it.
+// Values are already text here, and secrets already masked. Times are in ISO 8601.
+
+export type Action = "create" | "update" | "replace" | "delete" | "read" | "move" | "import";
+export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
+
+/** Stands where the id of a stored plan would, for the file of `pravo serve FILE`. */
+export const FILE = "file";
+
+export interface Page<T> {
+  readonly items: readonly T[];
+  /** How many come before `items`, and how many there are in all. */
+  readonly offset: number;
+  readonly total: number;
+  readonly size: number;
+}
+
+export interface Notice {
+  readonly summary: string;
+  readonly detail?: string;
+  readonly next?: string;
+}
+
+/** The body of every answer whose status is not 2xx. */
+export interface Trouble {
+  readonly errors: readonly Notice[];
+}
+
+export interface Session {
+  readonly root: string;
+  readonly actor: string;
+  /** The name of the plan file. */
+  readonly file: string | null;
+}
+
+export interface Overview {
+  readonly location: string;
+  readonly resources: number;
+  readonly openPlans: number;
+  /** Who the viewer acts as, in a sealed state. */
+  readonly member: { readonly name: string; readonly role: "reader" | "writer" | "admin" } | null;
+  readonly warnings: readonly Notice[];
+}
+
+export interface Counts {
+  readonly add: number;
+  readonly change: number;
+  readonly destroy: number;
+}
+
+export interface PlanHead {
+  readonly id: string;
+  readonly status: Status;
+  readonly author: string;
+  readonly label: string | null;
+  readonly reason: string | null;
+  readonly created: string;
+  readonly expires: string | null;
+  readonly applied: string | null;
+  readonly reservedUntil: string | null;
+  readonly counts: Counts;
+  readonly conflicts: readonly string[];
+  readonly approvers: readonly string[];
+  /** How many more approvals it waits for. */
+  readonly missingApprovals: number;
+}
+
+/** Resources that the same open plans change in the same way. */
+export interface Shared {
+  readonly addrs: readonly string[];
+  readonly total: number;
+  /** One for each of `Overlaps.plans`. */
+  readonly actions: readonly (Action | null)[];
+}
+
+export interface Overlaps {
+  readonly plans: readonly PlanHead[];
+  readonly rows: readonly Shared[];
+  readonly omitted: { readonly plans: number; readonly rows: number };
+}
+
+export interface PlanList {
+  readonly open: Page<PlanHead>;
+  readonly closed: Page<PlanHead>;
+  readonly overlaps: Overlaps;
+}
+
+export interface Shown {
+  readonly kind: "string" | "literal" | "sensitive" | "unknown";
+  readonly text: string;
+}
+
+export type Edit = "add" | "remove" | "update" | "same";
+
+/** One leaf of a value, or of the difference between two. */
+export interface Row {
+  readonly path: string;
+  readonly edit: Edit;
+  readonly before: Shown | null;
+  readonly after: Shown | null;
+  readonly forcesReplacement: boolean;
+  /** In place of `before` and `after`, for text of several lines. */
+  readonly lines?: readonly { readonly edit: Exclude<Edit, "update">; readonly text: string }[];
+}
+
+export interface Change {
+  readonly addr: string;
+  readonly type: string;
+  readonly action: Action;
+  readonly reasons: readonly string[];
+  readonly done: boolean;
+  readonly conflicts: boolean;
+  readonly rows: readonly Row[];
+}
+
+export interface PlanDetail extends PlanHead {
+  /** Names exactly what is shown. Approve and apply hand it back, and are refused if it no longer does. */
+  readonly fingerprint: string;
+  readonly command: string;
+  readonly blastRadius: number;
+  /** What an apply would do now: less than `counts` if part is done, or stale. */
+  readonly remaining: Counts;
+  /** The first of the resources that it would destroy. */
+  readonly destroys: readonly string[];
+  readonly changes: Page<Change>;
+  readonly outputs: readonly Row[];
+  readonly warnings: readonly Notice[];
+  readonly overlaps: readonly { readonly plan: PlanHead; readonly addrs: string }[];
+}
+
+export interface Review {
+  /** How this checkout differs from the one that the plan was made in. */
+  readonly obstacles: readonly string[];
+  readonly denials: readonly Notice[];
+  readonly warnings: readonly Notice[];
+  /** What the policies ask for, while approvals are missing. */
+  readonly lacking: readonly Notice[];
+}
+
+export interface Step {
+  readonly addr: string;
+  readonly operation: "create" | "update" | "delete" | "read" | "import" | "move" | "retire";
+  readonly state: "started" | "finished" | "failed";
+  /** In milliseconds, once it has finished. */
+  readonly elapsed?: number;
+}
+
+export interface Run {
+  readonly state: "running" | "finished" | "failed";
+  readonly done: number;
+  readonly total: number;
+  /** Those that run or failed, and the latest that finished. */
+  readonly steps: readonly Step[];
+  readonly warnings: readonly Notice[];
+  readonly errors: readonly Notice[];
+  readonly result?: Counts & { readonly txn?: string };
+}
+
+export interface Claim {
+  readonly id: string;
+  readonly kind: "apply" | "edit" | "collection" | "reservation";
+  readonly actor: string;
+  readonly reason: string;
+  readonly plan: string | null;
+  readonly since: string;
+  readonly writes: string;
+}
+
+export interface Resource {
+  readonly addr: string;
+  readonly type: string;
+  readonly changed: { readonly actor: string; readonly time: string } | null;
+  readonly drifted: boolean;
+  /** Its create failed part-way, or a call on it has no recorded result. */
+  readonly unsettled: "tainted" | "interrupted" | null;
+  readonly claim: Pick<Claim, "actor" | "kind"> | null;
+  /** What the highlighted plan does to it. It is `affected` if it depends on something that changes. */
+  readonly impact: Action | "affected" | null;
+}
+
+export const FILTERS = ["all", "drifted", "claimed", "blast"] as const;
+export type Filter = (typeof FILTERS)[number];
+
+export interface Estate {
+  readonly resources: Page<Resource>;
+  /** How many of those that match the search each filter leaves. */
+  readonly counts: Readonly<Record<Filter, number>>;
+  readonly claims: readonly Claim[];
+  /** The plans whose blast radius can be highlighted. */
+  readonly plans: readonly PlanHead[];
+}
+
+export interface Neighbourhood {
+  readonly focus: string | null;
+  /** `more` counts its neighbours that are not drawn. */
+  readonly nodes: readonly (Resource & { readonly more: number })[];
+  readonly edges: readonly (readonly [dependency: string, dependent: string])[];
+  readonly total: number;
+  readonly plans: readonly PlanHead[];
+}
+
+export interface ResourceDetail {
+  /** Null before its create and after its destroy. */
+  readonly record:
+    | (Resource & {
+        readonly revision: number;
+        readonly provider: string;
+        readonly attributes: readonly Row[];
+        readonly drift: {
+          readonly time: string;
+          readonly gone: boolean;
+          readonly attributes: readonly string[];
+        } | null;
+      })
+    | null;
+  readonly claims: readonly Claim[];
+  readonly plans: readonly PlanHead[];
+}
+
+export interface Transaction {
+  readonly txn: string;
+  readonly actor: string;
+  /** The member whose key signed it, in a sealed state. */
+  readonly signer: string | null;
+  readonly reason: string | null;
+  readonly command: string | null;
+  readonly plan: string | null;
+  readonly began: string;
+  readonly ended: string | null;
+  readonly approvers: readonly string[];
+  readonly changes: readonly {
+    readonly addr: string;
+    readonly outcome: string;
+    readonly revision: number | null;
+  }[];
+  /** How many changes there are besides. */
+  readonly more: number;
+  readonly notes: readonly string[];
+}
+
+/** What the event stream says: each count rises when its subject changes. */
+export interface Versions {
+  readonly state: number;
+  readonly runs: number;
+}

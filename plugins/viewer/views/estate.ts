@@ -1,0 +1,79 @@
+import { diff, historyDocument, type Address, type History, type Survey } from "../../../kernel/index.ts";
+import { FILTERS } from "../documents.ts";
+import type { Estate, Filter, Page, Resource, ResourceDetail, Transaction } from "../documents.ts";
+import { Atlas, claimOf } from "./atlas.ts";
+import { matcher, pageOf } from "./paging.ts";
+import { headOf, intentions, openPlans } from "./plans.ts";
+import { rowsOf } from "./rows.ts";
+
+const RESOURCES_PER_PAGE = 100;
+const TRANSACTIONS_PER_PAGE = 25;
+const CHANGES_NAMED = 8;
+
+const PASSES: Record<Filter, (resource: Resource) => boolean> = {
+  all: () => true,
+  drifted: ({ drifted }) => drifted,
+  claimed: ({ claim }) => claim !== null,
+  blast: ({ impact }) => impact !== null,
+};
+
+export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Estate {
+  const matches = matcher(query.get("q"));
+  const found = atlas.addresses
+    .map((address) => atlas.resource(address))
+    .filter(({ addr, type }) => matches(addr, type));
+  const passing = (filter: Filter) => found.filter(PASSES[filter]);
+  const filter = FILTERS.find((name) => name === query.get("show")) ?? "all";
+  return {
+    resources: pageOf(passing(filter), query.get("page"), RESOURCES_PER_PAGE, (resource) => resource),
+    counts: {
+      all: found.length,
+      drifted: passing("drifted").length,
+      claimed: passing("claimed").length,
+      blast: passing("blast").length,
+    },
+    claims: survey.claims.map((claim) => claimOf(claim, survey)),
+    plans: openPlans(survey).map((plan) => headOf(plan, survey)),
+  };
+}
+
+export function resourceDetail(survey: Survey, address: Address): ResourceDetail {
+  const recorded = survey.resources.get(address);
+  const attributes = survey.attributesOf(address);
+  return {
+    record: recorded
+      ? {
+          ...new Atlas(survey).resource(address),
+          revision: recorded.revision,
+          provider: `${recorded.provider.source} ${recorded.provider.version}`,
+          attributes: rowsOf(diff(attributes, attributes)),
+          drift: recorded.drift ?? null,
+        }
+      : null,
+    claims: survey.claims
+      .filter(({ exclusive }) => exclusive.includes(address))
+      .map((claim) => claimOf(claim, survey)),
+    plans: openPlans(survey)
+      .filter((plan) => intentions(plan).has(address))
+      .map((plan) => headOf(plan, survey)),
+  };
+}
+
+/** Newest first. */
+export function log(
+  histories: readonly History[],
+  { redact }: Survey,
+  query: URLSearchParams,
+): Page<Transaction> {
+  return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {
+    const { addresses, reason, command, changes, notes, ...plain } = historyDocument(history);
+    return {
+      ...plain,
+      reason: reason && redact(reason),
+      command: command && redact(command),
+      changes: changes.slice(0, CHANGES_NAMED),
+      more: Math.max(0, changes.length - CHANGES_NAMED),
+      notes: notes.map(redact),
+    };
+  });
+}

@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import {
+  changeDocument,
+  diff,
+  fromPlanned,
+  listSome,
+  parsePath,
+  PravoError,
+  sidesOf,
+  tally,
+  visibleChanges,
+} from "../../../kernel/index.ts";
+import type { Examined, Marked, Survey, Visible } from "../../../kernel/index.ts";
+import type { Change, Notice, PlanDetail } from "../documents.ts";
+import { noticeOf } from "./notices.ts";
+import { matcher, pageOf } from "./paging.ts";
+import { headOf, intentions, openPlans } from "./plans.ts";
+import { rowsOf } from "./rows.ts";
+
+const CHANGES_PER_PAGE = 50;
+const DESTROYS_NAMED = 8;
+
+/** Of a partly stale plan only a part is applied, so that part counts too. */
+function fingerprintOf({ digest, summary }: Examined): string {
+  return createHash("sha256")
+    .update(JSON.stringify([digest, summary.apply_only]))
+    .digest("hex");
+}
+
+export function requireShown(examined: Examined, fingerprint: string): void {
+  if (fingerprintOf(examined) === fingerprint) return;
+  throw new PravoError("stale", {
+    summary: "the plan, or the part of it that still applies, has changed since it was shown",
+    next: "Nothing was done. Read it again first.",
+  });
+}
+
+export function planDetail(
+  examined: Examined,
+  survey: Survey | undefined,
+  query: URLSearchParams,
+): PlanDetail {
+  const { plan, summary, redact } = examined;
+  const hide = (side?: Marked | null) => (side ? examined.markEchoes(side) : undefined);
+  const standings = new Map(summary.changes.map((change) => [change.addr, change]));
+
+  const draw = (change: Visible): Change => {
+    const { before, after } = sidesOf(change);
+    const {
+      addr,
+      type,
+      action,
+      reasons,
+      from,
+      import: imported,
+      create_before_destroy: createsFirst,
+    } = changeDocument(change, { showSensitive: false });
+    const { done = false, conflicts = false } = standings.get(addr) ?? {};
+    const forcing = change.action === "replace" ? change.forcesReplacement : [];
+    const origins = [
+      from && `moves from ${from}`,
+      imported && `imports ${imported}`,
+      createsFirst && "the new object is created first",
+    ].filter((note) => typeof note === "string");
+    const rows = rowsOf(diff(hide(before), hide(after), forcing));
+    return { addr, type, action, reasons: [...origins, ...reasons].map(redact), done, conflicts, rows };
+  };
+
+  const matches = matcher(query.get("q"));
+  const changes = visibleChanges(plan).filter(({ address, type }) => matches(address, type));
+  const intended = intentions(summary);
+  const remaining = visibleChanges(plan).filter(({ address }) => intended.has(address));
+  const listed = survey?.plans.find(({ id }) => id === summary.id);
+  const others = survey ? openPlans(survey).filter(({ id }) => id !== summary.id) : [];
+  return {
+    ...headOf(
+      { ...summary, approvals: listed?.approvals, reserved_until: listed?.reserved_until ?? null },
+      examined,
+    ),
+    fingerprint: fingerprintOf(examined),
+    command: redact(summary.command),
+    blastRadius: summary.summary.blast_radius,
+    remaining: tally(remaining),
+    destroys: remaining
+      .filter((change) => tally([change]).destroy > 0)
+      .slice(0, DESTROYS_NAMED)
+      .map(({ address }) => address),
+    changes: pageOf(changes, query.get("page"), CHANGES_PER_PAGE, draw),
+    outputs: plan.outputs.flatMap(({ address, before, after }) =>
+      rowsOf(diff(hide(before), hide(after && fromPlanned(after))), parsePath(address)),
+    ),
+    warnings: notesOn(examined),
+    overlaps: others.flatMap((other) => {
+      const addrs = [...intentions(other).keys()].filter((addr) => intended.has(addr)).sort();
+      return addrs.length > 0 ? [{ plan: headOf(other, examined), addrs: listSome(addrs, 5) }] : [];
+    }),
+  };
+}
+
+function notesOn({ plan }: Examined): Notice[] {
+  const drifted = plan.drift.map(({ address }) => address);
+  return [
+    ...plan.warnings.map(noticeOf),
+    ...(drifted.length > 0 ? [{ summary: `changed outside pravo: ${listSome(drifted)}` }] : []),
+    ...plan.deferred.map(({ address, waitsFor }) => ({
+      summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,
+    })),
+  ];
+}
