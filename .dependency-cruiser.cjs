@@ -48,8 +48,14 @@ const rules = [
     to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
   },
   {
+    name: "the-browser-knows-only-the-viewer's-documents",
+    from: { path: "^plugins/viewer/client/" },
+    to: { pathNot: ["^plugins/viewer/(client/|documents\\.ts$)", "(^|/)node_modules/(preact|@dagrejs)/"] },
+  },
+  {
     name: "imports-only-what-is-shipped",
-    from: {},
+    comment: "The browser's code ships as a bundle.",
+    from: { pathNot: "^plugins/viewer/client/" },
     to: { dependencyTypes: ["npm-dev", "npm-no-pkg", "npm-unknown"], dependencyTypesNot: ["type-only"] },
   },
   { name: "source-imports-no-test", from: { pathNot: "^test/" }, to: { path: "^test/" } },

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "./bundle.js";
 import { node, npm, readJson, root } from "./shell.js";
+import { buildViewer } from "./viewer.js";
 
 /** Output goes to stderr, since stdout may be that of `npm pack --json`. */
 const stdio = ["ignore", 2, 2];
@@ -16,7 +17,7 @@ export async function build() {
   const incremental = ["--incremental", "--tsBuildInfoFile", "dist/.tsbuildinfo"];
   node(["node_modules/typescript/bin/tsc", "--noCheck", ...incremental], { stdio });
   removeOrphans();
-  await bundle();
+  await Promise.all([bundle(), buildViewer()]);
   // The first start leaves the code cache, and whoever runs pravo later may not be allowed to write here.
   node(["bin/run.js", "--version"], { stdio: ["ignore", "ignore", 2] });
 }
@@ -33,6 +34,7 @@ function isInstalled() {
 function removeOrphans() {
   for (const output of readdirSync(join(root, "dist"), { recursive: true })) {
     const source = output.replace(/\.(js|d\.ts)$/, ".ts");
-    if (source !== output && !existsSync(join(root, source))) rmSync(join(root, "dist", output));
+    if (source !== output && !output.startsWith("viewer") && !existsSync(join(root, source)))
+      rmSync(join(root, "dist", output));
   }
 }
