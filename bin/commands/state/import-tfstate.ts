@@ -1,0 +1,74 @@
+import { Args } from "@oclif/core";
+import { count, listSome } from "../../../kernel/index.ts";
+import { importTfstate, type ImportReport } from "../../../plugins/tfstate/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { json, lockTimeout } from "../../flags.ts";
+import { toned, type Line } from "../../terminal/screen.ts";
+
+export default class StateImportTfstate extends BaseCommand<typeof StateImportTfstate> {
+  static override summary =
+    "Take over a Terraform or OpenTofu state, and write a spec for it to imported.cue";
+  static override args = {
+    file: Args.string({
+      required: true,
+      description: 'A terraform.tfstate, or what "tofu state pull" wrote',
+    }),
+  };
+  static override flags = { ...json, ...lockTimeout };
+
+  async run(): Promise<void> {
+    const name = this.args.file;
+    const options = { name, path: this.pathOf(name), lockTimeout: this.flags["lock-timeout"] };
+    const report = await this.inRoot((workspace) => importTfstate(workspace, options));
+    this.answer(
+      () => ({ imported: report !== undefined, ...report }),
+      () =>
+        report
+          ? reportLines(name, report)
+          : [`The resources of ${name} are already imported; nothing was changed.`],
+    );
+  }
+}
+
+function reportLines(name: string, report: ImportReport): Line[] {
+  const { spec, resources, outputs, secrets, unconfigured } = report;
+  const section = (heading: string, items: readonly string[]) =>
+    items.length > 0 ? ["", heading, `  ${listSome(items)}`] : [];
+  const secretsThat = (isRequired: boolean) =>
+    secrets
+      .filter(({ treatment }) => (treatment === "required") === isRequired)
+      .map(
+        ({ address, attribute, variable }) => `${address}.${attribute}${variable ? ` ($${variable})` : ""}`,
+      );
+  const steps = [
+    ...(unconfigured.length > 0
+      ? [
+          `A state holds no provider settings. Add credentials, endpoints and the like to ${listSome(unconfigured)} in ${spec}.`,
+        ]
+      : []),
+    'Run "pravo init" and "pravo plan", to compare the spec with the real objects.',
+    'Run "pravo apply" once, so that later plans skip what is unchanged.',
+    "Stop applying with Terraform: its state is untouched, and still lists these objects.",
+  ];
+  return [
+    toned(
+      "green",
+      `Imported ${count(resources.length, "resource")} and ${count(outputs.length, "output")} from ${name}, and wrote ${spec}.`,
+    ),
+    ...section(
+      "These secrets are not in the spec, and are under ignore_changes. Supply each before its resource is replaced:",
+      secretsThat(false),
+    ),
+    ...section("These secrets are not in the spec. A plan needs them in the environment:", secretsThat(true)),
+    ...section(
+      "These outputs are secrets that no resource holds, so the spec leaves them out. An export brings them back:",
+      report.outputs_left_out,
+    ),
+    ...section("What these data sources gave is written as plain values:", report.data_sources),
+    ...section("These are tainted, and the next apply replaces them:", report.tainted),
+    ...section("These have deposed objects, which the next apply destroys:", report.deposed),
+    "",
+    "Next:",
+    ...steps.map((step, i) => `  ${i + 1}. ${step}`),
+  ];
+}

@@ -1,0 +1,49 @@
+import { addressOf, PravoError } from "../../../kernel/index.ts";
+import type { Address, Evaluation, Marked, Path, Workspace } from "../../../kernel/index.ts";
+import { Names } from "../addresses.ts";
+import type { OutputNote } from "../origin.ts";
+import { typeOf } from "../values.ts";
+import { isIdentifier, reference, type Expr, type Field } from "./cue.ts";
+import type { TfState } from "./read.ts";
+import type { Wiring } from "./wiring.ts";
+
+/** Each keeps its name, unless the spec uses that for something else. */
+export function outputsOf(
+  workspace: Workspace,
+  state: TfState,
+  wiring: Wiring,
+  root: Evaluation,
+  labels: Iterable<string>,
+) {
+  const taken = [...state.outputs.keys()].filter((name) => isField(root, name));
+  const names = new Names([...labels, ...taken]);
+  const declared: [Path, Expr][] = [];
+  const records = new Map<Address, Marked>();
+  const notes = [...state.outputs].map(([name, { value, type, sensitive = false }]): OutputNote => {
+    const note: OutputNote = { name, type: type ?? typeOf(value), sensitive };
+    const marked = workspace.redactor.markEchoes({ value, sensitive: sensitive ? [[]] : [] });
+    const expr = wiring.output(value, marked.sensitive);
+    if (!expr) return { ...note, value };
+
+    const path = [names.take(name)];
+    const fields: Field[] = [
+      ["value", expr],
+      ...(sensitive ? [["sensitive", { source: "true" }] as const] : []),
+    ];
+    declared.push([path, { of: reference(["pravo", "#Output"]), fields }]);
+    records.set(addressOf(path), marked);
+    return { ...note, address: addressOf(path) };
+  });
+  return { declared, records, notes };
+}
+
+function isField(root: Evaluation, name: string): boolean {
+  if (!isIdentifier(name)) return root.discover().nodes.some(({ address }) => address === addressOf([name]));
+  try {
+    root.inspect(name);
+    return true;
+  } catch (error) {
+    if (error instanceof PravoError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,115 @@
+import { entryOf, formatPath, mapLimited, parsePath } from "../../../kernel/index.ts";
+import type { Address, Attributes, Path, Type, Value } from "../../../kernel/index.ts";
+import { quote, reference, type Expr, type Field } from "./cue.ts";
+import { breakCycles, Dependencies, dependenciesOf } from "./dependencies.ts";
+import { express, type Loose, type Wording } from "./expressions.ts";
+import type { InputFinder } from "./inputs.ts";
+import { Matcher } from "./matching.ts";
+import type { Entry } from "./objects.ts";
+import { secretEnv, treat, Variables, type Treatment } from "./secrets.ts";
+
+/** What an object's spec must set, and who can judge a change to that. */
+export interface Subject {
+  readonly entry: Entry;
+  readonly config: Attributes;
+  readonly finder: InputFinder;
+}
+
+export interface Withheld {
+  readonly address: Address;
+  readonly attribute: string;
+  readonly treatment: Treatment;
+  readonly variable?: string;
+}
+
+export interface Declaration {
+  readonly entry: Entry;
+  readonly expr: Expr;
+  readonly edges: readonly Address[];
+  readonly withheld: readonly Withheld[];
+}
+
+/** Ties the resources to each other, and the outputs to them. */
+export class Wiring {
+  readonly #matcher = new Matcher();
+  readonly #variables = new Variables();
+  readonly #dependencies: Dependencies;
+  readonly #allows: (from: Entry, to: Entry) => boolean;
+
+  constructor(private readonly subjects: readonly Subject[]) {
+    for (const { entry, config } of subjects) this.#matcher.add(entry, config);
+    this.#dependencies = new Dependencies(subjects.map(({ entry }) => entry));
+    const wanted = subjects.map((subject) => {
+      const { reads } = this.#express(subject, { mayRead: () => true, standIn: () => undefined });
+      const ordered = this.#dependencies.beyond(subject.entry, reads).flatMap(({ entries }) => entries);
+      return [subject.entry, new Set([...reads, ...ordered])] as const;
+    });
+    const edges = new Map(wanted);
+    const isAcyclic = breakCycles(edges);
+    this.#allows = (from, to) => entryOf(edges, from).has(to) && isAcyclic(from, to);
+  }
+
+  async resources(): Promise<Declaration[]> {
+    const treatments = await mapLimited(this.subjects, (subject) => {
+      const loose: Loose[] = [];
+      this.#express(subject, { standIn: (secret) => void loose.push(secret) });
+      return treat(subject.entry, subject.config, loose, subject.finder);
+    });
+    return this.subjects.map((subject, i) => this.#declare(subject, treatments[i] ?? []));
+  }
+
+  /** Undefined for a secret that no reference gives. */
+  output(value: Value, sensitive: readonly Path[]): Expr | undefined {
+    const loose: Loose[] = [];
+    const standIn = (secret: Loose) => void loose.push(secret);
+    const { expr } = express({ value, sensitive }, "dynamic", {
+      matcher: this.#matcher,
+      reader: {},
+      mayRead: () => true,
+      standIn,
+    });
+    return loose.length === 0 ? expr : undefined;
+  }
+
+  #declare(subject: Subject, treatments: readonly Treatment[]): Declaration {
+    const { entry } = subject;
+    const withheld: Withheld[] = [];
+    const ignored = new Set<string>();
+    const { expr, reads } = this.#express(subject, {
+      standIn: (secret) => {
+        const treatment = treatments[withheld.length] ?? "required";
+        const variable = treatment === "omitted" ? undefined : this.#variables.nameFor(entry, secret);
+        withheld.push({ address: entry.address, attribute: formatPath(secret.path), treatment, variable });
+        if (treatment !== "required") ignored.add(formatPath(secret.ignored));
+        return variable === undefined ? undefined : secretEnv(variable, secret, treatment === "blank");
+      },
+    });
+
+    const after = this.#dependencies
+      .beyond(entry, reads)
+      .filter(({ entries }) => entries.length > 0 && entries.every((other) => this.#allows(entry, other)));
+    const lifecycle: Field[] = [];
+    if (entry.object.written.create_before_destroy)
+      lifecycle.push(["create_before_destroy", { source: "true" }]);
+    if (ignored.size > 0)
+      lifecycle.push(["ignore_changes", { list: [...ignored].map((path) => ({ source: quote(path) })) }]);
+
+    const fields = expr && "fields" in expr ? [...expr.fields] : [];
+    if (after.length > 0)
+      fields.push(["$depends_on", { list: after.flatMap(({ paths }) => paths.map(reference)) }]);
+    if (lifecycle.length > 0) fields.push(["$lifecycle", { fields: lifecycle }]);
+    const of = reference([...(parsePath(entry.slot.address) ?? []), "#Resource", entry.type]);
+    const edges = new Set([...reads, ...after.flatMap(({ entries }) => entries)]);
+    return { entry, expr: { of, fields }, withheld, edges: [...edges].map(({ address }) => address).sort() };
+  }
+
+  #express({ entry, config }: Subject, wording: Pick<Wording, "standIn"> & Partial<Wording>) {
+    const root: Type = { kind: "nested", nesting: "single", attributes: entry.schema.attributes };
+    return express({ value: config, sensitive: entry.object.sensitive }, root, {
+      matcher: this.#matcher,
+      reader: { entry, dependencies: dependenciesOf(entry) },
+      mayRead: (other) => this.#allows(entry, other),
+      ...wording,
+    });
+  }
+}

@@ -1,0 +1,14 @@
+import type { Workspace } from "../../kernel/index.ts";
+import type { ImportOptions } from "./import/import.ts";
+
+// Terraform's state and plan formats. These are commands, so no hook or port is involved.
+
+export type { ImportReport } from "./import/import.ts";
+
+export async function importTfstate(workspace: Workspace, options: ImportOptions) {
+  return (await import("./import/import.ts")).importTfstate(workspace, options);
+}
+
+export async function exportTfstate(workspace: Workspace, file: { name: string; path: string }) {
+  return (await import("./export/export.ts")).exportTfstate(workspace, file);
+}
