@@ -6,7 +6,6 @@ import {
   readKeys,
   readSignature,
   verify,
-  type Key,
 } from "openpgp";
 import { messageOf, PravoError } from "../../../../kernel/index.ts";
 
@@ -23,7 +22,7 @@ export async function signerOf(
   try {
     // A key that cannot be read may not be the one that signed.
     const read = armoredKeys.map((armored) => readKeys({ armoredKeys: armored, config }).catch(() => []));
-    const keys = (await Promise.all(read)).flat();
+    const keys = (await Promise.all(read)).flat().map((key) => key.toPublic());
     const { signatures } = await verify({
       message: await createMessage({ binary: sums }),
       signature: await readSignature({ binarySignature, config }),
@@ -51,7 +50,7 @@ export async function signerOf(
  * A registry keeps one copy of a key. When its author extends it, that copy is either stale or newer than
  * old releases, so whether it was valid on the day of signing says nothing.
  */
-function timeless(key: Key): PublicKey {
+function timeless(key: PublicKey): PublicKey {
   const copy = new PublicKey(key.toPacketList());
   copy.getSigningKey = (keyID) => key.getSigningKey(keyID, null, {}, config);
   return copy;
