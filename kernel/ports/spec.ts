@@ -43,6 +43,8 @@ export interface Settings {
   readonly lease: number;
   /** The folders of policies, relative to the root. Absent unless the spec names them. */
   readonly policies?: readonly string[];
+  /** The suite that `seal init` uses. */
+  readonly crypto?: string;
   readonly plugins: Readonly<Record<string, Attributes>>;
 }
 

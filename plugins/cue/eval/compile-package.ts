@@ -2,10 +2,10 @@ import type * as ast from "../syntax/ast.ts";
 import type { Position } from "../syntax/source.ts";
 import { Builtin } from "./builtin.ts";
 import { Compiler } from "./compile.ts";
-import { compileStruct, fieldNames } from "./compile-struct.ts";
+import { compileStruct } from "./compile-struct.ts";
 import type { CompiledPackage, Expr, Of } from "./expr.ts";
 import { identifierLabel } from "./labels.ts";
-import { Block, type Meaning } from "./names.ts";
+import { Block, fieldName, type Meaning } from "./names.ts";
 import { LazyStruct, Mark, type Native, type Package, type Resolver } from "./package.ts";
 import { CueError } from "./problem.ts";
 
@@ -23,8 +23,10 @@ export function compilePackage(
   const known = compiled.get(source);
   if (known) return known;
   const { id, files = [], members } = source;
-  const shared = namesIn(files.filter((file) => file.package));
-  const compiler = compilerFor(source, shared);
+  const compiler = compilerFor(
+    source,
+    files.filter((file) => file.package),
+  );
 
   function importInto(block: Block, spec: ast.Import): void {
     const found = resolve(spec, source);
@@ -41,8 +43,13 @@ export function compilePackage(
   }
 
   const conjuncts: Expr[] = files.map((file) => {
-    const block = new Block(undefined);
+    const block = new Block(undefined, file.decls);
     for (const spec of file.imports) importInto(block, spec);
+    for (const decl of file.decls) {
+      const ident = fieldName(decl);
+      if (ident && block.hasAlias(ident.name))
+        compiler.report(ident, `${ident.name} is also the name of an import; rename one, or quote the label`);
+    }
     return compileStruct(compiler, file, block);
   });
   if (compiler.problems.length > 0) throw new CueError(compiler.problems);
@@ -58,20 +65,21 @@ export function compilePackage(
 
 /** To be evaluated in an environment of the package's root. */
 export function compileExpression(expr: ast.Expr, scope: Package): Expr {
-  const compiler = compilerFor(scope, namesIn(scope.files ?? []));
+  const compiler = compilerFor(scope, scope.files ?? []);
   const result = compiler.expr(expr, new Block(undefined));
   if (compiler.problems.length > 0) throw new CueError(compiler.problems);
   return result;
 }
 
-function namesIn(files: readonly ast.File[]): Set<string> {
-  return new Set(files.flatMap((file) => fieldNames(file.decls).map(({ name }) => name)));
-}
-
-function compilerFor(source: Package, shared: ReadonlySet<string>): Compiler {
+/** The fields of `files` can be named anywhere in the package. */
+function compilerFor(source: Package, files: readonly ast.File[]): Compiler {
+  let shared: Block | undefined;
   const { id, members = {}, predeclared } = source;
   return new Compiler(source, (at, up) =>
-    shared.has(at.name) || Object.hasOwn(members, at.name)
+    (shared ??= new Block(
+      undefined,
+      files.flatMap(({ decls }) => decls),
+    )).hasField(at.name) || Object.hasOwn(members, at.name)
       ? { op: "field", at, up, label: identifierLabel(at.name, id) }
       : nativeExpr(predeclared, at.name, at),
   );

@@ -7,39 +7,52 @@ import type { Label } from "./labels.ts";
 import { Block, type Meaning } from "./names.ts";
 
 const NO_OPTIONAL_FIELDS = new Map<Label, Expr[]>();
+const NONE: readonly never[] = [];
+
+/** An array that was pushed to keeps room for more, which is most of the memory of a small struct. */
+const trimmed = <T>(items: readonly T[]): readonly T[] => (items.length > 0 ? items.slice() : NONE);
 
 /** `block` is the struct's own. */
 export function compileStruct(compiler: Compiler, at: ast.StructLit | ast.File, block: Block): Of<"struct"> {
-  const bindings = declareNames(compiler, at.decls, block);
-  const bind = (decl: ast.Decl, expr: Expr) => Object.assign(bindings.get(decl) ?? {}, { expr }).expr;
+  const bindings = declareAliases(compiler, at.decls, block);
   const fields: Of<"struct">["fields"][number][] = [];
   const computed: Of<"dynamic" | "pattern">[] = [];
   const embedded: Expr[] = [];
   const order: (string | undefined)[] = [];
   let optional = NO_OPTIONAL_FIELDS;
   let open = false;
-
-  function addField(decl: ast.Field): void {
-    const { label: written, constraint: presence } = decl;
-    if (written.kind === "pattern") return void computed.push(compilePattern(compiler, decl, written, block));
-    const value = compileValue(compiler, decl.value, [decl.valueAlias], block);
-    if (written.kind === "dynamic" || written.kind === "interpolation") {
-      const label = bind(decl, compiler.expr(written.kind === "dynamic" ? written.expr : written, block));
-      computed.push({ op: "dynamic", at: decl, label, presence, value, slot: order.length });
-      order.push(undefined);
-      return;
-    }
-    if (written.kind === "ident" && written.name === "_") compiler.report(written, "cannot use _ as a label");
-    const label = compiler.label(written);
-    if (typeof label === "string") order.push(label);
-    if (presence !== "optional") return void fields.push({ label, presence, value });
-    if (optional === NO_OPTIONAL_FIELDS) optional = new Map();
-    optional.set(label, [...(optional.get(label) ?? []), value]);
-  }
+  let regular = 0;
+  let last;
 
   for (const decl of at.decls) {
-    if (decl.kind === "field") addField(decl);
-    else if (decl.kind === "let") bind(decl, compiler.expr(decl.expr, block));
+    if (decl.kind === "field") {
+      last = decl;
+      const { label: written, constraint: presence, valueAlias } = decl;
+      if (written.kind === "pattern") {
+        computed.push(compilePattern(compiler, decl, written, block));
+        continue;
+      }
+      const value = valueAlias
+        ? compileValue(compiler, decl.value, [valueAlias], block)
+        : compiler.expr(decl.value, block);
+      if (written.kind === "dynamic" || written.kind === "interpolation") {
+        const label = compiler.expr(written.kind === "dynamic" ? written.expr : written, block);
+        bind(bindings?.get(decl), label);
+        computed.push({ op: "dynamic", at: decl, label, presence, value, slot: order.length });
+        order.push(undefined);
+        continue;
+      }
+      const label = compiler.label(written);
+      if (typeof label === "string") order.push(label);
+      else if (written.kind === "ident" && written.name === "_")
+        compiler.report(written, "cannot use _ as a label");
+      if (typeof label === "string" && presence === "regular") regular++;
+      if (presence !== "optional") fields.push({ label, presence, value });
+      else {
+        if (optional === NO_OPTIONAL_FIELDS) optional = new Map();
+        optional.set(label, [...(optional.get(label) ?? []), value]);
+      }
+    } else if (decl.kind === "let") bind(bindings?.get(decl), compiler.expr(decl.expr, block));
     else if (decl.kind === "embedding") embedded.push(compiler.expr(decl.expr, block));
     else if (decl.kind === "comprehension") embedded.push(compileComprehension(compiler, decl, block));
     else if (decl.kind === "ellipsis") {
@@ -47,12 +60,30 @@ export function compileStruct(compiler: Compiler, at: ast.StructLit | ast.File, 
       open = true;
     }
   }
+  if (bindings) reportCycles(compiler, bindings);
+  reportUnused(compiler, block);
+  return {
+    op: "struct",
+    at,
+    fields: trimmed(fields),
+    optional,
+    computed: trimmed(computed),
+    embedded: trimmed(embedded),
+    order: trimmed(order),
+    last,
+    open,
+    plain: regular === at.decls.length && !block.isReferenced,
+  };
+}
+
+function bind(binding: Binding | undefined, expr: Expr): void {
+  if (binding) binding.expr = expr;
+}
+
+function reportCycles(compiler: Compiler, bindings: ReadonlyMap<ast.Decl, Binding>): void {
   for (const [decl, binding] of bindings) {
     if (leadsBackTo(binding)) compiler.report(decl, "cyclic references in a let clause or an alias", "cycle");
   }
-  reportUnused(compiler, block);
-  const last = at.decls.findLast(({ kind }) => kind === "field");
-  return { op: "struct", at, fields, optional, computed, embedded, order, last, open };
 }
 
 export function compileList(compiler: Compiler, at: ast.ListLit, block: Block): Expr {
@@ -80,20 +111,18 @@ function leadsBackTo(start: Binding): boolean {
   }
 }
 
-/** The identifiers that the fields among `decls` bind. */
-export function fieldNames(decls: readonly ast.Decl[]): ast.Ident[] {
-  return decls.flatMap((decl) => (decl.kind === "field" && decl.label.kind === "ident" ? [decl.label] : []));
-}
-
 const fieldMeaning =
   (label: Label): Meaning =>
   (up, at) => ({ op: "field", at, up, label });
 
-function declareNames(compiler: Compiler, decls: readonly ast.Decl[], block: Block): Map<ast.Decl, Binding> {
-  for (const ident of fieldNames(decls)) {
-    if (block.declare(ident.name, fieldMeaning(compiler.label(ident)))) continue;
-    compiler.report(ident, `${ident.name} is also the name of an import; rename one, or quote the label`);
-  }
+const hasAlias = (decl: ast.Decl) => decl.kind === "let" || (decl.kind === "field" && decl.alias);
+
+function declareAliases(
+  compiler: Compiler,
+  decls: readonly ast.Decl[],
+  block: Block,
+): Map<ast.Decl, Binding> | undefined {
+  if (!decls.some(hasAlias)) return undefined;
   const bindings = new Map<ast.Decl, Binding>();
   const bound = (op: "let" | "dynamicField", decl: ast.Decl): Meaning => {
     const binding: Binding = { expr: { op: "bottom", at: decl } };
@@ -116,7 +145,7 @@ function declareNames(compiler: Compiler, decls: readonly ast.Decl[], block: Blo
 }
 
 function declareAlias(compiler: Compiler, block: Block, name: ast.Ident, meaning: Meaning): void {
-  if (block.declareAlias(name, meaning)) return;
+  if (!block.hasField(name.name) && block.declareAlias(name, meaning)) return;
   compiler.report(
     name,
     `cannot use ${name.name} for an alias or let clause: the name is taken in this scope`,
@@ -124,7 +153,9 @@ function declareAlias(compiler: Compiler, block: Block, name: ast.Ident, meaning
 }
 
 function reportUnused(compiler: Compiler, block: Block): void {
-  for (const alias of compiler.source.partial ? [] : block.unused()) {
+  const unused = block.unused();
+  if (!unused || compiler.source.partial) return;
+  for (const alias of unused) {
     const what = alias.kind === "import" ? "imported and not used:" : "unreferenced alias or let clause";
     compiler.report(alias, `${what} ${alias.name}`);
   }

@@ -11,6 +11,8 @@ import type { Package } from "./package.ts";
 import { predeclared } from "./predeclared.ts";
 import type { Problem, ProblemCode } from "./problem.ts";
 
+const MOST_ADVISED = 100;
+
 /** Resolves the names in the syntax of one package, and collects the mistakes that need no evaluation. */
 export class Compiler {
   readonly problems: Problem[] = [];
@@ -48,7 +50,7 @@ export class Compiler {
       case "interpolation":
         return { op: "interpolation", at, bytes: at.type === "bytes", parts: this.all(at.parts, block) };
       case "struct":
-        return compileStruct(this, at, new Block(block));
+        return compileStruct(this, at, new Block(block, at.decls));
       case "list":
         return compileList(this, at, block);
       case "paren":
@@ -82,10 +84,11 @@ export class Compiler {
 
   private ident(at: ast.Ident, block: Block): Expr {
     if (at.name === "_") return { op: "type", at, kinds: ANY_KIND };
-    const found = block.resolve(at) ?? this.outermost(at, depthOf(block)) ?? predeclared(at);
+    const found = block.resolve(at, this.source.id) ?? this.outermost(at, depthOf(block)) ?? predeclared(at);
     if (found) return found;
     const message = `reference "${at.name}" not found`;
-    const candidates = block.visible();
+    // Each of thousands of mistakes would otherwise list thousands of names.
+    const candidates = this.problems.length < MOST_ADVISED ? block.visible() : undefined;
     this.problems.push({ code: "unresolved", message, path: [], positions: [at], name: at.name, candidates });
     return { op: "bottom", at };
   }
@@ -157,6 +160,7 @@ export class Compiler {
 
 /** The terms of `a & b & c`, without recursing down a long chain. */
 function termsOf(chain: ast.Binary): ast.Expr[] {
+  if (chain.left.kind !== "binary") return [chain.left, chain.right];
   const terms: ast.Expr[] = [];
   let left: ast.Expr = chain;
   for (; left.kind === "binary" && left.operator === chain.operator; left = left.left) terms.push(left.right);

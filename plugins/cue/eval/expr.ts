@@ -26,6 +26,8 @@ interface Shapes {
     /** Where its last field is. */
     last: Position | undefined;
     open: boolean;
+    /** It has only regular fields, and no reference leads to any of them. */
+    plain: boolean;
   };
   /** `slot` is its index in the `order` of its struct. */
   dynamic: { label: Expr; presence: Presence; value: Expr; slot: number };

@@ -13,6 +13,8 @@ export interface Program<Tag> {
    * fields and elements in the main package, outside any declared struct.
    */
   readonly declares?: (path: Path, tag: Tag) => boolean;
+  /** The value of a declared struct that is read before any is supplied. Asked once; unknown by default. */
+  readonly initial?: (path: Path, tag: Tag) => HostData;
 }
 
 /** Mistakes are returned as problems. Only `limit` and `unsupported` are thrown, as a `CueError`. */
@@ -23,7 +25,7 @@ export interface Evaluation<Tag> {
   evaluate(expr: ast.Expr): Node<Tag>;
 
   /**
-   * Gives the declared struct at `path` the value that is read from outside; until then it is unknown.
+   * Gives the declared struct at `path` the value that is read from outside.
    * What read a field that this changes is evaluated again when it is next asked for. A function
    * is called only once something reads the struct.
    */
@@ -69,8 +71,15 @@ export interface Node<Tag> {
    */
   export(options?: ExportOptions): Exported;
 
+  /**
+   * A much quicker `export`, for a declared struct that is simply written and has no problems of its own.
+   * It does not apply the optional fields of the marked definition: unless the host can tell that the
+   * value satisfies those and gains nothing from them, it must use `export`.
+   */
+  exportPlain(): PlainExport | undefined;
+
   /** The mistakes at any depth, in hidden fields and definitions too. Reads no declared struct. */
-  validate(options?: ValidateOptions<Tag>): readonly Problem[];
+  validate(options?: ValidateOptions): readonly Problem[];
 }
 
 export interface ExportOptions {
@@ -78,11 +87,11 @@ export interface ExportOptions {
   readonly omit?: (name: string) => boolean;
 }
 
-export interface ValidateOptions<Tag> {
+export interface ValidateOptions {
   /** Whether regular fields must be concrete or unknown, as for an export. */
   readonly concrete?: boolean;
-  /** Leaves out a declared struct. */
-  readonly skip?: (hosted: Hosted<Tag>) => boolean;
+  /** Whether to leave out the declared structs. */
+  readonly skipDeclared?: boolean;
 }
 
 export interface Hosted<Tag> {
@@ -107,6 +116,11 @@ export interface Exported {
   readonly blocked: readonly BlockedPart[];
   /** Whether it depends on a struct that waits for `refresh`. */
   readonly stale: boolean;
+}
+
+export interface PlainExport {
+  readonly value: ReadonlyMap<string, HostData>;
+  readonly reads: ReadonlySet<Path>;
 }
 
 /** A comprehension, guard, computed label, index or choice of default that met an unknown. */

@@ -94,8 +94,8 @@ export function addIdentity(state: State, work: Work, original: State, at: Posit
 
 /** The declared struct that a state is or refers to, whatever else it is unified with. */
 export function declaredBy(state: State): State | undefined {
-  const [sole, other] = state.alternatives ?? [];
-  if (!state.hosting && (!sole || other)) return undefined;
+  if (!state.hosting && state.alternatives?.length !== 1) return undefined;
+  if (state.hosting?.place && !state.work && !state.unknown) return state;
   const [found, via] = state.vertex.machine.apart(() => follow(state.vertex));
   if (!found.hosting?.place || found.unknown) return undefined;
   state.vertex.machine.note(via);

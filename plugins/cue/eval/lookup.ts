@@ -10,6 +10,7 @@ import { placeSeenFrom } from "./hosted.ts";
 import { KINDS } from "./kinds.ts";
 import { isDefinition, isRegular, type Label, stepOf } from "./labels.ts";
 import { expand } from "./machine.ts";
+import { plainPlace } from "./plain.ts";
 import { computeLabel, constrain, createArc } from "./structs.ts";
 import { prepare } from "./tasks.ts";
 import { isUndecided } from "./trials.ts";
@@ -86,6 +87,8 @@ export function resolve(vertex: Vertex, env: Env | undefined): State {
 }
 
 export function select(target: Vertex, label: Label, expr: Expr, env: Env): Vertex | Stop {
+  const plain = typeof label === "string" && plainPlace(target, env);
+  if (plain) return plain.cell(label).vertex;
   const state = follow(target);
   const place = state.hosting && typeof label === "string" && placeSeenFrom(state, env);
   if (place) return place.cell(label).vertex;

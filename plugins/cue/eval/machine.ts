@@ -4,7 +4,7 @@ import { Scope } from "./closedness.ts";
 import type { CompiledPackage } from "./expr.ts";
 import { LIMITS, refusal } from "./limits.ts";
 import { arcOf } from "./lookup.ts";
-import { Host } from "./places.ts";
+import { type Hooks, Host } from "./places.ts";
 import { join, type Taint } from "./trace.ts";
 import { unify } from "./unify.ts";
 import { DIRECT, Env, scoped, type State, Vertex } from "./vertex.ts";
@@ -25,8 +25,8 @@ export class Machine {
   #values = 0;
   #steps = 0;
 
-  constructor(main: CompiledPackage, declares: Host["declares"]) {
-    this.host = new Host(this, declares);
+  constructor(main: CompiledPackage, hooks: Hooks) {
+    this.host = new Host(this, hooks);
     this.root = this.package(main);
   }
 
@@ -201,7 +201,7 @@ export function dropProvisional({ provisional }: Machine, mark: number, kept?: V
 /** Forgets the state of a vertex, and of all below it. */
 export function reset(vertex: Vertex): void {
   const arcs = vertex.state?.shape?.arcs;
-  vertex.state = undefined;
+  vertex.state = vertex.plain = undefined;
   if (!arcs) return;
   vertex.retired = arcs;
   for (const arc of arcs.values()) {

@@ -4,17 +4,27 @@ import { mayAdd, type Part } from "./blocked.ts";
 import { type HostData, type Path, UNKNOWN } from "./data.ts";
 import { exportForHost } from "./export.ts";
 import type { Failure } from "./failure.ts";
-import type { BlockedPart, Exported, ExportOptions, Hosted, Node, ValidateOptions } from "./host.ts";
+import type {
+  BlockedPart,
+  Exported,
+  ExportOptions,
+  Hosted,
+  Node,
+  PlainExport,
+  ValidateOptions,
+} from "./host.ts";
 import { declaredBy, ownerOf } from "./hosted.ts";
 import { arcOf, follow, resolve } from "./lookup.ts";
 import { partsOf } from "./order.ts";
+import type { Mark } from "./package.ts";
 import type { Place } from "./places.ts";
+import { exportPlain, type Plain, recognise } from "./plain.ts";
 import type { Problem } from "./problem.ts";
 import { meetsMarks, prospects, type Prospects } from "./prospects.ts";
 import { labelsOf } from "./tasks.ts";
 import type { Taint } from "./trace.ts";
 import { inspect } from "./validate.ts";
-import type { State, Vertex } from "./vertex.ts";
+import type { Env, State, Vertex } from "./vertex.ts";
 
 export class HostNode<Tag> implements Node<Tag> {
   constructor(private readonly vertex: Vertex) {}
@@ -44,6 +54,8 @@ export class HostNode<Tag> implements Node<Tag> {
   }
 
   hosted(): Hosted<Tag> | undefined {
+    const plain = this.plain();
+    if (plain) return new Declared(plain.place, plain.mark, plain.kindEnv, this.vertex);
     return this.look((state) => hostedOf(declaredBy(state)));
   }
 
@@ -52,6 +64,7 @@ export class HostNode<Tag> implements Node<Tag> {
   }
 
   isReference(): boolean {
+    if (this.plain()) return false;
     return this.look(() => follow(this.vertex, false).hosting?.original !== undefined);
   }
 
@@ -102,15 +115,22 @@ export class HostNode<Tag> implements Node<Tag> {
     });
   }
 
-  validate({ concrete, skip }: ValidateOptions<Tag> = {}): Problem[] {
-    const skipped = (state: State) => {
-      const hosted = state.hosting?.place && hostedOf<Tag>(state);
-      return hosted !== undefined && skip?.(hosted) === true;
-    };
-    const options = { all: true, skip: skip && skipped };
+  exportPlain(): PlainExport | undefined {
+    const { vertex } = this;
+    const plain = this.plain();
+    return plain && vertex.machine.serve(() => exportPlain(vertex, plain));
+  }
+
+  validate({ concrete, skipDeclared }: ValidateOptions = {}): Problem[] {
+    const options = { all: true, skipDeclared };
     return this.look(() =>
       problemsOf(inspect(this.vertex, concrete ? "concrete" : "sound", undefined, options).failures),
     );
+  }
+
+  private plain(): Plain | undefined {
+    const { vertex } = this;
+    return (vertex.plain ??= vertex.machine.serve(() => recognise(vertex)));
   }
 
   private look<T>(use: (state: State) => T): T {
@@ -141,11 +161,29 @@ function exportFields(state: State, omitted: (arc: Vertex) => boolean): HostData
   return fields;
 }
 
+class Declared<Tag> implements Hosted<Tag> {
+  readonly path: Path;
+  readonly tag: Tag;
+
+  constructor(
+    place: Place,
+    mark: Mark,
+    private readonly env: Env | undefined,
+    private readonly vertex: Vertex,
+  ) {
+    this.path = place.path;
+    this.tag = mark.tag as Tag;
+  }
+
+  owner(): Hosted<Tag> | undefined {
+    const { env, vertex } = this;
+    return vertex.machine.serve(() => hostedOf(ownerOf({ env }, vertex)));
+  }
+}
+
 function hostedOf<Tag>(state: State | undefined): Hosted<Tag> | undefined {
   const hosting = state?.hosting;
-  if (!state || !hosting?.place) return undefined;
-  const owner = () => state.vertex.machine.serve(() => hostedOf<Tag>(ownerOf(hosting, state.vertex)));
-  return { path: hosting.place.path, tag: hosting.mark.tag as Tag, owner };
+  return state && hosting?.place && new Declared(hosting.place, hosting.mark, hosting.env, state.vertex);
 }
 
 const known = new WeakMap<Part["sources"], Prospects>();

@@ -2,47 +2,55 @@
 import { sameAtom } from "./atoms.ts";
 import { type HostData, isList, isStruct, type Path, Secret, UNKNOWN } from "./data.ts";
 import type { Expr } from "./expr.ts";
+import { stepOf } from "./labels.ts";
 import { type Machine, reset } from "./machine.ts";
 import type { Mark } from "./package.ts";
 import { Trace } from "./trace.ts";
 import { DIRECT, Env, tainted, Vertex } from "./vertex.ts";
 
+export interface Hooks {
+  readonly declares: ((path: Path, mark: Mark) => boolean) | undefined;
+  readonly initial: (path: Path, mark: Mark | undefined) => HostData;
+}
+
 /** The host's side of an evaluation. */
 export class Host {
-  readonly #places = new Map<string, Place>();
-  /** The vertices around declared structs. */
-  readonly #holders = new WeakSet<Vertex>();
+  readonly #top = new Place(this, []);
   readonly #stale = new Set<Vertex>();
 
   constructor(
     readonly machine: Machine,
-    readonly declares: ((path: Path, mark: Mark) => boolean) | undefined,
+    readonly hooks: Hooks,
   ) {}
 
   get active(): boolean {
-    return this.declares !== undefined;
+    return this.hooks.declares !== undefined;
   }
 
   place(path: Path): Place {
-    const key = JSON.stringify(path);
-    let place = this.#places.get(key);
-    if (!place) this.#places.set(key, (place = new Place(this, path)));
+    let place = this.#top;
+    for (const step of path) place = place.below(step);
     return place;
   }
 
   declare(vertex: Vertex, mark: Mark): Place | undefined {
     if (!vertex.regular) return undefined;
     for (let above = vertex.parent; above; above = above.parent) if (above.state?.hosting) return undefined;
-    const { path } = vertex;
-    if (!this.declares?.(path, mark)) return undefined;
-    for (let above = vertex.parent; above; above = above.parent) this.#holders.add(above).add(above.base);
-    return this.place(path);
+    const place = this.#placeOf(vertex);
+    if (!this.hooks.declares?.(place.path, mark)) return undefined;
+    for (let above = vertex.parent; above; above = above.parent) above.holds = above.base.holds = true;
+    place.mark = mark;
+    return place;
+  }
+
+  #placeOf({ parent, label }: Vertex): Place {
+    return parent && label !== undefined ? this.#placeOf(parent).below(stepOf(label)) : this.#top;
   }
 
   invalidate(vertices: readonly Vertex[]): void {
     for (const vertex of vertices) {
       if (!vertex.state?.trace?.expired) continue;
-      if (vertex === this.machine.root || this.#holders.has(vertex)) this.#stale.add(vertex.base);
+      if (vertex === this.machine.root || vertex.holds) this.#stale.add(vertex.base);
       else reset(vertex);
     }
   }
@@ -62,28 +70,42 @@ export class Host {
 
 /** Where a struct is declared. It outlives the vertices, which come and go as the host's values change. */
 export class Place {
-  #value: HostData | (() => HostData) = UNKNOWN;
-  readonly #cells = new Map<string | undefined, Cell>();
+  mark: Mark | undefined;
+  #value: HostData | (() => HostData) | undefined;
+  #cells: Map<string | undefined, Cell> | undefined;
+  #below: Map<string | number, Place> | undefined;
 
   constructor(
     readonly host: Host,
     readonly path: Path,
   ) {}
 
+  below(step: string | number): Place {
+    let place = this.#below?.get(step);
+    if (!place) (this.#below ??= new Map()).set(step, (place = new Place(this.host, this.path.concat(step))));
+    return place;
+  }
+
   /** One field of the supplied value or, without a name, the whole. */
   cell(name: string | undefined): Cell {
-    let cell = this.#cells.get(name);
-    if (!cell) this.#cells.set(name, (cell = new Cell(this, name, this.#current())));
+    let cell = this.#cells?.get(name);
+    if (!cell) (this.#cells ??= new Map()).set(name, (cell = new Cell(this, name, this.#current())));
     return cell;
+  }
+
+  /** As it is now. Unlike a cell, this tells of no later change. */
+  field(name: string): HostData | undefined {
+    return fieldOf(this.#current(), name);
   }
 
   supply(value: HostData | (() => HostData)): void {
     this.#value = value;
-    for (const cell of this.#cells.values()) cell.update(this.#current());
+    this.#cells?.forEach((cell) => cell.update(this.#current()));
   }
 
   #current(): HostData {
-    if (typeof this.#value === "function") this.#value = this.#value();
+    if (this.#value === undefined) this.#value = this.host.hooks.initial(this.path, this.mark);
+    else if (typeof this.#value === "function") this.#value = this.#value();
     return this.#value;
   }
 }

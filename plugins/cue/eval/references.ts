@@ -44,7 +44,7 @@ export function addReference(state: State, work: Work, task: Task, expr: Referen
   }
 
   const reliable = !source.work && !work.peeked && !(source.awaits && source.failure?.incomplete);
-  if (reliable && isPlain(source)) {
+  if (reliable && isScalarState(source)) {
     machine.note(source.trace);
     if (source.failure ?? source.unknown) return source.failure ?? UNKNOWN;
     const origin = tainted(task.conjunct.origin, machine.trace);
@@ -68,10 +68,10 @@ export function addReference(state: State, work: Work, task: Task, expr: Referen
 }
 
 /** Whether it has no fields, which could depend on what it is unified with. Its value then serves for its conjuncts. */
-function isPlain(state: State): boolean {
+export function isScalarState(state: State): boolean {
   if (state.shape ?? state.hosting ?? state.abridged) return false;
   if (state.failure) return state.failure.code !== "cycle" && !state.alternatives;
-  return state.alternatives?.every(({ vertex }) => isPlain(expand(vertex))) ?? true;
+  return state.alternatives?.every(({ vertex }) => isScalarState(expand(vertex))) ?? true;
 }
 
 function settledExpr(source: State, { at }: Expr): Expr {

@@ -42,7 +42,7 @@ export class Shape {
   fixed: { readonly length: number; readonly expr: Expr } | undefined;
   /** The keys and the number of its parts are sensitive too. */
   secret = false;
-  /** The vertices that it is a copy of. */
+  /** The regular fields that it is a copy of. */
   copies: readonly Vertex[] | undefined;
   /** The `order` of each literal that has computed fields, by its environment. */
   orders: Map<Env, (string | undefined)[]> | undefined;
@@ -107,7 +107,7 @@ export function createArc(parent: Vertex, shape: Shape, label: Label): Vertex {
   const arc = parent.retired?.get(label) ?? new Vertex(parent.machine, parent, label, []);
   if (parent.retired) {
     Object.assign(arc, { conjuncts: [], presence: "optional", constrained: 0, detached: false });
-    arc.state = arc.rejection = undefined;
+    arc.state = arc.plain = arc.rejection = undefined;
   }
   shape.arcs.set(label, arc);
   return arc;

@@ -256,7 +256,9 @@ function finishShape(state: State, work: Work): void {
   if (shape.constraints.length > 0) for (const arc of shape.arcs.values()) constrain(shape, arc);
   checkClosed(state, shape);
   work.outdated?.forEach(reset);
-  if (state.vertex.machine.host.active && work.copied) shape.copies = [...work.copied.keys()];
+  if (!state.vertex.machine.host.active || !work.copied) return;
+  const copies = [...work.copied.keys()].filter(({ regular }) => regular);
+  if (copies.length > 0) shape.copies = copies;
 }
 
 /** A literal without fields is a struct unless it embeds something that need not be one, such as `_`. */

@@ -30,7 +30,7 @@ export interface Findings {
 interface Options {
   /** Whether to go on after the first failure. */
   readonly all?: boolean;
-  readonly skip?: (state: State) => boolean;
+  readonly skipDeclared?: boolean;
   readonly omit?: (arc: Vertex) => boolean;
   /** Is shown each state outside the hosted structs that are declared below the vertex. */
   readonly visit?: (state: State, trace: Taint) => void;
@@ -53,9 +53,10 @@ export function inspect(start: Vertex, asked: Demand, env?: Env, options: Option
   function walk(vertex: Vertex, demand: Demand, inHosted: boolean): void {
     machine.spend(1, vertex);
     machine.trace = undefined;
+    if (options.skipDeclared && vertex.plain) return;
     let state = expand(vertex);
     const chosen = state.alternatives?.length === 1 || demand !== "sound" ? follow(vertex, false) : state;
-    if (chosen.work || options.skip?.(chosen)) return;
+    if (chosen.work || (options.skipDeclared && chosen.hosting?.place)) return;
     const { hosting } = (state = chosen);
     const place = env && hosting && placeSeenFrom(follow(vertex), env);
     const added = hosting?.original && addedInput(state);

@@ -10,6 +10,7 @@ import type { Hosting } from "./hosted.ts";
 import { ANY_KIND, KINDS } from "./kinds.ts";
 import { isDefinition, isRegular, type Label, stepOf } from "./labels.ts";
 import type { Machine } from "./machine.ts";
+import type { Plain } from "./plain.ts";
 import type { Trail } from "./references.ts";
 import type { Bound } from "./scalars.ts";
 import type { Shape } from "./structs.ts";
@@ -96,6 +97,10 @@ export class Env {
 
 export class Vertex {
   state: State | undefined;
+  /** Set once the host has found it to be a plain declared struct, which needs no state. */
+  plain: Plain | undefined;
+  /** Declared structs lie below it. */
+  holds = false;
   presence: Presence = "optional";
   /** How many of its parent's constraints have been considered for it. */
   constrained = 0;

@@ -53,7 +53,7 @@ export function dependenciesOf(node: Node, mistakes: Mistake[]): Dependencies {
     return kind !== "unknown" || waiting.length > 0;
   }
 
-  const problems = list.validate({ concrete: true, skip: () => true });
+  const problems = list.validate({ concrete: true, skipDeclared: true });
   const kind = list.kind();
   if (problems.length > 0) mistakes.push(...problems);
   else if (kind === "list")

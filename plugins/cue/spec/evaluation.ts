@@ -3,7 +3,6 @@ import {
   parsePath,
   type Address,
   type Attributes,
-  type Block,
   type Deferred,
   type Evaluated,
   type Evaluation,
@@ -12,7 +11,6 @@ import {
   type Position,
   type SpecNode,
 } from "../../../kernel/index.ts";
-import { UNKNOWN, type HostData } from "../eval/data.ts";
 import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
@@ -20,27 +18,28 @@ import { Source } from "../syntax/source.ts";
 import { deferredParts, isDiscoverable, specNode, survey, type Survey } from "./discovery.ts";
 import { inspect } from "./inspection.ts";
 import { groupOriginsOf } from "./lifecycle.ts";
-import { evaluateNode, exportSettings } from "./node-value.ts";
+import { evaluateNode, evaluatePlain, exportSettings } from "./node-value.ts";
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
-import { isTyped, nodeAt, type Node, type Role } from "./role.ts";
+import { nodeAt, type Hosted, type Node, type Role } from "./role.ts";
+import type { Supplies } from "./supplies.ts";
 import { toCue } from "./values.ts";
 
 export class SpecEvaluation implements Evaluation {
-  readonly #supplied = new Map<Address, Marked<Attributes>>();
   readonly #paths = new Map<Address, Path>();
-  readonly #blanks = new Map<Block, HostData>();
   #origins: Survey["origins"] = new Map();
   #hasFailed = false;
   #deferredAt = new Set<host.BlockedPart["position"]>();
 
   constructor(
     private readonly cue: host.Evaluation<Role>,
+    private readonly supplies: Supplies,
     private readonly reporter: Reporter,
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
-    this.#supplied.set(address, value);
-    this.cue.supply(this.#pathOf(address), () => toCue(value));
+    this.supplies.values.set(address, value);
+    const path = this.supplies.read.get(address);
+    if (path) this.cue.supply(path, () => toCue(value));
   }
 
   discover(): { nodes: SpecNode[]; deferred: Deferred[] } {
@@ -50,8 +49,10 @@ export class SpecEvaluation implements Evaluation {
       const mistakes: Mistake[] = [];
       for (const { node, hosted } of declared) {
         const found = specNode(node, hosted);
-        if ("kind" in found) nodes.push(found);
-        else mistakes.push(found);
+        if ("kind" in found) {
+          nodes.push(found);
+          this.#paths.set(found.address, hosted.path);
+        } else mistakes.push(found);
       }
       // A node that an error hides would look removed, and be destroyed.
       if (broken.length > 0 || mistakes.length > 0) {
@@ -87,7 +88,12 @@ export class SpecEvaluation implements Evaluation {
       const { declared } = this.#survey();
       const mistakes: Mistake[] = [];
       const node = expression === undefined ? this.cue.root : this.#evaluateExpression(expression);
-      const value = inspect(node, { root: this.cue.root, declared, supplied: this.#supplied, mistakes });
+      const value = inspect(node, {
+        root: this.cue.root,
+        declared,
+        supplied: this.supplies.values,
+        mistakes,
+      });
       this.reporter.refuse(mistakes, this.cue.root);
       return value;
     });
@@ -104,38 +110,25 @@ export class SpecEvaluation implements Evaluation {
     return this.#paths.get(address) ?? parsePath(address) ?? [];
   }
 
-  /** Gives each new resource its schema's attributes, all unknown, so that a misspelt read fails before a plan. */
   #survey(): Survey {
     this.cue.refresh();
     const found = survey(this.cue.root);
-    for (const { path, tag } of found.declared.map(({ hosted }) => hosted)) {
-      const address = addressOf(path);
-      if (isTyped(tag) && !this.#paths.has(address) && !this.#supplied.has(address))
-        this.cue.supply(path, () => this.#blank(tag.schema));
-      this.#paths.set(address, path);
-    }
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
     this.#origins = found.origins;
     return found;
-  }
-
-  #blank(schema: Block): HostData {
-    const blank =
-      this.#blanks.get(schema) ?? new Map(Object.keys(schema.attributes).map((name) => [name, UNKNOWN]));
-    this.#blanks.set(schema, blank);
-    return blank;
   }
 
   #evaluate(path: Path, mistakes: Mistake[]): Evaluated | undefined {
     const { root } = this.cue;
     const node = nodeAt(root, path);
     const hosted = node?.hosted();
+    const plain = node && hosted && evaluatePlain(node, hosted.tag);
+    if (plain) return this.#withGroups(plain, hosted, mistakes);
     const exported = node && exportSettings(node);
     if ((!hosted || exported?.stale) && this.cue.refresh()) return this.#evaluate(path, mistakes);
     if (node && hosted && exported) {
       const evaluated = evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
-      if (this.#origins.size === 0 || hosted.tag.kind !== "resource") return evaluated;
-      return { ...evaluated, groupFrom: groupOriginsOf(path, this.#origins, mistakes) };
+      return this.#withGroups(evaluated, hosted, mistakes);
     }
     const problems = exported?.problems ?? [];
     mistakes.push(
@@ -144,12 +137,17 @@ export class SpecEvaluation implements Evaluation {
     return undefined;
   }
 
+  #withGroups(evaluated: Evaluated, { path, tag }: Hosted, mistakes: Mistake[]): Evaluated {
+    if (this.#origins.size === 0 || tag.kind !== "resource") return evaluated;
+    return { ...evaluated, groupFrom: groupOriginsOf(path, this.#origins, mistakes) };
+  }
+
   /** A copy of a deferred part, as in `$depends_on: [group]`, stands elsewhere but is written at the same place. */
   readonly #defers = (part: host.BlockedPart): boolean =>
     this.#deferredAt.has(part.position) || (isDiscoverable(this.cue.root, part.path) && part.mayHost());
 
   #mistakesOutsideNodes(): readonly Mistake[] {
-    return this.cue.root.validate({ concrete: true, skip: () => true });
+    return this.cue.root.validate({ concrete: true, skipDeclared: true });
   }
 
   #evaluateExpression(text: string): Node {

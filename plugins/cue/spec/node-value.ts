@@ -12,7 +12,7 @@ import { conformance } from "./conformance.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { directivesOf } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
-import { isMeta, type Node, type Role } from "./role.ts";
+import { isMeta, isTyped, type Node, type Role } from "./role.ts";
 import { suggest } from "./suggest.ts";
 import { fromCue } from "./values.ts";
 
@@ -22,9 +22,30 @@ const META_FIELDS = {
   provider: ["$version"],
 };
 
+const NO_LIFECYCLE = {};
+
 /** What a declared struct sets, without its `$` fields. */
 export function exportSettings(node: Node): Exported {
   return node.export({ omit: isMeta });
+}
+
+/**
+ * The short way for a resource or data source that is simply written, has no `$` field and no mistake.
+ * What conforms to the schema also satisfies the definition, which only says where structs and lists go.
+ */
+export function evaluatePlain(node: Node, role: Role): Evaluated | undefined {
+  if (!isTyped(role)) return undefined;
+  const exported = node.exportPlain();
+  if (!exported) return undefined;
+  for (const name of exported.value.keys()) if (isMeta(name)) return undefined;
+  if (conformance(exported.value, role.schema, role.type).length > 0) return undefined;
+  const { value, sensitive } = fromCue(exported.value);
+  return {
+    config: { value: isAttributes(value) ? value : {}, sensitive },
+    reads: [...exported.reads].map(addressOf),
+    deferred: false,
+    lifecycle: NO_LIFECYCLE,
+  };
 }
 
 /** Of use only if it adds no mistakes. */
@@ -50,7 +71,7 @@ export function evaluateNode(
       exported.open ||
       exported.blocked.some(defers) ||
       dependencies.blocked.some(defers),
-    ...(role.kind === "resource" ? directivesOf(node, role.schema, mistakes) : { lifecycle: {} }),
+    ...(role.kind === "resource" ? directivesOf(node, role.schema, mistakes) : { lifecycle: NO_LIFECYCLE }),
   };
 }
 

@@ -72,6 +72,7 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
     policies: isList(field.fields.policies)
       ? field.fields.policies.filter((folder) => typeof folder === "string")
       : undefined,
+    ...(typeof field.fields.crypto === "string" && { crypto: field.fields.crypto }),
     plugins: pluginsOf(new FixedField(root.child("$plugins"), mistakes)),
   };
 }

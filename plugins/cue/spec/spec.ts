@@ -21,6 +21,7 @@ import { providerImports, requirementsOf, versionedDecls } from "./requirements.
 import type { Node } from "./role.ts";
 import { misnamedSettings, SETTINGS_FIELDS, settingsOf } from "./settings.ts";
 import { slice, type Slice } from "./slice.ts";
+import { Supplies } from "./supplies.ts";
 
 export function openSpec(request: SpecRequest): Spec {
   const provides = (path: string) => path === PRAVO || path === CIDR || sourceOf(path) !== undefined;
@@ -80,9 +81,10 @@ class CueSpec implements Spec {
     const linker = this.#linkers.get(providers) ?? new Linker(loaded, this.request.env, schemasOf);
     this.#linkers.set(providers, linker);
     return reporter.guard(() => {
-      const evaluation = linker.start(loaded.main);
+      const supplies = new Supplies();
+      const evaluation = linker.start(loaded.main, (path, role) => supplies.firstRead(path, role));
       this.#confirmSettings(evaluation.root, reporter);
-      return new SpecEvaluation(evaluation, reporter);
+      return new SpecEvaluation(evaluation, supplies, reporter);
     });
   }
 
