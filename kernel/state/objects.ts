@@ -19,6 +19,8 @@ export interface Fetched<T> extends Versioned<T> {
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 const MAX_ATTEMPTS = 50;
+/** How an encrypted object begins. */
+const SEALED = "pravo sealed ";
 
 /** Typed JSON documents on a store. Every write is conditional, and survives the loss of its reply. */
 export class Objects {
@@ -34,8 +36,11 @@ export class Objects {
 
   async read<T>(shape: Shape<T>, key: string): Promise<Fetched<T> | undefined> {
     const found = await this.store.get(key);
+    if (!found) return undefined;
     try {
-      return found && { key, ...found, data: decode(shape, decoder.decode(found.body)) };
+      const text = decoder.decode(found.body);
+      if (text.startsWith(SEALED)) throw this.#sealed(key);
+      return { key, ...found, data: decode(shape, text) };
     } catch (error) {
       throw error instanceof FormatError ? this.unreadable(key, error) : error;
     }
@@ -98,6 +103,13 @@ export class Objects {
       },
       { cause },
     );
+  }
+
+  #sealed(key: string): PravoError {
+    return new PravoError("bad-state", {
+      summary: `${key} in ${this.store.location} is sealed, though the state was not when this run opened it`,
+      next: "Run the command again. If it fails alike, the state has lost its seal.json: restore that from a backup.",
+    });
   }
 
   async #put(key: string, body: Uint8Array, previous: Versioned<object> | undefined): Promise<Version> {

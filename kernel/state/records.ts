@@ -37,6 +37,7 @@ export const RESOURCE: Shape<Resource> = {
   tainted: optional(oneOf(true)),
   preventDestroy: optional(oneOf(true)),
   refresh: optional(is.integer),
+  origin: optional(is.struct),
   deposed: optional(listOf((old) => shaped(RESOURCE)(old))),
 };
 
