@@ -152,6 +152,14 @@ export function completes({ change, phase }: Operation): boolean {
   return phase === (builds(change) && !destroysLast(change) ? "build" : "destroy");
 }
 
+/** How many things people are told of while it runs. */
+export function announcementsOf(operation: Operation): number {
+  const { change, phase } = operation;
+  const moves = change.from !== undefined && completes(operation) ? 1 : 0;
+  if (phase === "destroy") return moves + Number(destroys(change)) + (change.retires?.length ?? 0);
+  return moves + Number("after" in change || change.action === "import");
+}
+
 function builds(change: Change): boolean {
   return change.action !== "delete" && !(change.retires && forgets(change));
 }

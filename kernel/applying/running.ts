@@ -10,7 +10,7 @@ import type { Judgement, Step } from "../plans/status.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
 import { Executor } from "./executor.ts";
-import { completes, orderOf } from "./order.ts";
+import { announcementsOf, completes, orderOf } from "./order.ts";
 
 export interface ApplyResult {
   /** Absent if there was nothing to write. */
@@ -57,10 +57,12 @@ export async function runSteps(
   const { operations, keys, prerequisites } = orderOf(pending.filter(({ address }) => selected.has(address)));
   workspace.emit({
     kind: "applying",
-    operations: [...operations.values()].filter(({ change }) => change.action !== "record").length,
+    operations: [...operations.values()].reduce((sum, operation) => sum + announcementsOf(operation), 0),
   });
 
   const finished = new Map<Address, Change>();
+  /** Their objects are in place, even if one that is deposed could not be destroyed. */
+  const built = new Set<Address>();
   const errors: unknown[] = [];
   // A provider's error stops only what follows it. After any other, nothing new starts.
   let isFatal = false;
@@ -83,6 +85,7 @@ export async function runSteps(
           transaction.broken;
         return false;
       }
+      if (operation.phase === "build") built.add(operation.change.address);
       if (completes(operation)) finished.set(operation.change.address, operation.change);
       return true;
     },
@@ -101,7 +104,7 @@ export async function runSteps(
 
   const note = (error: unknown) => void errors.push(error);
   const outputs = plan.outputs.filter(({ after, follows }) =>
-    after ? !follows.some((address) => unfinished.has(address)) : left === 0,
+    after ? follows.every((address) => built.has(address) || !unfinished.has(address)) : left === 0,
   );
   if (!transaction.lost) for (const output of outputs) await executor.writeOutput(output).catch(note);
 

@@ -1,3 +1,4 @@
+import { ensure } from "./collections.ts";
 import { equal, isAttributes, isList, isWhollyKnown, mapParts, partOf, partsOf, UNKNOWN } from "./value.ts";
 import type { Marked, Path, Value } from "./value.ts";
 
@@ -24,11 +25,7 @@ export function fromPlanned<T extends Value>({ value, sensitive, unknown }: Plan
 /** `paths` as seen from each direct part of a value. */
 export function byFirstStep(paths: readonly Path[]): Map<string | number, Path[]> {
   const groups = new Map<string | number, Path[]>();
-  for (const [step, ...rest] of paths) {
-    if (step === undefined) continue;
-    if (!groups.has(step)) groups.set(step, []);
-    groups.get(step)?.push(rest);
-  }
+  for (const [step, ...rest] of paths) if (step !== undefined) ensure(groups, step, () => []).push(rest);
   return groups;
 }
 

@@ -1,10 +1,11 @@
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { digestOf } from "../model/digest.ts";
+import { replaceAt } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
 import { Redactor } from "../model/redactor.ts";
 import type { Schema } from "../model/schema.ts";
-import { markResult, secretsOf, storable } from "../model/sensitivity.ts";
+import { flagged, markResult, secretsOf, storable } from "../model/sensitivity.ts";
 import { isWhollyKnown, partOf, type Attributes, type Marked, type Path } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
@@ -116,6 +117,11 @@ export function markReply(
   return told.markEchoes(markResult(schema, value, [...shown.sensitive, ...secret]));
 }
 
+/** Where a provider's answer holds a write-only value. One that was told none is not searched. */
+export function writeOnlyIn({ schema, config, shown }: Declaration, answer: Attributes): Path[] {
+  return shown.value === config.value ? [] : flagged(schema, answer, "writeOnly");
+}
+
 /** The record of an object that matches its declaration. */
 export function resourceOf(
   declaration: Declaration,
@@ -123,11 +129,16 @@ export function resourceOf(
   before?: Resource | null,
 ): Resource {
   const { node, provider, edges, hash, lifecycle } = declaration;
+  const attributes = replaceAt(
+    object.attributes,
+    writeOnlyIn(declaration, object.attributes),
+    () => null,
+  ) as Attributes;
   return {
     type: node.type,
     provider,
-    ...objectOf(object),
-    sensitive: markReply(declaration, object.attributes).sensitive,
+    ...objectOf({ ...object, attributes }),
+    sensitive: markReply(declaration, attributes).sensitive,
     edges,
     hash,
     preventDestroy: isProtected(declaration, before) || undefined,

@@ -1,6 +1,6 @@
-import type { Address } from "../model/address.ts";
+import { formatPath, type Address } from "../model/address.ts";
 import type { Draft, Effect } from "../model/change.ts";
-
+import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { ExactNumber } from "../model/number.ts";
 import { toPlanned } from "../model/planned.ts";
@@ -10,7 +10,7 @@ import { partOf, UNKNOWN, type Attributes, type Value } from "../model/value.ts"
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import type { Connection } from "../providers/connection.ts";
 import type { PlanContext } from "./context.ts";
-import { markReply, resourceOf, type Declaration } from "./declaration.ts";
+import { markReply, resourceOf, writeOnlyIn, type Declaration } from "./declaration.ts";
 import { importFor } from "./imports.ts";
 
 /** A recorded resource, and the way to its provider. */
@@ -99,6 +99,14 @@ async function ask(
 /** Without `after` from the provider, only the plain values that the spec sets are known. */
 export function outcomeOf(declaration: Declaration, after?: Attributes) {
   const { schema, shown } = declaration;
+  const [kept] = after ? writeOnlyIn(declaration, after) : [];
+  if (kept) {
+    throw new PravoError("failed", {
+      address: declaration.node.address,
+      summary: `its provider plans to keep ${formatPath(kept)}, which is write-only and must not be stored`,
+      next: "This is a bug in the provider: it must answer null there.",
+    });
+  }
   const guess = (name: string, type: unknown): Value => {
     const value = partOf(shown.value, name) ?? null;
     const isScalar = value !== UNKNOWN && (typeof value !== "object" || value instanceof ExactNumber);

@@ -3,10 +3,18 @@ import { ensure } from "../model/collections.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
-import { objectOf } from "../model/record.ts";
+import { objectOf, type Resource } from "../model/record.ts";
 import type { Mode } from "../model/schema.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
-import type { Applied, PlanCall, Proposal, Provider, RemoteObject, TypedCall } from "../ports/provider.ts";
+import type {
+  Applied,
+  PlanCall,
+  Proposal,
+  Provider,
+  ProviderPackage,
+  RemoteObject,
+  TypedCall,
+} from "../ports/provider.ts";
 import type { Evaluation } from "../ports/spec.ts";
 
 export interface Reporting {
@@ -32,6 +40,7 @@ type Ask<T> = (provider: Provider, base: TypedCall) => Promise<T>;
 export class Connection {
   constructor(
     private readonly provider: Provider,
+    private readonly from: ProviderPackage,
     private readonly address: Address,
     private readonly type: string,
     private readonly run: Run,
@@ -61,8 +70,9 @@ export class Connection {
     });
   }
 
-  upgrade(object: RemoteObject): Promise<RemoteObject> {
+  upgrade(object: RemoteObject | Resource): Promise<RemoteObject> {
     const stored = objectOf(object);
+    if ("provider" in object && this.#wrote(object)) return Promise.resolve(stored);
     return this.call(async (provider, base) => provider.upgrade?.({ ...base, stored }) ?? stored);
   }
 
@@ -110,6 +120,13 @@ export class Connection {
   place(diagnostic: Diagnostic): Diagnostic {
     const position = this.run.locate(this.address, diagnostic.path);
     return { address: this.address, at: position && [position], ...diagnostic };
+  }
+
+  /** True if this very version gave the object. One that came from another tool has no hash yet. */
+  #wrote({ provider, hash, schemaVersion }: Resource): boolean {
+    const { source, version, schemas } = this.from;
+    const isSame = hash !== null && provider.source === source && provider.version === version;
+    return isSame && schemaVersion === schemas.schema("resource", this.type)?.version;
   }
 
   /**

@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { ensure } from "../model/collections.ts";
+import { ensure, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { markedOf, type Resource } from "../model/record.ts";
@@ -7,6 +7,7 @@ import { mask } from "../model/redactor.ts";
 import type { Mode, Schema } from "../model/schema.ts";
 import { flagged, markResult } from "../model/sensitivity.ts";
 import { isWhollyKnown, type Attributes, type Marked } from "../model/value.ts";
+import { listSome } from "../model/words.ts";
 import type { ProviderPackage } from "../ports/provider.ts";
 import type { Evaluated, Evaluation, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -47,10 +48,7 @@ export class Connections {
   packageOf(source: string): ProviderPackage {
     const found = this.packages.find((candidate) => candidate.source === source);
     if (found) return found;
-    throw new PravoError("invalid-spec", {
-      summary: `the state holds resources of the provider ${source}, which the spec no longer imports`,
-      next: 'Restore its import and its settings until they are destroyed, or forget them with "pravo state rm".',
-    });
+    throw noLongerImported(source, this.snapshot);
   }
 
   schemaOf(source: string, mode: Mode, type: string): Schema {
@@ -90,12 +88,8 @@ export class Connections {
   /** Good only for validation. */
   async unconfigured(node: TypedNode | ProviderNode): Promise<Connection> {
     const [source, type] = node.kind === "provider" ? [node.source, ""] : [node.provider.source, node.type];
-    return new Connection(
-      await this.workspace.pool.get(source, this.packageOf(source)),
-      node.address,
-      type,
-      this.#run,
-    );
+    const from = this.packageOf(source);
+    return new Connection(await this.workspace.pool.get(source, from), from, node.address, type, this.#run);
   }
 
   /** Undefined when the provider's settings are not known, and the records do not give them either. */
@@ -111,11 +105,11 @@ export class Connections {
     const { whole, withoutSecrets } = this.digestsOf(node.provider, known);
     const provider = await this.workspace.pool.get(whole, from, async (started) => {
       this.workspace.redactor.learn(this.withSecrets(node.provider, known));
-      const own = new Connection(started, address, "", this.#run);
+      const own = new Connection(started, from, address, "", this.#run);
       await own.validate("settings", known.value);
       await own.call(async (_, base) => started.configure?.({ ...base, settings: known.value }));
     });
-    return new Connection(provider, node.address, node.type, this.#run, withoutSecrets);
+    return new Connection(provider, from, node.address, node.type, this.#run, withoutSecrets);
   }
 
   /**
@@ -188,6 +182,22 @@ export class Connections {
       return config;
     });
   }
+}
+
+function noLongerImported(source: string, snapshot: Snapshot | undefined): PravoError {
+  const orphans = [...(snapshot?.resources ?? [])].flatMap(([address, resource]) =>
+    [resource, ...(resource.deposed ?? [])]
+      .filter(({ provider }) => provider.source === source)
+      .map(({ provider }) => ({ address, provider })),
+  );
+  const names = listSome(sortedSet(orphans.map(({ address }) => address)));
+  const providers = listSome(
+    sortedSet(orphans.map(({ provider }) => `${provider.address} (version ${provider.version})`)),
+  );
+  return new PravoError("invalid-spec", {
+    summary: `the spec no longer imports the provider ${source}, but the state holds resources of it: ${names}`,
+    next: `Restore the import of "pravo.dev/providers/${source}" and the provider ${providers} until they are destroyed, or forget them with "pravo state rm".`,
+  });
 }
 
 function rediscover(world: Recorded): Recorded {

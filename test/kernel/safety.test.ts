@@ -78,3 +78,21 @@ test("pushing an earlier copy keeps what a plugin has stored since", async () =>
   expect(team.text("plugins/rules/list")).toBe("two");
   expect(team.warnings).toEqual([expect.stringContaining("plugins/rules/list differs")]);
 });
+
+describe("a write-only value", () => {
+  const spec = { db: thing({ password: "open-sesame" }) };
+
+  test("is in no stored plan and no record, even if the provider's result holds it", async () => {
+    const team = new Team(spec);
+    const [plan, apply] = [team.cloud.plan.bind(team.cloud), team.cloud.apply.bind(team.cloud)];
+    team.cloud.plan = (call) => plan({ ...call, config: { ...call.config, password: null } });
+    team.cloud.apply = (call) => apply({ ...call, proposal: { ...call.proposal, after: call.config } });
+    await team.applyStored(await team.storePlan());
+    expect(team.cloud.named("db")).toMatchObject([{ password: "open-sesame" }]);
+    expect(team.keys().filter((key) => team.text(key).includes("open-sesame"))).toEqual([]);
+  });
+
+  test("that a provider plans to keep is refused", async () => {
+    await expect(new Team(spec).plan()).rejects.toThrow("plans to keep password, which is write-only");
+  });
+});

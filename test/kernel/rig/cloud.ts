@@ -12,6 +12,7 @@ const THING: Schema = {
     size: { type: "number", optional: true },
     links: { type: { kind: "list", element: "string" }, optional: true },
     secret: { type: "string", optional: true, sensitive: true },
+    password: { type: "string", optional: true, writeOnly: true },
     zone: { type: "string", optional: true },
     parent: { type: "string", optional: true },
     id: { type: "string", computed: true },
