@@ -68,7 +68,7 @@ export interface Provider {
   /** Called once, with wholly known settings, before all but `validate`. */
   configure?(call: Call & { settings: Attributes }): Promise<void>;
 
-  /** Brings a stored object to the current schema. Every stored object passes here before any other call. */
+  /** Brings a stored object to the current schema. One that this version of the provider recorded may skip it. */
   upgrade?(call: TypedCall & { stored: RemoteObject }): Promise<RemoteObject>;
 
   /** Null when the object is gone. */

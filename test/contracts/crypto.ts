@@ -111,7 +111,8 @@ const signing: Clauses = {
 
 /** Checks that a suite behaves as sealing needs. No test can show that its algorithms are strong. */
 export function cryptoContract(test: TestFunction, suite: CryptoSuite): void {
-  test("its name can begin a key", () => Promise.resolve(assert.match(suite.name, /^[a-z0-9][a-z0-9-]*$/)));
+  test("its name can begin a key", () =>
+    Promise.resolve().then(() => assert.match(suite.name, /^[a-z0-9][a-z0-9-]*$/)));
   for (const [name, check] of Object.entries({ ...keys, ...wrapping, ...encrypting, ...signing }))
     test(name, async () => check(await suite.load()));
 }

@@ -6,7 +6,7 @@ import { naclCrypto } from "../../plugins/crypto-nacl/index.ts";
 import { nacl } from "../../plugins/crypto-nacl/suite.ts";
 import { cryptoContract } from "../contracts/index.ts";
 
-describe("the Crypto contract", () => cryptoContract(test, new Kernel([naclCrypto]).crypto.find("nacl")!));
+describe("the Crypto contract", () => cryptoContract(test, new Kernel([naclCrypto]).crypto.find("nacl")));
 
 const seed = new Uint8Array(32).fill(1);
 const derived = (use: string) => new Uint8Array(hkdfSync("sha256", seed, "", use, 32));
@@ -26,5 +26,5 @@ test("a key is refused if anyone could unwrap for it, or if it is a second encod
   const { bytes } = pair.publicKey;
   const ofSmallOrder = Uint8Array.of(...bytes.subarray(0, 32), 1, ...new Uint8Array(31));
   expect(nacl.publicKey(ofSmallOrder)).toBeUndefined();
-  expect(nacl.publicKey(bytes.with(63, bytes[63]! | 0x80))).toBeUndefined();
+  expect(nacl.publicKey(bytes.with(63, bytes[63] | 0x80))).toBeUndefined();
 });

@@ -43,7 +43,7 @@ test("id new writes a private key file once, and id show needs no passphrase", a
 test("a new identity needs a sound name, and a passphrase typed twice unless it is declined", async () => {
   const source = { configDir: new Sandbox().dir, env: {} };
   const options = { name: "Zoë", suites: [suite("nacl")], isLocked: true };
-  const typing = (...answers: string[]) => ({ ...source, askPassphrase: async () => answers.shift()! });
+  const typing = (...answers: string[]) => ({ ...source, askPassphrase: async () => answers.shift() });
 
   await expect(createIdentity(source, { ...options, name: "a\nb" })).rejects.toThrow("cannot name");
   await expect(createIdentity(source, options)).rejects.toThrow("needs a passphrase");
@@ -77,7 +77,7 @@ test("the passphrase is asked for once, in either Unicode form, and a wrong one 
   ]) {
     await expect((await open(LOCKED, { PRAVO_PASSPHRASE })).keyPair("nacl", nacl)).rejects.toMatchObject({
       failure: "bad-state",
-      message: expect.stringContaining(message!),
+      message: expect.stringContaining(message),
     });
   }
 });
