@@ -1,4 +1,4 @@
-import type { Workspace } from "../../kernel/index.ts";
+import type { Plan, Reveal, Workspace } from "../../kernel/index.ts";
 import type { ImportOptions } from "./import/import.ts";
 
 // Terraform's state and plan formats. These are commands, so no hook or port is involved.
@@ -11,4 +11,8 @@ export async function importTfstate(workspace: Workspace, options: ImportOptions
 
 export async function exportTfstate(workspace: Workspace, file: { name: string; path: string }) {
   return (await import("./export/export.ts")).exportTfstate(workspace, file);
+}
+
+export async function terraformPlan(workspace: Workspace, plan: Plan, reveal: Reveal) {
+  return (await import("./plan/document.ts")).terraformPlan(workspace, plan, reveal);
 }

@@ -4,6 +4,9 @@ import { pravoSource, STD, terraformSource, VALUE_TYPE } from "./addresses.ts";
 import type { Key, ModuleStep, TfAddress } from "./addresses.ts";
 import { originOf, type Origin } from "./origin.ts";
 
+/** The last version that both tools descend from. */
+export const COMMON_VERSION = "1.5.7";
+
 export interface Nameable extends Pick<Resource, "type" | "origin"> {
   readonly address: Address;
   readonly provider: { readonly address: Address; readonly source: string };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { digestOf, ensure, listSome, parsePath, toJson } from "../../../kernel/index.ts";
 import type { Address, Marked, Resource, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatAddress, formatModule, Names } from "../addresses.ts";
-import { isValue, nameAll, toName, type TfName } from "../names.ts";
+import { COMMON_VERSION, isValue, nameAll, toName, type TfName } from "../names.ts";
 import { originOf, readNotes, type Notes } from "../origin.ts";
 import { typeOf } from "../values.ts";
 import { writeStateFile } from "./file.ts";
@@ -20,9 +20,6 @@ export interface ExportReport {
 }
 
 type Recorded = Resource & { readonly address: Address };
-
-/** The last version that both tools descend from. */
-const COMMON_VERSION = "1.5.7";
 
 export async function exportTfstate(
   workspace: Workspace,

@@ -172,18 +172,18 @@ class Printer {
 
   /** Plain values come first, aligned. Those that would disturb the alignment stand apart. */
   #fields(fields: readonly Field[]): string {
-    const [plain, nested, apart]: [[string, string][], string[], string[]] = [[], [], []];
+    const plain: [label: string, source: string][] = [];
+    const [nested, apart, directives]: [string[], string[], string[]] = [[], [], []];
     for (const [name, value] of fields) {
       const [label, source] = [`${this.label(name)}:`, this.#value(value)];
-      if (!("source" in value)) nested.push(`${label} ${source}`);
-      else if (source.includes("\n") || source.endsWith("}).value") || source.endsWith(")"))
-        apart.push(`${label} ${source}`);
+      if (!("source" in value)) (name.startsWith("$") ? directives : nested).push(`${label} ${source}`);
+      else if (source.includes("\n") || value.roots?.includes("pravo")) apart.push(`${label} ${source}`);
       else plain.push([label, source]);
     }
     const widthOf = (label: string) => Array.from(label).length;
     const width = plain.reduce((widest, [label]) => Math.max(widest, widthOf(label)), 0);
     const aligned = plain.map(([label, source]) => `${label}${" ".repeat(width - widthOf(label))} ${source}`);
-    return [[...aligned, ...nested].join("\n"), ...apart].filter(Boolean).join("\n\n");
+    return [[...aligned, ...nested].join("\n"), ...apart, directives.join("\n")].filter(Boolean).join("\n\n");
   }
 
   /** A struct with one nested field needs no braces. */

@@ -52,7 +52,8 @@ export function draft(schema: Schema, attributes: Attributes, detail: Detail, de
       const attribute = attributeOf(type, name);
       if (!attribute || !(attribute.required || attribute.optional)) return false;
       const isDerived =
-        attribute.computed && (name === "tags_all" || (name === "id" && value === attributes));
+        attribute.computed &&
+        (name === "tags_all" || name === "arn" || (name === "id" && value === attributes));
       return !isDerived && isNeeded(attribute, part, partOf(usual, name));
     });
     return Object.fromEntries(

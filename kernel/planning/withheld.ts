@@ -1,0 +1,36 @@
+import { formatPath } from "../model/address.ts";
+import type { Draft } from "../model/change.ts";
+import type { Diagnostic } from "../model/diagnostics.ts";
+import type { Resource } from "../model/record.ts";
+import { leavesOf } from "../model/sensitivity.ts";
+import { startsWith, isWhollyKnown, valueAt, type Value } from "../model/value.ts";
+import type { Evaluated } from "../ports/spec.ts";
+
+/**
+ * A spec that was written for an imported object ignores the secrets that it could not be told. A new object
+ * would get a blank for each, and the plan, which masks them, would not show it.
+ */
+export function withheldSecret(
+  { action, address }: Draft,
+  declared: Evaluated | undefined,
+  recorded: Resource | undefined,
+): Diagnostic | undefined {
+  if ((action !== "create" && action !== "replace") || !declared || !recorded?.origin) return undefined;
+  const path = recorded.sensitive.find(
+    (secret) =>
+      declared.lifecycle.ignoreChanges?.some((ignored) => startsWith(secret, ignored)) &&
+      !isBlank(valueAt(recorded.attributes, secret)) &&
+      isBlank(valueAt(declared.config.value, secret)),
+  );
+  return (
+    path && {
+      address,
+      summary: `the plan would create it anew with a blank ${formatPath(path)}, a secret that was not imported into the spec`,
+      next: 'Give the spec its value, or take it out of ignore_changes. "pravo state show --show-sensitive" prints the old one.',
+    }
+  );
+}
+
+function isBlank(value: Value = null): boolean {
+  return isWhollyKnown(value) && leavesOf(value).every(({ text }) => text === "0");
+}

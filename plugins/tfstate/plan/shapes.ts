@@ -1,0 +1,32 @@
+// One value, as the three trees that Terraform's JSON gives for it.
+
+import { byFirstStep, coversWhole, isAttributes, isList, partsOf, UNKNOWN } from "../../../kernel/index.ts";
+import type { Path, Value } from "../../../kernel/index.ts";
+
+/** An unknown is left out of an object, and is null in a list. */
+export function known(value: Value): Value | undefined {
+  if (value === UNKNOWN) return undefined;
+  if (isList(value)) return value.map((part) => known(part) ?? null);
+  if (!isAttributes(value)) return value;
+  return Object.fromEntries(
+    partsOf(value).flatMap(([name, part]) => (part === UNKNOWN ? [] : [[name, known(part) ?? null]])),
+  );
+}
+
+export function unknowns(value: Value): Value {
+  return value === UNKNOWN || flags(value, (part) => unknowns(part));
+}
+
+export function secrets(value: Value, sensitive: readonly Path[]): Value {
+  if (coversWhole(sensitive)) return true;
+  const inner = byFirstStep(sensitive);
+  return flags(value, (part, step) => secrets(part, inner.get(step) ?? []));
+}
+
+/** A list keeps its false entries, and an object does not. */
+function flags(value: Value, flagOf: (part: Value, step: string | number) => Value): Value {
+  if (isList(value)) return value.map(flagOf);
+  if (!isAttributes(value)) return false;
+  const all = Object.entries(value).map(([name, part]) => [name, flagOf(part, name)] as const);
+  return Object.fromEntries(all.filter(([, flag]) => flag !== false));
+}
