@@ -33,6 +33,7 @@ export function sourceWith(cacheDir: string, env: NodeJS.ProcessEnv = {}) {
     PATH: process.env.PATH,
     CHECKPOINT_DISABLE: "1",
     PRAVO_PROVIDER_MIRROR: providerMirror,
+    PRAVO_PROVIDER_REGISTRY: process.env.PRAVO_PROVIDER_REGISTRY,
     ...env,
   };
   return registeredBy<ProviderSource>(grpcProviders({ cacheDir, env: whole }));
