@@ -37,7 +37,7 @@ export async function surveyState(
 
   const resources = [...snapshot.resources].map(([address, resource]) => {
     const { revision = 0, changed, interrupted } = snapshot.record(address) ?? {};
-    const { type, edges, provider, tainted = false } = resource;
+    const { type, edges, provider, tainted = false, deposed = [] } = resource;
     const mark = snapshot.marks.get(address)?.data;
     return {
       address,
@@ -48,6 +48,7 @@ export async function surveyState(
       changed,
       tainted,
       interrupted: interrupted !== undefined,
+      deposed: deposed.length,
       drift: mark && driftOf(resource, mark),
     };
   });

@@ -51,6 +51,8 @@ export interface Counts {
 export interface PlanHead {
   readonly id: string;
   readonly status: Status;
+  /** A run holds a claim for it, here or elsewhere. */
+  readonly isApplying: boolean;
   readonly author: string;
   readonly label: string | null;
   readonly reason: string | null;
@@ -117,6 +119,8 @@ export interface PlanDetail extends PlanHead {
   /** Names exactly what is shown. Approve and apply hand it back, and are refused if it no longer does. */
   readonly fingerprint: string;
   readonly command: string;
+  /** It was stored by or for the member whom the viewer acts as. */
+  readonly isOwn: boolean;
   readonly blastRadius: number;
   /** What an apply would do now: less than `counts` if part is done, or stale. */
   readonly remaining: Counts;
@@ -205,6 +209,8 @@ export interface ResourceDetail {
     | (Resource & {
         readonly revision: number;
         readonly provider: string;
+        /** How many old objects wait to be destroyed, after a replace that created first. */
+        readonly deposed: number;
         readonly attributes: readonly Row[];
         readonly drift: {
           readonly time: string;

@@ -12,6 +12,8 @@ const GONE: Notice = {
 
 export const versions = new Signal<Versions>({ state: 0, runs: 0 });
 export const connected = new Signal(true);
+/** Counts the returns to this window, after which the checkout may be another. */
+const returns = new Signal(0);
 
 /** A hidden tab hangs up, so that the server stops asking the store for it. */
 export function followServer(): void {
@@ -27,6 +29,7 @@ export function followServer(): void {
     };
   };
   document.addEventListener("visibilitychange", reconnect);
+  addEventListener("focus", () => returns.set(returns.value + 1));
   reconnect();
 }
 
@@ -57,7 +60,7 @@ export function useAnswer<T>(route: string, query: Query = {}, subject: keyof Ve
   const [answer, setAnswer] = useState<Answer<T>>({});
   const ask = useMemo(() => oneAtATime<T>((next) => setAnswer((last) => ({ data: last.data, ...next }))), []);
 
-  useEffect(() => ask(url), [url, version]);
+  useEffect(() => ask(url), [url, version, useSignal(returns)]);
   useEffect(() => {
     const timer = answer.errors && setTimeout(() => document.hidden || ask(url), RETRY);
     return () => clearTimeout(timer);

@@ -51,7 +51,7 @@ export async function listen(subject: Subject, port: number): Promise<Server> {
     const handler = api.routes.get(route);
     if (handler) return void call(handler, query, response);
 
-    const content = request.method === "GET" && (PAGE.test(path) ? shell(token) : assets.get(path));
+    const content = request.method === "GET" && (isPage(path) ? shell(token) : assets.get(path));
     send(response, content ? 200 : 404, content || plain("The viewer has no such page."));
   }
 
@@ -71,6 +71,15 @@ export async function listen(subject: Subject, port: number): Promise<Server> {
       await once(server, "close");
     },
   };
+}
+
+function isPage(path: string): boolean {
+  try {
+    return PAGE.test(path) && decodeURIComponent(path) !== "";
+  } catch {
+    // A URL that was cut short may end inside an escape.
+    return false;
+  }
 }
 
 async function call(handler: Handler, query: URLSearchParams, response: ServerResponse): Promise<void> {

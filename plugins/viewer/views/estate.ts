@@ -45,6 +45,7 @@ export function resourceDetail(survey: Survey, address: Address): ResourceDetail
       ? {
           ...new Atlas(survey).resource(address),
           revision: recorded.revision,
+          deposed: recorded.deposed,
           provider: `${recorded.provider.source} ${recorded.provider.version}`,
           attributes: rowsOf(diff(attributes, attributes)),
           drift: recorded.drift ?? null,
@@ -59,7 +60,7 @@ export function resourceDetail(survey: Survey, address: Address): ResourceDetail
   };
 }
 
-/** Newest first. */
+/** Newest first. Of the transaction that `txn` names, every change is listed. */
 export function log(
   histories: readonly History[],
   { redact }: Survey,
@@ -67,12 +68,13 @@ export function log(
 ): Page<Transaction> {
   return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {
     const { addresses, reason, command, changes, notes, ...plain } = historyDocument(history);
+    const named = plain.txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
     return {
       ...plain,
       reason: reason && redact(reason),
       command: command && redact(command),
-      changes: changes.slice(0, CHANGES_NAMED),
-      more: Math.max(0, changes.length - CHANGES_NAMED),
+      changes: named,
+      more: changes.length - named.length,
       notes: notes.map(redact),
     };
   });

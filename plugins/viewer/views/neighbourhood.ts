@@ -3,7 +3,7 @@ import type { Neighbourhood } from "../documents.ts";
 import type { Atlas } from "./atlas.ts";
 
 /** As much as can be read at a glance. */
-const MOST_NODES = 24;
+const MOST_NODES = 30;
 const MOST_STEPS = 3;
 /** So that a network which everything depends on does not take all the room. */
 const MOST_PER_NODE = 8;

@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import {
   changeDocument,
   diff,
+  driftedAttributes,
   fromPlanned,
   listSome,
   parsePath,
   PravoError,
   sidesOf,
   tally,
+  toJson,
   visibleChanges,
 } from "../../../kernel/index.ts";
 import type { Examined, Marked, Survey, Visible } from "../../../kernel/index.ts";
@@ -19,6 +21,7 @@ import { rowsOf } from "./rows.ts";
 
 const CHANGES_PER_PAGE = 50;
 const DESTROYS_NAMED = 8;
+const MASKED = { showSensitive: false };
 
 /** Of a partly stale plan only a part is applied, so that part counts too. */
 function fingerprintOf({ digest, summary }: Examined): string {
@@ -54,7 +57,7 @@ export function planDetail(
       from,
       import: imported,
       create_before_destroy: createsFirst,
-    } = changeDocument(change, { showSensitive: false });
+    } = changeDocument(change, MASKED);
     const { done = false, conflicts = false } = standings.get(addr) ?? {};
     const forcing = change.action === "replace" ? change.forcesReplacement : [];
     const origins = [
@@ -70,15 +73,18 @@ export function planDetail(
   const changes = visibleChanges(plan).filter(({ address, type }) => matches(address, type));
   const intended = intentions(summary);
   const remaining = visibleChanges(plan).filter(({ address }) => intended.has(address));
+  const setting = { redact, claims: survey?.claims ?? [] };
+  const key = survey?.member?.key;
   const listed = survey?.plans.find(({ id }) => id === summary.id);
   const others = survey ? openPlans(survey).filter(({ id }) => id !== summary.id) : [];
   return {
     ...headOf(
       { ...summary, approvals: listed?.approvals, reserved_until: listed?.reserved_until ?? null },
-      examined,
+      setting,
     ),
     fingerprint: fingerprintOf(examined),
     command: redact(summary.command),
+    isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),
     blastRadius: summary.summary.blast_radius,
     remaining: tally(remaining),
     destroys: remaining
@@ -92,16 +98,22 @@ export function planDetail(
     warnings: notesOn(examined),
     overlaps: others.flatMap((other) => {
       const addrs = [...intentions(other).keys()].filter((addr) => intended.has(addr)).sort();
-      return addrs.length > 0 ? [{ plan: headOf(other, examined), addrs: listSome(addrs, 5) }] : [];
+      return addrs.length > 0 ? [{ plan: headOf(other, setting), addrs: listSome(addrs, 5) }] : [];
     }),
   };
 }
 
-function notesOn({ plan }: Examined): Notice[] {
-  const drifted = plan.drift.map(({ address }) => address);
+function notesOn({ plan, redact }: Examined): Notice[] {
   return [
     ...plan.warnings.map(noticeOf),
-    ...(drifted.length > 0 ? [{ summary: `changed outside pravo: ${listSome(drifted)}` }] : []),
+    ...plan.drift.map((drift) => ({
+      summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
+      detail: driftedAttributes(drift, MASKED)
+        .map(({ path, recorded, real }) =>
+          redact(`${path}: recorded ${toJson(recorded)}, real ${toJson(real)}`),
+        )
+        .join("\n"),
+    })),
     ...plan.deferred.map(({ address, waitsFor }) => ({
       summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,
     })),

@@ -10,7 +10,7 @@ const PICTURE = { plans: 8, rows: 20, addrs: 3 };
 
 export function headOf(
   plan: PlanSummaryDocument & Partial<StoredPlanDocument>,
-  { redact }: Pick<Survey, "redact">,
+  { redact, claims }: Pick<Survey, "redact" | "claims">,
 ): PlanHead {
   const { status, author, reason, created, applied, conflicts } = plan;
   const { add, change, destroy } = plan.summary;
@@ -18,6 +18,7 @@ export function headOf(
   return {
     id: plan.id || FILE,
     status,
+    isApplying: claims.some((claim) => claim.kind === "apply" && claim.plan === plan.id),
     author: plan.for ? `${author} for ${plan.for}` : author,
     label: plan.label,
     reason: reason && redact(reason),
@@ -40,8 +41,8 @@ export function openPlans({ plans }: Survey): StoredPlanDocument[] {
 export function intentions({ status, changes }: PlanSummaryDocument): Map<Address, Action> {
   return new Map(
     changes.flatMap(({ addr, action, done, conflicts }) =>
-      isOpen(status) && !done && !conflicts && action !== "record"
-        ? [[addr, action === "retire" ? "delete" : action] as const]
+      isOpen(status) && !done && !conflicts && action !== "record" && action !== "retire"
+        ? [[addr, action] as const]
         : [],
     ),
   );

@@ -1,10 +1,18 @@
-import { count, examinePlan, previewPlan, type SavedPlan, type Workspace } from "../../../kernel/index.ts";
+import {
+  count,
+  examinePlan,
+  isOpen,
+  previewPlan,
+  type SavedPlan,
+  type Workspace,
+} from "../../../kernel/index.ts";
 import type { Review } from "../documents.ts";
 import { noticeOf } from "./notices.ts";
 
 /** What an apply from this checkout would be told. */
 export async function review(workspace: Workspace, saved: SavedPlan): Promise<Review> {
-  const { redact } = await examinePlan(workspace, saved);
+  const { redact, summary } = await examinePlan(workspace, saved);
+  if (!isOpen(summary.status)) return { obstacles: [], denials: [], warnings: [], lacking: [] };
   const { obstacles, denials, warnings, approvals } = await previewPlan(workspace, saved);
 
   let next: string | undefined;

@@ -13,7 +13,7 @@ export function GraphPage() {
   const answer = useAnswer<Neighbourhood>("graph", query);
   return (
     <>
-      <Heading title="Graph" below="Each arrow leads from a resource to one that depends on it.">
+      <Heading title="Graph" below="Arrows lead from a resource to those that need it.">
         <PlanPicker plans={answer.data?.plans ?? []} />
       </Heading>
       <Loaded answer={answer}>

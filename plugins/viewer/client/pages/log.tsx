@@ -5,7 +5,7 @@ import { useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
 
 export function LogPage() {
-  const answer = useAnswer<Page<Transaction>>("log", useQuery("page"));
+  const answer = useAnswer<Page<Transaction>>("log", useQuery("page", "txn"));
   return (
     <>
       <Heading title="Log" below="Who changed what, when and why, newest first." />

@@ -29,7 +29,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
   const run = useAnswer<Run | null>("run", { id }, "runs").data;
   const [decision, decide] = useState<Decision>();
   const { isOpen } = STATUSES[status];
-  const isRunning = run?.state === "running";
+  const isRunning = run?.state === "running" || plan.isApplying;
   const who = member?.name ?? session.actor;
 
   const button = (verb: Decision["verb"], label: string, hindrance: string | undefined) => (
@@ -43,6 +43,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
     </button>
   );
   const asReader = member?.role === "reader" ? "A reader may not do this." : undefined;
+  const own = plan.isOwn ? "Nobody may approve their own plan." : undefined;
   const again = plan.approvers.includes(who) ? "You have approved it." : undefined;
 
   return (
@@ -56,15 +57,15 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
         }
         below={
           <>
-            <StatusBadge status={status} /> <Approvals plan={plan} />
+            <StatusBadge plan={plan} /> <Approvals plan={plan} />
           </>
         }
       >
-        {isOpen && member && id !== FILE && button("approve", "Approve…", asReader ?? again)}
+        {isOpen && member && id !== FILE && button("approve", "Approve…", asReader ?? own ?? again)}
         {isOpen &&
           button(
             "apply",
-            status === "pending" ? "Apply…" : "Apply the rest…",
+            status === "pending" || isRunning ? "Apply…" : "Apply the rest…",
             asReader ?? (isRunning ? "It is being applied." : hindranceIn(review)),
           )}
       </Heading>
@@ -86,11 +87,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
 
       <Notices
         tone={isOpen ? "warn" : "bad"}
-        title={
-          isOpen
-            ? "Part of this plan is stale"
-            : 'The state has moved under this plan. Run "pravo plan" again.'
-        }
+        title={isOpen ? "Part of this plan is stale" : 'This plan is stale. Run "pravo plan" again.'}
         notices={asNotices(plan.conflicts)}
       />
       {isOpen && !isRunning && <Verdicts review={review} />}
@@ -127,7 +124,7 @@ function Verdicts({ review: { data, errors } }: { review: Answer<Review> }) {
       {isClear && (
         <Notices
           tone="good"
-          notices={[{ summary: "No policy objects, and this checkout matches the plan." }]}
+          notices={[{ summary: "The policies allow this plan, and this checkout matches it." }]}
         />
       )}
       <Notices tone="bad" title="Refused by policy" notices={denials} />

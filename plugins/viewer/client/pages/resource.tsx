@@ -8,7 +8,7 @@ import { Transactions } from "../parts/transactions.tsx";
 import { Values } from "../parts/values.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
-import { relative } from "../words.ts";
+import { counted, relative } from "../words.ts";
 
 type Recorded = NonNullable<ResourceDetail["record"]>;
 
@@ -75,7 +75,11 @@ const UNSETTLED = {
   interrupted: { summary: "a call on it has no recorded result", next: 'Run "pravo state recover".' },
 };
 
-function Standing({ record: { revision, provider, changed, drift, unsettled } }: { record: Recorded }) {
+function Standing({
+  record: { revision, provider, changed, drift, unsettled, deposed },
+}: {
+  record: Recorded;
+}) {
   const finding = drift && {
     summary: `a read ${relative(drift.time, Date.now())} found that ${
       drift.gone ? "the real object is gone" : `the real object differs in: ${drift.attributes.join(", ")}`
@@ -96,6 +100,17 @@ function Standing({ record: { revision, provider, changed, drift, unsettled } }:
         }}
       />
       {finding && <Notices tone="warn" title="Changed outside pravo" notices={[finding]} />}
+      {deposed > 0 && (
+        <Notices
+          tone="warn"
+          notices={[
+            {
+              summary: `a replace left ${counted(deposed, "old object")} behind`,
+              next: "The next plan destroys what is left.",
+            },
+          ]}
+        />
+      )}
       {unsettled && <Notices tone="bad" notices={[UNSETTLED[unsettled]]} />}
     </>
   );

@@ -49,7 +49,11 @@ export function Loaded<T>({
   const { data, errors } = answer;
   return (
     <>
-      <Notices tone="bad" notices={errors} />
+      <Notices
+        tone="bad"
+        title={data ? "What is shown may be out of date" : "This cannot be shown"}
+        notices={errors}
+      />
       {data === undefined ? !errors && <p class="loading">Reading the state…</p> : children(data)}
     </>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Action, Counts, Resource, Status } from "../../documents.ts";
+import type { Action, Counts, PlanHead, Resource } from "../../documents.ts";
 import { Signal, useSignal } from "../signal.ts";
 import { ACTIONS, forecast, numeral, relative, STATUSES, type Tone } from "../words.ts";
 
@@ -7,8 +7,9 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function StatusBadge({ status }: { status: Status }) {
-  return <Badge tone={STATUSES[status].tone}>{STATUSES[status].label}</Badge>;
+export function StatusBadge({ plan: { status, isApplying } }: { plan: PlanHead }) {
+  const { label, tone, isOpen } = STATUSES[status];
+  return isOpen && isApplying ? <Badge tone="special">applying</Badge> : <Badge tone={tone}>{label}</Badge>;
 }
 
 export function Sign({ action }: { action: Action }) {

@@ -14,8 +14,8 @@ export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlap
             <th scope="col">Resource</th>
             {plans.map((plan) => (
               <th key={plan.id} scope="col">
-                <a href={planHref(plan.id)} title={titleOf(plan)}>
-                  {plan.author} <code>{plan.id}</code>
+                <a href={planHref(plan.id)} title={`${plan.id}: ${titleOf(plan)}`}>
+                  {plan.author} <span>{titleOf(plan)}</span>
                 </a>
               </th>
             ))}

@@ -11,7 +11,7 @@ export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?:
     <ul class="card rows plans">
       {plans.map((plan, i) => (
         <li key={plan.id}>
-          <StatusBadge status={plan.status} />
+          <StatusBadge plan={plan} />
           <div>
             <a class="cover" href={planHref(plan.id)} data-item>
               {titleOf(plan)}

@@ -1,5 +1,5 @@
 import type { Page, Transaction } from "../../documents.ts";
-import { resourceHref } from "../router.ts";
+import { amended, resourceHref } from "../router.ts";
 import { legible, numeral, type Tone } from "../words.ts";
 import { Pager } from "./layout.tsx";
 import { Badge, Time } from "./marks.tsx";
@@ -62,15 +62,20 @@ function Entry({
             <li key={addr}>
               <span class={`outcome ${OUTCOMES.get(outcome) ?? "quiet"}`}>{outcome}</span>
               <span>
-                <a class="address" href={resourceHref(addr)}>
-                  {addr}
-                </a>
+                {outcome.startsWith("output") ? (
+                  <code>{addr}</code>
+                ) : (
+                  <a class="address" href={resourceHref(addr)}>
+                    {addr}
+                  </a>
+                )}
                 {revision ? <span class="muted"> revision {revision}</span> : null}
               </span>
             </li>
           ))}
         </ul>
-        {[...(more > 0 ? [`and ${numeral(more)} more`] : []), ...notes].map((note) => (
+        {more > 0 && <a href={amended({ txn })}>Show {numeral(more)} more</a>}
+        {notes.map((note) => (
           <p key={note} class="muted">
             {note}
           </p>

@@ -5,10 +5,36 @@ import { Badge } from "./marks.tsx";
 
 const SIGNS: Record<Edit, string> = { add: "+", remove: "−", update: "~", same: "" };
 
+/** Longer text, such as a certificate, is folded. */
+const LONGEST = { lines: 6, characters: 480, preview: 64 };
+
 function Value({ shown }: { shown: Shown | null }) {
   if (!shown) return null;
-  const isQuoted = shown.kind === "string" && !shown.text.includes("\n");
-  return <span class={`value ${shown.kind}`}>{legible(isQuoted ? `"${shown.text}"` : shown.text)}</span>;
+  const { kind, text } = shown;
+  const lines = text.trimEnd().split("\n");
+  const whole = (
+    <span class={`value ${kind}`}>
+      {legible(kind === "string" && lines.length === 1 ? JSON.stringify(text) : text)}
+    </span>
+  );
+  if (lines.length <= LONGEST.lines && text.length <= LONGEST.characters) return whole;
+  return (
+    <details class="fold">
+      <summary>
+        {legible(lines[0]?.slice(0, LONGEST.preview) ?? "")}…{" "}
+        <span class="muted">
+          {lines.length > 1 ? counted(lines.length, "line") : counted(text.length, "character")}
+        </span>
+      </summary>
+      {whole}
+    </details>
+  );
+}
+
+/** What forces a replacement comes first, and what the provider will decide comes last. */
+function weightOf({ forcesReplacement, edit, after }: Row): number {
+  if (forcesReplacement) return 0;
+  return edit === "same" ? 3 : after?.kind === "unknown" ? 2 : 1;
 }
 
 function Difference({ row: { edit, before, after, lines } }: { row: Row }) {
@@ -50,16 +76,18 @@ export function Values({ rows, isDifference = false }: { rows: readonly Row[]; i
     <>
       <table class="values">
         <tbody>
-          {(showsAll ? rows : changed).map((row, i) => (
-            <tr key={i} class={row.edit}>
-              {isDifference && <td class="gutter">{SIGNS[row.edit]}</td>}
-              <th scope="row">{legible(row.path)}</th>
-              <td>
-                <Difference row={row} />{" "}
-                {row.forcesReplacement && <Badge tone="bad">forces replacement</Badge>}
-              </td>
-            </tr>
-          ))}
+          {(showsAll ? rows : changed)
+            .toSorted((a, b) => weightOf(a) - weightOf(b))
+            .map((row, i) => (
+              <tr key={i} class={row.after?.kind === "unknown" ? `${row.edit} undecided` : row.edit}>
+                {isDifference && <td class="gutter">{SIGNS[row.edit]}</td>}
+                <th scope="row">{legible(row.path)}</th>
+                <td>
+                  <Difference row={row} />{" "}
+                  {row.forcesReplacement && <Badge tone="bad">forces replacement</Badge>}
+                </td>
+              </tr>
+            ))}
         </tbody>
       </table>
       {isDifference && unchanged > 0 && (
