@@ -64,7 +64,7 @@ function partsIn({ value, sensitive }: Marked): (step: string | number | undefin
 
 type Pair = readonly [before: number | undefined, after: number | undefined];
 
-/** Pairs equal elements that keep their order, and what lies between them by position. */
+/** Pairs equal elements that keep their order, and then what lies between them. */
 function align(before: readonly Value[], after: readonly Value[]): Pair[] {
   const textOf = (value: Value) => toJson(toPlanned({ value, sensitive: [] }), { sorted: true });
   const places = new Map<string, number[]>();
@@ -74,6 +74,12 @@ function align(before: readonly Value[], after: readonly Value[]): Pair[] {
   const pairs: Pair[] = [];
   let [i, j] = [0, 0];
   const pairUpTo = (endBefore: number, endAfter: number) => {
+    const alike = mostAlike(before, after, [i, endBefore], [j, endAfter]);
+    if (alike) {
+      pairUpTo(...alike);
+      pairs.push([i++, j++]);
+      pairUpTo(endBefore, endAfter);
+    }
     while (i < endBefore || j < endAfter)
       pairs.push([i < endBefore ? i++ : undefined, j < endAfter ? j++ : undefined]);
   };
@@ -87,4 +93,31 @@ function align(before: readonly Value[], after: readonly Value[]): Pair[] {
   }
   pairUpTo(before.length, after.length);
   return pairs;
+}
+
+type Span = readonly [start: number, end: number];
+
+/** Longer runs of changed elements are paired by position, since every pair would be compared. */
+const MOST_COMPARED = 400;
+
+/** The two structs that share the most fields. In a set, position says nothing of which element became which. */
+function mostAlike(
+  before: readonly Value[],
+  after: readonly Value[],
+  [i0, i1]: Span,
+  [j0, j1]: Span,
+): [number, number] | undefined {
+  if ((i1 - i0) * (j1 - j0) > MOST_COMPARED) return undefined;
+  let best: { shared: number; pair?: [number, number] } = { shared: 0 };
+  for (let i = i0; i < i1; i++) {
+    const element = before[i];
+    const fields = isAttributes(element) ? partsOf(element) : [];
+    for (let j = j0; j < j1; j++) {
+      const shared = fields.filter(
+        ([name, part]) => part !== null && equal(part, partOf(after[j], name)),
+      ).length;
+      if (shared > best.shared) best = { shared, pair: [i, j] };
+    }
+  }
+  return best.pair;
 }

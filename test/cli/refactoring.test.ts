@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { describeWith } from "../support/tools.ts";
+import { actionsOf, expectInOrder, initialised } from "./support.ts";
+
+const site = (extra = "") => `{
+  ${extra}
+  seed: $std.#Resource.std_value & {input: "one", $from: "long.gone"}
+  for name in [seed.output] {
+    pages: (name): $std.#Resource.std_file & {path: "\\(name).txt", content: seed.id}
+  }
+}`;
+
+test("a group is moved by a stored plan, its late-revealed members too", async () => {
+  const root = await initialised(["std"], `web: ${site()}`);
+  await root.apply();
+  await root.apply();
+
+  root.declare(`site: ${site()}`);
+  expect(await root.ok("plan")).toContain('To keep the object, add $from: "web.seed" to site.seed.');
+
+  root.declare(`site: ${site('$from: "web"')}`);
+  expectInOrder(
+    await root.ok("plan"),
+    "# site.seed (std_value) will be moved from web.seed",
+    "# site.pages.one (std_file) will be moved from web.pages.one",
+    "Plan: 0 to add, 0 to change, 0 to destroy. 2 to move.",
+  );
+  await root.ok("apply", (await root.json("plan", "--store")).id);
+  expect(await root.json("state", "show", "site.pages.one")).toMatchObject({ depends_on: ["site.seed"] });
+  expect(await root.actions("--full")).toEqual([]);
+
+  root.declare(
+    'site: seed: $std.#Resource.std_value & {input: "one"}\nother: $std.#Resource.std_random & {bytes: 4, $from: "site.pages.one"}',
+  );
+  expect(await root.exits(6, "plan")).toContain("a move cannot make it a std_random");
+});
+
+describeWith(["providers"], "with real providers", () => {
+  test("a password is imported without being shown, and its provider cannot be dropped", async () => {
+    const root = await initialised(
+      ["random"],
+      'db: $random.#Resource.random_password & {length: 6, $import: "s3cr3t"}',
+    );
+    const plan = await root.json("plan");
+    expect(actionsOf(plan)).toEqual(["import db"]);
+    expect(JSON.stringify(plan) + (await root.apply())).not.toContain("s3cr3t");
+
+    root.write("providers.cue", "package main");
+    root.declare("");
+    expectInOrder(
+      await root.exits(6, "plan"),
+      "resources of it: db",
+      '"pravo.dev/providers/hashicorp/random"',
+      "$random",
+    );
+  });
+
+  test("create_before_destroy fails if destroying the old object takes the new one", async () => {
+    const file = (content: string) =>
+      `motd: $local.#Resource.local_file & {filename: "motd.txt", content: "${content}", $lifecycle: create_before_destroy: true}`;
+    const root = await initialised(["local"], file("one"));
+    await root.apply();
+    root.declare(file("two"));
+    expectInOrder(await root.exits(1, "apply", "--auto-approve"), "+/- motd", "removed the new one too");
+    expect(existsSync(root.path("motd.txt"))).toBe(false);
+    expect(await root.actions()).toEqual(["create motd"]);
+  });
+});
