@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { is, listOf, messageOf, PravoError, shaped, type Head, type Shape } from "../../kernel/index.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
@@ -54,10 +54,19 @@ export function otherRoots(root: string, location: string): string[] {
 }
 
 function rootsUnder(folder: string, depth: number): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true });
+  const entries = mayRead(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   const below = entries
     .filter((entry) => depth > 0 && entry.isDirectory())
     .filter(({ name }) => !/^(\.|(node_modules|cue\.mod|pravo\.state|pravo\.rescue)$)/.test(name))
     .flatMap(({ name }) => rootsUnder(join(folder, name), depth - 1));
   return entries.some(({ name }) => name === TRUST_FILE) ? [folder, ...below] : below;
+}
+
+function mayRead(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

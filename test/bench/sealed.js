@@ -1,5 +1,5 @@
 // An empty plan of one estate, unsealed and then sealed: node test/bench/sealed.js [RESOURCES]
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../scripts/shell.js";
 import { env, pravo, scratch } from "./tools.js";
@@ -33,10 +33,17 @@ console.log(`seal init: ${pravo(sealed, "seal", "init").seconds.toFixed(2)} s`);
 console.log(`seal rekey: ${pravo(sealed, "seal", "rekey").seconds.toFixed(2)} s`);
 console.log(`state verify: ${pravo(sealed, "state", "verify").seconds.toFixed(2)} s`);
 
+/** The user and system time of the processes that this one has waited for, which Linux counts in hundredths. */
+function childrenCpu() {
+  const [user, system] = readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ").slice(13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 function emptyPlan(root) {
+  const before = childrenCpu();
   const run = pravo(root, "plan");
   if (!run.stdout.includes(`planned 0 of ${size}`)) fail(`The plan is not empty:\n${run.stdout}`);
-  return run;
+  return { seconds: run.seconds, cpu: childrenCpu() - before };
 }
 
 function compare(title) {
