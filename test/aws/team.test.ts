@@ -111,7 +111,7 @@ describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "exam
 
       const { comment } = await passes("plan", `pr-${number}`, DEV, number);
       expectInOrder(comment, "0 to add, 1 to change", "Needs 1 more approval", `<summary><code>${address} `);
-      const [, id] = /Stored the plan as (\w+)/.exec(comment) ?? [];
+      const [, id] = /Stored the plan as (plan-\w+)/.exec(comment) ?? [];
       await as("bob", "-C", DEV, "plan", "approve", id);
     }
 

@@ -82,7 +82,7 @@ hidden: $std.#Resource.std_file & {path: "b.txt", content: token.value}`,
 
   judging('event.warn("mind the gap"); event.requireApprovals({ count: 2 });');
   const planned = await markdown(0, "plan", "--store", "--reason", HOSTILE);
-  const [, id] = /Stored the plan as (\w+)/.exec(planned) ?? [];
+  const [, id] = /Stored the plan as (plan-\w+)/.exec(planned) ?? [];
   for (const text of [planned, await markdown(0, "show", id)])
     expectInOrder(
       text,
