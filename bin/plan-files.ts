@@ -4,6 +4,7 @@ import {
   encodePlanFile,
   looksLikePlanId,
   messageOf,
+  openStoredPlan,
   PravoError,
   sealPlanFile,
   unsealPlanFile,
@@ -13,6 +14,12 @@ import type { Plan, Progress, SavedPlan, Workspace } from "../kernel/index.ts";
 /** A file of that name wins over a stored plan. */
 export function namesStoredPlan(typed: string, path: string): boolean {
   return looksLikePlanId(typed) && !existsSync(path);
+}
+
+export function openPlan(workspace: Workspace, typed: string, path: string): Promise<SavedPlan> {
+  return namesStoredPlan(typed, path)
+    ? openStoredPlan(workspace, typed)
+    : readPlanFile(workspace, typed, path);
 }
 
 export async function readPlanFile(workspace: Workspace, name: string, path: string): Promise<SavedPlan> {

@@ -1,9 +1,9 @@
 import { Args, Flags } from "@oclif/core";
-import { openLabelledPlan, openStoredPlan, PravoError } from "../../kernel/index.ts";
+import { openLabelledPlan, PravoError } from "../../kernel/index.ts";
 import type { SavedPlan, Workspace } from "../../kernel/index.ts";
 import { ApplyingCommand, applyingFlags } from "../applying-command.ts";
 import { replace, toAddresses } from "../flags.ts";
-import { namesStoredPlan, readPlanFile } from "../plan-files.ts";
+import { openPlan } from "../plan-files.ts";
 
 export default class Apply extends ApplyingCommand<typeof Apply> {
   static override summary = "Plan and apply, or apply a saved or stored plan";
@@ -53,9 +53,7 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
       };
     }
     if (typed === undefined) return undefined;
-    const path = this.pathOf(typed);
-    return (workspace) =>
-      namesStoredPlan(typed, path) ? openStoredPlan(workspace, typed) : readPlanFile(workspace, typed, path);
+    return (workspace) => openPlan(workspace, typed, this.pathOf(typed));
   }
 }
 

@@ -1,5 +1,7 @@
-import { Args } from "@oclif/core";
-import { namesStoredPlan, readPlanFile } from "../plan-files.ts";
+import { Args, Flags } from "@oclif/core";
+import { toJson } from "../../kernel/index.ts";
+import { terraformPlan } from "../../plugins/tfstate/index.ts";
+import { namesStoredPlan, openPlan, readPlanFile } from "../plan-files.ts";
 import { savedHeader } from "../render/stored-plans.ts";
 import { examineStored, ShowingCommand, showingFlags } from "../showing-command.ts";
 
@@ -8,11 +10,23 @@ export default class Show extends ShowingCommand<typeof Show> {
   static override args = {
     plan: Args.string({ required: true, description: "A plan file, or the id of a stored plan" }),
   };
-  static override flags = showingFlags;
+  static override flags = {
+    ...showingFlags,
+    "terraform-json": Flags.boolean({
+      summary: "Print the plan in Terraform's JSON format",
+      exclusive: ["json", "markdown"],
+    }),
+  };
 
   async run(): Promise<void> {
     const typed = this.args.plan;
     const path = this.pathOf(typed);
+    if (this.flags["terraform-json"]) {
+      const document = await this.inRoot(async (workspace) =>
+        terraformPlan(workspace, (await openPlan(workspace, typed, path)).plan, this.reveal),
+      );
+      return this.print([toJson(document)]);
+    }
     const kept = await this.inRoot(async (workspace) => {
       if (namesStoredPlan(typed, path)) return examineStored(workspace, typed);
       const saved = await readPlanFile(workspace, typed, path);

@@ -67,7 +67,7 @@ export async function applyPlan(
     const { snapshot } = transaction;
     const work = await workOf(workspace, saved, snapshot, options);
     await warnOfUnsettled(workspace, saved, snapshot, written);
-    const gate = new Gate(workspace, plan, { saved, snapshot });
+    const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
     const { warnings, denials, lacking, approvals } = await gate.judge();
     for (const warning of warnings) workspace.warn(warning);
     enforce({ warnings, denials: [...denials, ...lacking] });

@@ -4,6 +4,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import { makePlan } from "../planning/planner.ts";
 import { usesOf, type Plan } from "../plans/plan.ts";
+import { learnSecrets } from "../plans/secrets.ts";
 import type { Judgement } from "../plans/status.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
@@ -30,6 +31,7 @@ export async function replan(
     (snapshot.record(address)?.stamp ?? null) !== plan.basis[address]?.stamp;
 
   const replace = plan.options?.replace?.filter((address) => isPending(address) && !isBegun(address));
+  learnSecrets(workspace.redactor, plan);
   const fresh = await makePlan(workspace, { ...plan.options, destroy: plan.destroy, replace });
   const twins = new Map(fresh.changes.map((change) => [change.address, change]));
 

@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { tally } from "../model/change.ts";
 import { entryOf } from "../model/collections.ts";
 import { messageOf, type Diagnostic } from "../model/diagnostics.ts";
 import { nearest } from "../model/graph.ts";
@@ -17,6 +18,7 @@ import {
   type Visible,
 } from "./documents.ts";
 import type { Plan, SavedPlan } from "./plan.ts";
+import { learnSecrets } from "./secrets.ts";
 
 const IN_CLEAR = { showSensitive: true };
 
@@ -54,8 +56,15 @@ export class Gate {
 
   async judge(): Promise<Ruling> {
     const { workspace } = this;
-    const { snapshot, saved: { id, provenance } = {} } = this.circumstances;
-    const plan = { ...this.plan, changes: this.plan.changes.map((change) => this.#current(change)) };
+    const { snapshot, saved } = this.circumstances;
+    const { id, provenance } = saved ?? {};
+    const plan = {
+      ...this.plan,
+      changes: this.plan.changes.map((change) => this.#current(change)),
+      // Policies go by these counts, which whoever stored the plan could have written at will.
+      summary: { ...this.plan.summary, ...tally(this.plan.changes) },
+    };
+    if (saved) learnSecrets(workspace.redactor, plan);
     // Built on first use: a root without policies has a tap that never looks.
     let copy: PlanDocument | undefined;
     const document = () => (copy ??= copyOf(planDocument(plan, IN_CLEAR)));

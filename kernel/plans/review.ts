@@ -67,7 +67,7 @@ export async function previewPlan(workspace: Workspace, saved: SavedPlan): Promi
     preview = { ...redacted(workspace, [verdict]), approvals };
     return { ...preview, obstacles: inputChanges(plan.inputs, await workspace.inputs()) };
   } catch (error) {
-    return { ...preview, obstacles: [`in this checkout, ${messageOf(error)}`] };
+    return { ...preview, obstacles: [`in this checkout, ${workspace.redactor.text(messageOf(error))}`] };
   }
 }
 
