@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import pLimit from "p-limit";
 import {
   examinePlan,
   historiesOf,
@@ -28,6 +29,8 @@ export class Api {
   readonly watch: Watch;
   readonly runs: Runs;
   readonly #reader: Reader;
+  /** Each review loads the whole spec, and every open tab asks for one at the same moment. */
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly subject: Subject,
@@ -47,7 +50,7 @@ export class Api {
     ["GET /api/overview", this.#current(() => this.#overview())],
     ["GET /api/plans", this.#current(async (query) => planList(await this.#reader.survey(), query))],
     ["GET /api/plan", this.#current((query) => this.#plan(query))],
-    ["GET /api/review", (query) => this.#review(required(query, "id"))],
+    ["GET /api/review", (query) => this.#inTurn(() => this.#review(required(query, "id")))],
     ["GET /api/run", (query) => this.runs.latest(required(query, "id"))],
     ["GET /api/estate", this.#current((query) => this.#estate(query))],
     ["GET /api/graph", this.#current((query) => this.#graph(query))],

@@ -57,10 +57,11 @@ export const post = (route: string, query: Query) => request(href(`/api/${route}
 export function useAnswer<T>(route: string, query: Query = {}, subject: keyof Versions = "state"): Answer<T> {
   const url = href(`/api/${route}`, query);
   const version = useSignal(versions)[subject];
+  const returned = useSignal(returns);
   const [answer, setAnswer] = useState<Answer<T>>({});
   const ask = useMemo(() => oneAtATime<T>((next) => setAnswer((last) => ({ data: last.data, ...next }))), []);
 
-  useEffect(() => ask(url), [url, version, useSignal(returns)]);
+  useEffect(() => ask(url), [url, version, returned]);
   useEffect(() => {
     const timer = answer.errors && setTimeout(() => document.hidden || ask(url), RETRY);
     return () => clearTimeout(timer);

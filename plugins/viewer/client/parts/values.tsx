@@ -14,7 +14,7 @@ function Value({ shown }: { shown: Shown | null }) {
   const lines = text.trimEnd().split("\n");
   const whole = (
     <span class={`value ${kind}`}>
-      {legible(kind === "string" && lines.length === 1 ? JSON.stringify(text) : text)}
+      {legible(kind === "string" && lines.length === 1 ? `"${text.replaceAll("\n", "\\n")}"` : text)}
     </span>
   );
   if (lines.length <= LONGEST.lines && text.length <= LONGEST.characters) return whole;
