@@ -14,7 +14,7 @@ import { findUnsettled, warnOf } from "../state/findings.ts";
 import { outputRecords } from "../state/records.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
-import { raiseConflict, transact } from "./claiming.ts";
+import { raiseConflict, transact } from "../claiming.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { obstacle, select, stalePlan } from "./selection.ts";

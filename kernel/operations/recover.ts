@@ -1,4 +1,4 @@
-import { transact } from "../applying/claiming.ts";
+import { transact } from "../claiming.ts";
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { digestOf } from "../model/digest.ts";

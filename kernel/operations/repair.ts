@@ -1,4 +1,4 @@
-import { transact } from "../applying/claiming.ts";
+import { transact } from "../claiming.ts";
 import type { Address } from "../model/address.ts";
 import { ascending, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";

@@ -1,4 +1,4 @@
-import { claim, requestOf } from "../applying/claiming.ts";
+import { claim, requestOf } from "../claiming.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { FormatError } from "../model/format.ts";
 import { mapLimited } from "../model/schedule.ts";

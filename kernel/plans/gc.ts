@@ -1,4 +1,4 @@
-import { requestOf } from "../applying/claiming.ts";
+import { requestOf } from "../claiming.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY, describeSpan, HOUR } from "../model/duration.ts";

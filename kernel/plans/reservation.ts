@@ -1,4 +1,4 @@
-import { claim, requestOf } from "../applying/claiming.ts";
+import { claim, requestOf } from "../claiming.ts";
 import { mutates } from "../model/change.ts";
 import { requireRole } from "../ports/trust.ts";
 import { readClaims, type Claim } from "../state/claims.ts";

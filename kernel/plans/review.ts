@@ -1,4 +1,4 @@
-import { raiseConflict } from "../applying/claiming.ts";
+import { raiseConflict } from "../claiming.ts";
 import { mutates } from "../model/change.ts";
 import { distinct, messageOf } from "../model/diagnostics.ts";
 import type { Verdict } from "../ports/hooks.ts";

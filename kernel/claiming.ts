@@ -1,11 +1,11 @@
-import { messageOf, PravoError } from "../model/diagnostics.ts";
-import { SECOND } from "../model/duration.ts";
-import { consult, enforce, type Conflict, type Verdict } from "../ports/hooks.ts";
-import { tryClaim } from "../state/acquire.ts";
-import { describeClash, wayAround, type ClaimRequest, type Clash } from "../state/claims.ts";
-import { Lease } from "../state/lease.ts";
-import { lostClaim, Transaction } from "../state/transaction.ts";
-import { interruption, type Workspace } from "../workspace.ts";
+import { messageOf, PravoError } from "./model/diagnostics.ts";
+import { SECOND } from "./model/duration.ts";
+import { consult, enforce, type Conflict, type Verdict } from "./ports/hooks.ts";
+import { tryClaim } from "./state/acquire.ts";
+import { describeClash, wayAround, type ClaimRequest, type Clash } from "./state/claims.ts";
+import { Lease } from "./state/lease.ts";
+import { lostClaim, Transaction } from "./state/transaction.ts";
+import { interruption, type Workspace } from "./workspace.ts";
 
 export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "plan">;
 
