@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, test } from "vitest";
+import { chromiumPath } from "./chromium.js";
 
 export const projectRoot = join(import.meta.dirname, "../..");
 
@@ -13,6 +14,7 @@ const TOOLS = {
   minio: join(core, "bin/minio"),
   actionlint: join(core, "bin/actionlint"),
   providers: join(core, "plugins"),
+  chromium: chromiumPath,
   postgres: join(projectRoot, ".tools/postgres/bin/postgres"),
   moto_server: join(aws, "bin/moto_server"),
   "aws-provider": join(aws, "plugins"),
@@ -31,7 +33,9 @@ export function describeWith(tools: Tool[], name: string, suite: () => void) {
     describe(name, suite);
   } else if (process.env.CI === "true") {
     test(name, () => {
-      throw new Error(`Missing tools: ${missing}. Put micromamba on PATH and run npm test again.`);
+      throw new Error(
+        `Missing tools: ${missing}. Put micromamba and chromium on PATH and run npm test again.`,
+      );
     });
   } else {
     process.stderr.write(`Skipped "${name}": needs ${missing}\n`);
