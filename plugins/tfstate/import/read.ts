@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import {
   ensure,
@@ -137,12 +138,13 @@ export async function readTfstate({ name, path }: { name: string; path: string }
 
 async function textOf(path: string): Promise<string> {
   const limit = MAX_MIB * 2 ** 20;
-  const bytes = await buffer(createReadStream(path, { end: limit, highWaterMark: 2 ** 22 })).catch(
-    (error: unknown) => {
-      throw new Unreadable(`cannot be read: ${messageOf(error)}`);
-    },
-  );
-  if (bytes.length > limit)
+  const cannotRead = (error: unknown) =>
+    Promise.reject(new Unreadable(`cannot be read: ${messageOf(error)}`));
+  // A pipe has no size, so the stream is bounded too.
+  const { size } = await stat(path).catch(cannotRead);
+  const bytes =
+    size > limit ? undefined : await buffer(createReadStream(path, { end: limit })).catch(cannotRead);
+  if (!bytes || bytes.length > limit)
     throw new Unreadable(
       `is larger than ${MAX_MIB} MiB`,
       'Split it with "tofu state mv", and import each part.',
