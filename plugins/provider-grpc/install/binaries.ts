@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { PravoError } from "../../../kernel/index.ts";
 import type { GrpcOptions } from "../index.ts";
 import { Cache, type Folder } from "./cache.ts";
-import { ifPresent } from "./files.ts";
 import { LOCK_FILE, type Digests } from "./lock.ts";
 import { parseSource, PLATFORM } from "./mirror.ts";
 import type { InstallRequest } from "./offers.ts";
@@ -36,7 +35,11 @@ export class Binaries {
   async executable(build: Build): Promise<string> {
     const { path } = await this.#locate(build);
     const prefix = `terraform-provider-${parseSource(build.source).type}`;
-    const name = (await readdir(path)).sort().find((file) => file.startsWith(prefix));
+    const program = new RegExp(`^${prefix}([_.]|$)`);
+    const [name] = (await readdir(path, { withFileTypes: true }))
+      .filter((entry) => !entry.isDirectory() && program.test(entry.name))
+      .map((entry) => entry.name)
+      .sort();
     if (name) return join(path, name);
     throw new PravoError("failed", {
       summary: `the package of ${build.source} ${build.version} holds no program named ${prefix}`,
@@ -51,8 +54,7 @@ export class Binaries {
 
   async #locate(build: Build): Promise<Folder> {
     const hash = await this.#knownHash(build);
-    const remembered = hash === undefined ? undefined : await this.cache.read("locations", hash);
-    const last = remembered && (await ifPresent(this.cache.hash(remembered.toString())));
+    const last = hash === undefined ? undefined : await this.cache.recall(build, hash);
     if (last && last.hash === hash) return last;
 
     const changed = last ? [`${last.path}: ${last.hash}`] : [];

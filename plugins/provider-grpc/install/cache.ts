@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, type FileHandle } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { messageOf, PravoError } from "../../../kernel/index.ts";
 import { hashFile, ifPresent, scratchName, sha256, writeAtomically } from "./files.ts";
 
@@ -17,6 +17,14 @@ export interface Folder {
   readonly path: string;
   readonly hash: string;
 }
+
+interface Named {
+  readonly source: string;
+  readonly version: string;
+}
+
+/** By hash alone, a pin whose version was edited would run the old build under the new number. */
+const locationKey = ({ source, version }: Named, hash: string) => `${source} ${version} ${hash}`;
 
 /** What is slow to work out about providers. Several processes may share it, and any part may be lost. */
 export class Cache {
@@ -51,6 +59,18 @@ export class Cache {
     const hash = await hashFiles(path, files);
     await this.write("hashes", identity, Buffer.from(hash));
     return { path, hash };
+  }
+
+  /** Notes where a release was found. A place in the cache is noted as relative, so that the cache can move. */
+  remember(release: Named, { path, hash }: Folder): Promise<void> {
+    const place = path === this.pathOf(hash) ? relative(this.#home, path) : path;
+    return this.write("locations", locationKey(release, hash), Buffer.from(place));
+  }
+
+  /** What now lies where this release was last found with this hash. */
+  async recall(release: Named, hash: string): Promise<Folder | undefined> {
+    const place = await this.read("locations", locationKey(release, hash));
+    return place && ifPresent(this.hash(resolve(this.#home, place.toString())));
   }
 
   /** Where the package with this hash is kept, if it came as an archive. */

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { PravoError, type ProviderPackage, type ProviderRequirement } from "../../../kernel/index.ts";
 import type { GrpcOptions } from "../index.ts";
 import { Binaries } from "./binaries.ts";
@@ -16,6 +17,8 @@ export async function install(request: InstallRequest, options: GrpcOptions): Pr
     const summary = `--upgrade changes ${LOCK_FILE}, which --frozen forbids`;
     throw new PravoError("failed", { summary, next: "Give only one of them." });
   }
+  // Every request and every unpacking listens to it, and Node warns of a leak past ten.
+  if (signal) setMaxListeners(0, signal);
   const lock = await readLock(root);
   const binaries = new Binaries(options, request);
 

@@ -26,7 +26,7 @@ export async function obtain(build: Build, offers: readonly Offer[], binaries: B
     const found = await take(build, offer, binaries);
     if (fits(build, found)) {
       if (found.archive) await cache.write("archives", found.archive, Buffer.from(found.hash));
-      await cache.write("locations", found.hash, Buffer.from(found.path));
+      await cache.remember(build, found);
       return { ...found, offer };
     }
     others.push(`${offer.place}: ${build.hash ? found.hash : (found.archive ?? "")}`);
@@ -42,10 +42,24 @@ function fits(pinned: Digests, found: Digests): boolean {
 async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Folder & Digests> {
   const { cache, installing } = binaries;
 
+  /** Another root may have unpacked it already. */
+  async function cached({ hash, archive }: Digests) {
+    const known = archive ? (await cache.read("archives", archive))?.toString() : hash;
+    const folder = known === undefined ? undefined : await ifPresent(cache.hash(cache.pathOf(known)));
+    const found = folder?.hash === known && folder && { ...folder, archive };
+    return found && fits(build, found) ? found : undefined;
+  }
+
   async function unpack(file: FileHandle, promised: Digests = {}) {
-    const { unzip } = await import("./unzip.ts");
     const archive = `zh:${await hashFile(file)}`;
     expectPromised(offer, promised.archive, archive);
+    const known = await cached({ archive });
+    if (known) {
+      expectPromised(offer, promised.hash, known.hash);
+      return known;
+    }
+
+    const { unzip } = await import("./unzip.ts");
     const hash = await cache.add(
       (folder) => unzip(file, offer.place, folder, installing?.signal),
       (hash) => {
@@ -54,14 +68,6 @@ async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Fol
       },
     );
     return { path: cache.pathOf(hash), hash, archive };
-  }
-
-  /** Another root may have downloaded it already. */
-  async function cached({ promised: { hash, archive } }: Remote) {
-    const known = archive ? (await cache.read("archives", archive))?.toString() : hash;
-    const folder = known === undefined ? undefined : await ifPresent(cache.hash(cache.pathOf(known)));
-    const found = folder?.hash === known && folder && { ...folder, archive };
-    return found && fits(build, found) ? found : undefined;
   }
 
   async function download(remote: Remote, file: FileHandle) {
@@ -79,7 +85,9 @@ async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Fol
   }
 
   if (offer.kind === "download")
-    return (await cached(offer)) ?? using(await cache.anonymousFile(), (file) => download(offer, file));
+    return (
+      (await cached(offer.promised)) ?? using(await cache.anonymousFile(), (file) => download(offer, file))
+    );
   return offer.kind === "folder" ? cache.hash(offer.place) : using(await open(offer.place), unpack);
 }
 

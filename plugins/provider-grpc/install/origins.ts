@@ -61,7 +61,7 @@ export class Origins {
   ) {
     const wanted = `${source} ${constraints.join(", ")}`.trim();
     const places = origins.flatMap((origin) => origin.places(source));
-    if (places.length === 0) {
+    if (places.length === 0 || (!this.binaries.installing && this.#mirrors.some(isUrl))) {
       const summary = `the provider ${wanted} is not installed`;
       return new PravoError("invalid-spec", { summary, next: "Run `pravo init`." });
     }

@@ -209,7 +209,29 @@ describeWith(["providers"], "installing", () => {
     expect(starts()).toBe(1);
   });
 
+  test("a pin whose version was edited does not pass the cached build off as that version", async () => {
+    const { offer, init, lockPath } = world();
+    ["1.0.0", "2.0.0"].forEach((version) => offer(version));
+    await init(["1.0.0"]);
+    write(lockPath, fs.readFileSync(lockPath, "utf8").replace("1.0.0", "2.0.0"));
+    await expect(init([], { frozen: true })).rejects.toThrow("null 2.0.0 differs from the one pinned");
+  });
+
   describe("an archive", () => {
+    test("may hold other things named like its program, and works from a cache that has moved", async () => {
+      const { offerZip, init, cache, request } = world();
+      await offerZip("1.0.0", {
+        [`${PROGRAM}-LICENSE`]: "text",
+        [`${PROGRAM}.docs/index.md`]: "text",
+        [`${PROGRAM}_v1.0.0`]: wrapper("1.0.0"),
+      });
+      await init();
+      const moved = join(scratch(), "moved");
+      fs.renameSync(cache, moved);
+      const { packages } = await sourceWith(moved, { PRAVO_PROVIDER_MIRROR: scratch() }).open(request([]));
+      await expectToWork(packages[0] as ProviderPackage);
+    });
+
     test("is unpacked once by racing installs, and then outlives the mirror", async () => {
       const { offerZip, init, open, mirror, cache } = world();
       await offerZip("1.0.0", {

@@ -151,6 +151,11 @@ describeWith(["providers"], "a registry", () => {
       async (w) => w.publish("1.0.0", await zipOf({ [PROGRAM]: "x" }, 0o120777)),
       "is a symbolic link",
     ],
+    [
+      "a proxy whose password is not encoded",
+      (w) => (w.env.HTTPS_PROXY = w.url.replace("//", "//me:50%off@")),
+      /^HTTPS_PROXY is not the URL of a proxy$/,
+    ],
     ["a file URL", (w) => (w.answer.download_url = "file:///a.zip"), "not an https URL"],
     [
       "a redirect in a circle",
@@ -250,6 +255,19 @@ describeWith(["providers"], "a registry", () => {
     await init();
     const files = requests.filter(({ path }) => path.startsWith("/files/"));
     expect([...files, ...elsewhere.requests].map(({ token }) => token)).toEqual(Array(4).fill(undefined));
+  });
+
+  test("gets its token at the API that it announces on another host", async () => {
+    const { env, url, requests, init } = await world();
+    const front = await site();
+    front.routes.set("/.well-known/terraform.json", { "providers.v1": `${url}/v1/` });
+    Object.assign(env, { PRAVO_PROVIDER_REGISTRY: front.url, [`TF_TOKEN_127_0_0_1:${front.port}`]: "front" });
+    await init();
+    expect(requests.slice(0, 3).map(({ token }) => token)).toEqual([
+      "Bearer front",
+      "Bearer front",
+      undefined,
+    ]);
   });
 
   describe("gives way to a network mirror, which", () => {

@@ -1,10 +1,11 @@
 import { STATUS_CODES } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { EnvHttpProxyAgent, request, type Dispatcher } from "undici";
+import { request, type Dispatcher } from "undici";
 import { isAttributes, messageOf, PravoError, type Attributes } from "../../../../kernel/index.ts";
 import { explainFileError } from "../files.ts";
 import type { Sink } from "../offers.ts";
 import { tokenFor, tokenVariable } from "./credentials.ts";
+import { dispatcherFor } from "./proxy.ts";
 import { parseUrl, shown } from "./urls.ts";
 
 const MEGABYTE = 1024 ** 2;
@@ -20,6 +21,8 @@ interface Transfer {
   readonly write: Sink;
   /** Goes to the origin of the first URL, and to no other that it redirects to. */
   readonly token?: string;
+  /** The registry or mirror whose token is asked for. */
+  readonly owner?: URL;
   /** The statuses that mean "no such thing". */
   readonly absent?: readonly number[];
 }
@@ -41,9 +44,12 @@ export class Http {
     private readonly signal?: AbortSignal,
   ) {}
 
-  /** An object from an API, asked for with the host's token, and the URL that gave it in the end. */
-  async json(url: URL, absent = [404]): Promise<{ body: Attributes; url: URL } | undefined> {
-    const answer = await this.#document(url, { token: await tokenFor(url, this.env), absent });
+  /** An object from an API, asked for with its owner's token, and the URL that gave it in the end. */
+  async json(
+    url: URL,
+    { owner = url, absent = [404] } = {},
+  ): Promise<{ body: Attributes; url: URL } | undefined> {
+    const answer = await this.#document(url, { token: await tokenFor(owner, this.env), owner, absent });
     if (!answer.url) return undefined;
     try {
       const body: unknown = JSON.parse(new TextDecoder().decode(answer.bytes));
@@ -62,7 +68,7 @@ export class Http {
     await this.#get(url, { kind: "archive", write });
   }
 
-  async #document(url: URL, options: Pick<Transfer, "token" | "absent">) {
+  async #document(url: URL, options: Pick<Transfer, "token" | "owner" | "absent">) {
     let chunks: Buffer[] = [];
     const write: Sink = (chunk, position) => {
       if (position === 0) chunks = [];
@@ -91,7 +97,7 @@ export class Http {
   async #attempt(first: URL, transfer: Transfer): Promise<URL | undefined> {
     this.signal?.throwIfAborted();
     const ended = new AbortController();
-    const dispatcher = this.#dispatcher(ended.signal);
+    const dispatcher = dispatcherFor(this.env, ended.signal);
     const stop = (reason?: unknown) => {
       void dispatcher.destroy();
       ended.abort(reason);
@@ -121,24 +127,6 @@ export class Http {
       stop();
     }
   }
-
-  #dispatcher(signal: AbortSignal): Dispatcher {
-    const setting = (name: string) => [this.env[name.toLowerCase()], this.env[name]].find(Boolean) ?? "";
-    const proxy = (name: string) => {
-      const url = setting(name).replace(/^(?!\w+:\/\/)(?=.)/, "http://");
-      if (url === "" || (URL.canParse(url) && /^(https?|socks5):/i.test(url))) return url;
-      const next = "Write it as http://HOST:PORT, or http://USER:PASSWORD@HOST:PORT.";
-      throw new PravoError("failed", { summary: `${name} is not the URL of a proxy`, next });
-    };
-    const connect = { signal, timeout: 0 };
-    return new EnvHttpProxyAgent({
-      httpProxy: proxy("HTTP_PROXY"),
-      httpsProxy: proxy("HTTPS_PROXY"),
-      noProxy: setting("NO_PROXY"),
-      connect,
-      proxyTls: connect,
-    });
-  }
 }
 
 async function receive(
@@ -162,16 +150,16 @@ async function receive(
 function refusal(
   url: URL,
   { statusCode, headers }: Dispatcher.ResponseData,
-  { token, absent }: Transfer,
+  { token, owner }: Transfer,
 ): Error {
   const status = `${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
   if (statusCode === 429 || statusCode >= 500)
     return new Setback(`it answered ${status}`, Number(headers["retry-after"]) * 1000 || 0);
-  const wantsToken = absent !== undefined && [401, 403].includes(statusCode);
+  const wantsToken = owner && [401, 403].includes(statusCode);
   return new PravoError("failed", {
     summary: `${shown(url)} answered ${status}`,
     next: wantsToken
-      ? `${token ? "The token was refused. " : ""}Set ${tokenVariable(url)} to a token for ${url.host}.`
+      ? `${token ? "The token was refused. " : ""}Set ${tokenVariable(owner)} to a token for ${owner.host}.`
       : "Tell whoever runs the registry or mirror.",
   });
 }

@@ -35,7 +35,7 @@ export class NetworkMirror implements Origin {
   }
 
   async #releasesIn(index: URL, absent: number[]): Promise<Release[]> {
-    const answer = await this.http.json(index, absent);
+    const answer = await this.http.json(index, { absent });
     if (!answer) return [];
     if (!isAttributes(answer.body.versions)) throw malformed(index, 'it lacks "versions"');
     return Object.keys(answer.body.versions)

@@ -42,8 +42,11 @@ export class Registries implements Origin {
 
   async releases(source: string): Promise<Release[]> {
     const { namespace, type } = parseSource(source);
-    const base = new URL(`${namespace}/${type}/`, await this.#discover(this.#registryOf(source).address));
-    const answer = await this.http.json(new URL("versions", base));
+    const owner = this.#registryOf(source).address;
+    const base = new URL(`${namespace}/${type}/`, await this.#discover(owner));
+    // As in Terraform, the registry's token serves the API that it announces, on whatever host.
+    const ask = (path: string) => this.http.json(new URL(path, base), { owner });
+    const answer = await ask("versions");
     if (!answer) return [];
     for (const detail of itemsOf(answer.body.warnings).map(textOf))
       this.warn({ summary: `the registry has a warning about ${source}`, detail });
@@ -60,7 +63,10 @@ export class Registries implements Origin {
           version,
           platforms: platforms.length > 0 ? platforms : undefined,
           protocols: itemsOf(release.protocols).map(textOf),
-          offer: () => this.#offer(source, version, base),
+          offer: async () => {
+            const found = await ask(`${version}/download/${PLATFORM.replace("_", "/")}`);
+            return found && this.#offer(source, version, found);
+          },
         };
       });
   }
@@ -83,9 +89,7 @@ export class Registries implements Origin {
     });
   }
 
-  async #offer(source: string, version: string, base: URL): Promise<Offer | undefined> {
-    const found = await this.http.json(new URL(`${version}/download/${PLATFORM.replace("_", "/")}`, base));
-    if (!found) return undefined;
+  async #offer(source: string, version: string, found: Package): Promise<Offer> {
     const url = parseUrl(found.body.download_url, found.url);
     const sums = await this.http.bytes(parseUrl(found.body.shasums_url, found.url));
     const checked = await this.#authenticate(source, version, found, sums);
