@@ -148,8 +148,10 @@ export class Executor {
     const { address, action, type } = change;
     const current = this.#books.priorOf(change);
     // An earlier run of this plan got this far, and has only deposed objects left to destroy.
-    if (current?.hash && this.#books.isBegun(change))
-      return this.#evaluation.supply(address, markedOf(current));
+    if (current?.hash && this.#books.isBegun(change)) {
+      this.#evaluation.supply(address, markedOf(current));
+      return;
+    }
     // A create finds a tainted object if an earlier run of this plan left it half made.
     const isInTheWay = action === "replace" || (action === "create" && current?.tainted);
     const displaced = current && isInTheWay && destroysLast(change) ? [withDeposed(current)] : [];

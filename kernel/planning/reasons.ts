@@ -20,16 +20,18 @@ export function reasonsToPlan(
   const record = context.snapshot.record(address);
   if (!record?.resource) return ["it is not in the state"];
 
-  const { type, tainted, hash, provider } = record.resource;
+  const { type, tainted, hash, provider, origin } = record.resource;
   const reasons: string[] = [];
   if (context.refresher.divergence(address)?.isDrift) reasons.push(DRIFTED);
   if (context.options.replace?.includes(address)) reasons.push("--replace asks for it");
   if (context.snapshot.wasInterrupted(address)) reasons.push("a change to it was interrupted");
 
   if (tainted) {
-    reasons.push("it is tainted: its create failed part-way");
+    reasons.push(origin ? "it is tainted" : "it is tainted: its create failed part-way");
   } else if (type !== declaration.node.type) {
     reasons.push(`its type was ${type}`);
+  } else if (provider.settings === null && origin && hash === null) {
+    reasons.push("it was imported, and has not been applied since");
   } else if (provider.settings === null) {
     reasons.push("it was last planned before its provider's settings were known");
   } else if (hash === null) {

@@ -7,6 +7,7 @@ import { isProtected } from "./declaration.ts";
 import { doubleImports } from "./imports.ts";
 import type { Removals } from "./removals.ts";
 import type { SpecGraph } from "./spec-graph.ts";
+import { withheldSecret } from "./withheld.ts";
 
 /** Why a finished plan must not be applied. */
 export function refusalsOf(
@@ -21,6 +22,8 @@ export function refusalsOf(
   const losses = [...drafts.values()].flatMap((draft) => {
     const { address } = draft;
     const declared = graph.nodes.has(address) ? graph.latest(address) : undefined;
+    const blank = withheldSecret(draft, declared, snapshot.resources.get(address));
+    if (blank) return new PravoError("invalid-spec", blank);
     if (forgets(draft) && refresher.wasReadElsewhere(address))
       return new PravoError("failed", doubt(address));
     if (!destroys(draft) && !forgets(draft)) return [];

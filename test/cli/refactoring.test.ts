@@ -26,6 +26,10 @@ test("a group is moved by a stored plan, its late-revealed members too", async (
     "# site.pages.one (std_file) will be moved from web.pages.one",
     "Plan: 0 to add, 0 to change, 0 to destroy. 2 to move.",
   );
+  // The page's address is unknown until the new seed exists, and meanwhile its record must not be destroyed.
+  expect(await root.exits(1, "plan", "--replace", "site.seed")).toContain(
+    "deferred resources depend on it: web.pages.one",
+  );
   await root.ok("apply", (await root.json("plan", "--store")).id);
   expect(await root.json("state", "show", "site.pages.one")).toMatchObject({ depends_on: ["site.seed"] });
   expect(await root.actions("--full")).toEqual([]);

@@ -17,7 +17,7 @@ import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
 import { deferredParts, isDiscoverable, specNode, survey, type Survey } from "./discovery.ts";
 import { inspect } from "./inspection.ts";
-import { groupOriginsOf } from "./lifecycle.ts";
+import { awaitingMoves, groupOriginsOf } from "./lifecycle.ts";
 import { evaluateNode, evaluatePlain, exportSettings } from "./node-value.ts";
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
 import { nodeAt, type Hosted, type Node, type Role } from "./role.ts";
@@ -60,7 +60,7 @@ export class SpecEvaluation implements Evaluation {
         for (const { hosted } of declared) this.#evaluate(hosted.path, mistakes);
         this.reporter.refuse(mistakes, this.cue.root);
       }
-      return { nodes, deferred: deferredParts(blocked, this.reporter) };
+      return { nodes, deferred: awaitingMoves(deferredParts(blocked, this.reporter), this.#origins) };
     });
   }
 

@@ -1,9 +1,11 @@
 import {
   addressOf,
   isList,
+  isUnder,
   parsePath,
   type Address,
   type Block,
+  type Deferred,
   type Evaluated,
   type Lifecycle,
   type Path,
@@ -57,6 +59,24 @@ export function groupOriginsOf(
       return origin ? addressOf([...origin, ...path.slice(depth)]) : [];
     })
     .reverse();
+}
+
+/** The same parts, each of which also holds back the records that a group's `$from` may yet bring to it. */
+export function awaitingMoves(parts: Deferred[], groups: ReadonlyMap<Address, Node>): Deferred[] {
+  if (groups.size === 0 || parts.length === 0) return parts;
+  const moves = [...groups].flatMap(([group, node]) => {
+    // A mistake in it is reported with the resources that it applies to.
+    const origin = originIn(node, []);
+    return origin ? { to: parsePath(group) ?? [], from: addressOf(origin), depth: origin.length } : [];
+  });
+  const arrivalsOf = (address: Address) =>
+    moves
+      .filter(({ from }) => isUnder(address, from))
+      .map(({ to, depth }) => addressOf([...to, ...(parsePath(address) ?? []).slice(depth)]));
+  return parts.map((part) => ({
+    ...part,
+    mayDeclare: (address) => [address, ...arrivalsOf(address)].some(part.mayDeclare),
+  }));
 }
 
 function originIn(node: Node | undefined, mistakes: Mistake[]): Path | undefined {
