@@ -26,6 +26,8 @@ export interface DriftDocument {
   readonly summary: SummaryDocument;
 }
 
+const LEAVES_AS_IT_IS: readonly Action[] = ["record", "move", "retire", "read"];
+
 export function driftedAttributes({ attributes }: Drift, reveal: Reveal): DriftedAttribute[] {
   return attributes.map(({ path, recorded, real }) => ({
     path: formatPath(path),
@@ -41,7 +43,7 @@ export function driftDocument(plan: Plan, reveal: Reveal): DriftDocument {
     const change = changes.get(drift.address);
     return {
       addr: drift.address,
-      action: change && mutates(change) ? change.action : "none",
+      action: change && !LEAVES_AS_IT_IS.includes(change.action) ? change.action : "none",
       reasons: change?.reasons ?? [DRIFTED],
       gone: drift.gone,
       attributes: drift.gone ? undefined : driftedAttributes(drift, reveal),
