@@ -1,6 +1,6 @@
 // Packs the compiled CLI into one script, since Node takes longer to find and load its 500 files than most
 // commands take to run. bin/launch.ts starts it. The library entries stay as tsc wrote them.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { root } from "./shell.js";
 
@@ -35,7 +35,7 @@ const relocate = {
 
 export async function bundle() {
   const { build } = await import("esbuild");
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     stdin: { contents: ENTRY, resolveDir: root },
     bundle: true,
     platform: "node",
@@ -47,10 +47,26 @@ export async function bundle() {
     banner: { js: '(function (launcher, require, __dirname) { "use strict";' },
     footer: { js: "})" },
     write: false,
+    metafile: true,
   });
   const file = join(root, "dist/cli.cjs");
   // A command that is starting must not find half of it.
   const draft = `${file}.${process.pid}`;
   writeFileSync(draft, outputFiles[0].contents);
   renameSync(draft, file);
+  writeFileSync(join(root, "dist/cli.licences.txt"), licencesOf(metafile));
+}
+
+/** The notices that must travel with a copy of each package in a bundle. */
+export function licencesOf({ inputs }) {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  const noticesIn = (folder) =>
+    readdirSync(folder)
+      .filter((name) => /^(licen[cs]e|notice)/i.test(name))
+      .map(
+        (name) => `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, name), "utf8")}`,
+      );
+  return [...folders].flatMap(noticesIn).join("\n\n");
 }
