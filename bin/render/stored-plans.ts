@@ -22,16 +22,17 @@ export function justStored(
     expires,
     supersedes,
   }: { id: string; created: string; expires: string; supersedes: readonly string[] },
-  { reserveFor }: StoreOptions,
+  { reserveFor, required = [] }: StoreOptions,
 ): Line[] {
   const life = Date.parse(expires) - Date.parse(created);
   return [
-    ...superseded(supersedes),
+    ...superseded(id, supersedes),
     ...(reserveFor === undefined
       ? []
       : [
           `Reserved its resources for ${describeSpan(Math.min(reserveFor, life))}; "pravo plan release ${id}" ends that.`,
         ]),
+    ...(required.length > 0 ? [`It waits for approval, which "pravo plan approve ${id}" gives.`] : []),
     ...howToApply(
       `Stored the plan as ${id}; unless it is applied it is removed after ${describeSpan(life)}.`,
       id,
@@ -41,13 +42,13 @@ export function justStored(
 
 export function notStored(supersedes: readonly string[]): Line[] {
   return [
-    ...superseded(supersedes),
+    ...superseded("This plan", supersedes),
     'The plan creates, changes or destroys no resource, so it is not stored: "pravo apply" applies it.',
   ];
 }
 
-function superseded(ids: readonly string[]): Line[] {
-  return ids.length > 0 ? [`It supersedes ${listSome(ids)}, which can no longer be applied.`] : [];
+function superseded(successor: string, ids: readonly string[]): Line[] {
+  return ids.length > 0 ? [`${successor} supersedes ${listSome(ids)}, which can no longer be applied.`] : [];
 }
 
 export function planRows(plans: readonly StoredPlanDocument[], now: number): string[] {

@@ -115,8 +115,11 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
   const { plan } = saved;
   const inputs = await workspace.inputs();
   const changed = inputChanges(plan.inputs, inputs);
-  const fatal = options.replan ? versionChanges(plan.inputs, inputs) : changed;
-  if (fatal.length > 0) throw stalePlan(fatal);
+  if (versionChanges(plan.inputs, inputs).length > 0) throw stalePlan(changed);
+  if (changed.length > 0 && !options.replan) {
+    const next = "With --replan it is planned again, and applied if its changes come out identical.";
+    throw stalePlan(changed, saved.id && next);
+  }
 
   if (options.justMade) {
     const remaining = new Map(outlineOf(plan).steps.map((step) => [step.address, step]));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readHistory, readOutputs } from "../../kernel/index.ts";
+import { applyPlan, openStoredPlan, readHistory, readOutputs } from "../../kernel/index.ts";
 import { lookup, output, thing, type Blueprint } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, Team } from "./rig/team.ts";
@@ -141,6 +141,19 @@ test("replan refuses a plan whose resource another apply has changed, or that ha
   });
 });
 
+test("replan does not cross an upgrade of a provider", async () => {
+  const { team, id } = await pullRequest(resized);
+  const applying = team.run(async (root) => {
+    const stored = await openStoredPlan(root, id);
+    const inputs = { ...stored.plan.inputs, providers: { "test/cloud": "0.9.0" } };
+    return applyPlan(root, { ...stored, plan: { ...stored.plan, inputs } }, { replan: true });
+  });
+  await expect(applying).rejects.toMatchObject({
+    failure: "stale",
+    diagnostics: [{ detail: expect.stringContaining("(0.9.0, now 1.0.0)") }],
+  });
+});
+
 describe("a replanned apply resumes", () => {
   const edits = { web: thing({ size: 1, parent: "@net.id", zone: "b" }), db: thing() };
 
@@ -153,6 +166,19 @@ describe("a replanned apply resumes", () => {
 
     await replan(another);
     expect(made().sort()).toEqual(["create db", "create web", "delete web"]);
+    expect(await team.status(id)).toBe("applied");
+  });
+
+  test("after a kill between the halves of a replace that creates first", async () => {
+    const lifecycle = { createBeforeDestroy: true };
+    const { team, id, made, replan } = await pullRequest({ web: { ...edits.web, lifecycle } });
+    const { gate, reached } = pauseAt("delete web");
+    void replan(another, { gate });
+    await reached;
+    team.clock.jump(2 * LEASE);
+
+    await replan(another);
+    expect(made()).toEqual(["create web", "delete web"]);
     expect(await team.status(id)).toBe("applied");
   });
 
