@@ -34,7 +34,15 @@ export class SpecGraph {
   }
 
   requireNoCycle(): void {
-    const groups = cycles(this.nodes.keys(), (address) => this.prerequisites(address));
+    // Every cycle has a node that reads itself or a later one, and most specs have few of those.
+    const earlier = new Set<Address>();
+    const isEarlier = (address: Address) => earlier.has(address);
+    const suspects = [];
+    for (const address of this.nodes.keys()) {
+      if (!this.prerequisites(address).every(isEarlier)) suspects.push(address);
+      earlier.add(address);
+    }
+    const groups = cycles(suspects, (address) => this.prerequisites(address));
     throwAll(groups.map((group) => this.#cycleError(group)));
   }
 
@@ -56,7 +64,7 @@ export class SpecGraph {
     const node = this.nodes.get(address);
     if (!node) return [];
     const { reads } = this.latest(address);
-    return "provider" in node ? [...reads, node.provider.address] : reads;
+    return "provider" in node ? reads.concat(node.provider.address) : reads;
   }
 
   mayYetDeclare(address: Address): boolean {

@@ -6,11 +6,11 @@ import type { Position } from "../syntax/source.ts";
 import { contributions } from "./contributions.ts";
 import { UNKNOWN } from "./data.ts";
 import type { Of } from "./expr.ts";
+import { labelsIn } from "./foresight.ts";
 import { KINDS } from "./kinds.ts";
 import type { Label } from "./labels.ts";
 import { addConstraint, insert, shapeOf } from "./structs.ts";
 import type { Source } from "./syntactic.ts";
-import { labelsOf } from "./tasks.ts";
 import { declassified, join, type Taint, Trace } from "./trace.ts";
 import { type Conjunct, type State, tainted, type Vertex } from "./vertex.ts";
 import type { Task, Work } from "./work.ts";
@@ -107,7 +107,7 @@ function spread(state: State, work: Work, { expr, env, origin }: Conjunct<Of<"po
   const shape = shapeOf(state);
   if (!state.isList) {
     state.trace = join(state.trace, origin.taint);
-    if (part) state.blocked = [...state.blocked, { ...part, vertex, sources }];
+    if (part) state.block({ ...part, vertex, sources });
     if (part) shape.literals.push({ expr, env, origin, open: true, turn: work.turn, order: [] });
   }
   // A label that nothing is known of is taken to be a new one in the struct that holds what it is computed
@@ -120,12 +120,12 @@ function spread(state: State, work: Work, { expr, env, origin }: Conjunct<Of<"po
     const inner = contributions(sources, label, { vague: !holdsInput, existing: true });
     return inner.length > 0 ? { expr: { ...expr, sources: inner }, env, origin } : undefined;
   };
-  const named = sources.map((source) => labelsOf(source.expr));
-  if (named.includes(undefined)) {
+  const named = labelsIn(sources);
+  if (!named) {
     addConstraint(state, work, ({ label = "" }) => [conjunctFor(label) ?? []].flat());
     return;
   }
-  for (const label of new Set(named.flatMap((labels) => labels ?? []))) {
+  for (const label of new Set(named)) {
     const conjunct = conjunctFor(label);
     if (conjunct) insert(state, work, label, "optional", conjunct);
   }

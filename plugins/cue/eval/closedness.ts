@@ -142,11 +142,13 @@ export function isClosed(state: State): boolean {
   );
 }
 
-/** Whether unification could give a struct this field. */
+/** Whether unification could give a finished struct this field. */
 export function allows(state: State, shape: Shape, label: string): boolean {
-  if (!isClosed(state)) return true;
+  // A wide struct may be asked for as many fields as it has literals.
+  shape.closure ??= { isClosed: isClosed(state), closers: closers(state, shape) };
+  if (!shape.closure.isClosed) return true;
   const arc = shape.arcs.get(label) ?? new Vertex(state.vertex.machine, state.vertex, label, []);
   constrain(shape, arc);
-  const closing = closers(state, shape);
+  const closing = shape.closure.closers;
   return arc.conjuncts.length > 0 && !(closing && objector(closing, arc));
 }

@@ -1,6 +1,7 @@
 /** What expressions that are not evaluated yet could add to a field. */
 import { UNKNOWN } from "./data.ts";
 import { type Expr, isScalar } from "./expr.ts";
+import { foreseenLabel } from "./foresight.ts";
 import { isRegular, type Label } from "./labels.ts";
 import { lookAhead, type Source, subexpressions } from "./syntactic.ts";
 import type { Vertex } from "./vertex.ts";
@@ -56,10 +57,12 @@ export function contributions(
         );
         return [...named, ...[...expr.computed, ...expr.embedded].flatMap((each) => from(inner(each, 1)))];
       }
-      case "dynamic":
-        return typeof label === "string" && (couldSpell(expr.label, label) ?? vague)
-          ? [inner(expr.value, 0)]
-          : [];
+      case "dynamic": {
+        if (typeof label !== "string") return [];
+        const known = foreseenLabel(inner(expr.label, 0));
+        const could = known === undefined ? (couldSpell(expr.label, label) ?? vague) : known === label;
+        return could ? [inner(expr.value, 0)] : [];
+      }
       case "pattern":
         return existing && vague && isRegular(label) ? [inner(expr.value, 1)] : [];
       case "comprehension":

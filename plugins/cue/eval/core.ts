@@ -8,10 +8,9 @@ const handle = (kinds: number): Param<Handle> => ({ kinds, read: (argument) => h
 const anything = handle(ANY_KIND);
 const list = handle(KINDS.list);
 
-function length(value: Value): bigint {
+function length(value: Handle): bigint {
   const kind = value.kind();
-  if (kind === "list") return BigInt(value.elements().length);
-  if (kind === "struct") return BigInt(value.fields().size);
+  if (kind === "list" || kind === "struct") return BigInt(value.size(kind));
   return BigInt(Buffer.byteLength(param.stringOrBytes.read(value)));
 }
 

@@ -91,6 +91,10 @@ export class Handle implements Value {
     return new Map(arcs.map((arc) => [arc.label as string, this.part(arc)]));
   }
 
+  size(kind: "list" | "struct"): number {
+    return partsOf(this.composite(kind)).length;
+  }
+
   isList(): boolean {
     const value = this.current();
     return value instanceof State && value.isList;

@@ -229,6 +229,16 @@ function problemsOf(failures: readonly Failure[]): Problem[] {
       (at, index, all) =>
         all.findIndex(({ source, offset }) => source === at.source && offset === at.offset) === index,
     );
-    return { code, message, path: vertex?.path ?? [], positions: distinct, name, candidates: candidates?.() };
+    return {
+      code,
+      message,
+      path: vertex?.path ?? [],
+      positions: distinct,
+      name,
+      // Each of thousands of problems may have thousands, and few are shown.
+      get candidates() {
+        return candidates?.();
+      },
+    };
   });
 }

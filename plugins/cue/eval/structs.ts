@@ -47,6 +47,7 @@ export class Shape {
   /** The `order` of each literal that has computed fields, by its environment. */
   orders: Map<Env, (string | undefined)[]> | undefined;
   ordered: readonly Vertex[] | undefined;
+  closure: { readonly isClosed: boolean; readonly closers: Map<Scope, Literal> | undefined } | undefined;
   inTurn: readonly Vertex[] | undefined;
 }
 

@@ -188,7 +188,7 @@ export class State {
   /** All that went into it, but not into its fields. */
   trace: Taint;
   hosting: Hosting | undefined;
-  blocked: readonly Part[] = NONE;
+  #blocked: Part[] | undefined;
   /** The vertex that its only conjunct refers to. */
   alias: Vertex | undefined;
   /** Present while it is being computed. */
@@ -204,6 +204,14 @@ export class State {
 
   get isList(): boolean {
     return this.kinds === KINDS.list && this.shape?.length !== undefined && !this.alternatives;
+  }
+
+  get blocked(): readonly Part[] {
+    return this.#blocked ?? NONE;
+  }
+
+  block(part: Part): void {
+    (this.#blocked ??= []).push(part);
   }
 
   /** Keeps the first failure, or the first fatal one. */

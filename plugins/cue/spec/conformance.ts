@@ -9,7 +9,7 @@ import {
 } from "../../../kernel/index.ts";
 import { isList, isStruct, Secret, UNKNOWN, type HostData } from "../eval/data.ts";
 import { Decimal } from "../eval/decimal.ts";
-import { blockOf, describe, elementOf, formOf } from "./schema-types.ts";
+import { asType, blockOf, describe, elementOf, formOf } from "./schema-types.ts";
 import { suggest } from "./suggest.ts";
 import { unwrapped } from "./values.ts";
 
@@ -26,92 +26,103 @@ const NUMERAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 
 /** The ways in which `data` departs from a schema. `owner` names what the schema describes. No value is quoted. */
 export function conformance(data: HostData, schema: Block, owner: string): Fault[] {
-  const faults: Fault[] = [];
+  const checker = new Checker(owner);
+  if (isStruct(data)) checker.checkBlock(data, schema);
+  else checker.check(data, asType(schema));
+  return checker.faults;
+}
 
-  function checkBlock(fields: ReadonlyMap<string, HostData>, { attributes }: Block, at: Path): void {
+class Checker {
+  readonly faults: Fault[] = [];
+  /** Leads to the part that is being checked. */
+  private readonly path: (string | number)[] = [];
+
+  constructor(private readonly owner: string) {}
+
+  checkBlock(fields: ReadonlyMap<string, HostData>, { attributes }: Block): void {
+    const { path, owner } = this;
     for (const [name, field] of fields) {
-      const path = [...at, name];
+      path.push(name);
       const attribute = Object.hasOwn(attributes, name) ? attributes[name] : undefined;
       if (!attribute) {
-        const settable = Object.keys(attributes).filter(
-          (name) => attributes[name]?.required || attributes[name]?.optional,
-        );
-        const next =
-          suggest(name, settable) ??
-          (settable.length > 0 ? `Use one of: ${listSome(settable, 20)}.` : "Remove it.");
-        faults.push({ path, message: `${owner} has no attribute ${formatPath(path)}`, next });
+        this.refuse(`${owner} has no attribute ${formatPath(path)}`, otherThan(name, attributes));
       } else if (!attribute.required && !attribute.optional) {
         const message = `${formatPath(path)} is computed by the provider, and cannot be set`;
-        faults.push({ path, message, next: "Remove it. Other resources can still read it." });
+        this.refuse(message, "Remove it. Other resources can still read it.");
       } else if (attribute.required && unwrapped(field) === null) {
-        faults.push({
-          path,
-          message: `${formatPath(path)} is required, and cannot be null`,
-          next: "Give it a value.",
-        });
-      } else if (attribute.type !== "string" || typeof field !== "string") {
-        check(field, attribute.type, path);
-      }
+        this.refuse(`${formatPath(path)} is required, and cannot be null`, "Give it a value.");
+      } else this.check(field, attribute.type);
+      path.pop();
     }
     for (const name of requiredIn(attributes)) {
       if (fields.has(name)) continue;
-      const path = [...at, name];
-      faults.push({
-        path,
-        message: `${owner} requires ${formatPath(path)}`,
-        next: `Set ${name} to ${describe(attributes[name]?.type ?? "dynamic")}.`,
-      });
+      path.push(name);
+      const next = `Set ${name} to ${describe(attributes[name]?.type ?? "dynamic")}.`;
+      this.refuse(`${owner} requires ${formatPath(path)}`, next);
+      path.pop();
     }
   }
 
-  function check(given: HostData, type: Type, path: Path): void {
+  check(given: HostData, type: Type): void {
+    const { faults, path, owner } = this;
     const data = unwrapped(given);
     if (data === UNKNOWN || data === null) return;
     const known = faults.length;
-    if (!fits(data, type, path)) faults.push({ path, ...mismatch(formatPath(path) || owner, data, type) });
+    if (!this.fits(data, type))
+      faults.push({ path: [...path], ...mismatch(formatPath(path) || owner, data, type) });
     // The keys of a secret map are secret too.
     else if (given instanceof Secret && faults.splice(known).length > 0)
-      faults.push({
-        path,
-        message: `a part of the sensitive value of ${formatPath(path)} does not fit ${owner}`,
-      });
+      this.refuse(`a part of the sensitive value of ${formatPath(path)} does not fit ${owner}`);
   }
 
   /** Whether `data` is of the right kind. Its parts are checked on the way. */
-  function fits(data: Plain, type: Type, path: Path): boolean {
+  private fits(data: Plain, type: Type): boolean {
     if (typeof type === "string") return fitsScalar(data, type);
     const form = formOf(type);
     if (form === "list") {
       if (!isList(data) || (type.kind === "tuple" && data.length !== type.elements.length)) return false;
-      if (type.kind === "nested") checkLength(data.length, type, path);
-      data.forEach((element, index) => check(element, elementOf(type, index), [...path, index]));
+      if (type.kind === "nested") this.checkLength(data.length, type);
+    } else if (!isStruct(data)) return false;
+    else if (form === "struct") {
+      this.checkBlock(data, blockOf(type));
       return true;
     }
-    if (!isStruct(data)) return false;
-    if (form === "struct") checkBlock(data, blockOf(type), path);
-    else for (const [key, element] of data) check(element, elementOf(type, key), [...path, key]);
+    for (const [step, element] of data.entries()) {
+      this.path.push(step);
+      this.check(element, elementOf(type, step));
+      this.path.pop();
+    }
     return true;
   }
 
-  function checkLength(length: number, { nesting, minItems = 0, maxItems }: Nested, path: Path): void {
-    const refuse = (limit: string) =>
-      faults.push({ path, message: `${formatPath(path)} takes ${limit}, not ${length}` });
+  private checkLength(length: number, { nesting, minItems = 0, maxItems }: Nested): void {
+    const refuse = (limit: string) => this.refuse(`${formatPath(this.path)} takes ${limit}, not ${length}`);
     if (length < minItems) refuse(`at least ${count(minItems, "element")}`);
     // Equal elements of a set count once, which only the provider can judge.
     else if (maxItems && length > maxItems && nesting === "list")
       refuse(`at most ${count(maxItems, "element")}`);
   }
 
-  check(data, { kind: "nested", nesting: "single", attributes: schema.attributes }, []);
-  return faults;
+  private refuse(message: string, next?: string): void {
+    this.faults.push({ path: [...this.path], message, next });
+  }
+}
+
+function otherThan(name: string, attributes: Block["attributes"]): string {
+  const settable = Object.keys(attributes).filter(
+    (each) => attributes[each]?.required || attributes[each]?.optional,
+  );
+  return (
+    suggest(name, settable) ?? (settable.length > 0 ? `Use one of: ${listSome(settable, 20)}.` : "Remove it.")
+  );
 }
 
 const required = new WeakMap<Block["attributes"], string[]>();
 
 function requiredIn(attributes: Block["attributes"]): string[] {
-  const names =
-    required.get(attributes) ?? Object.keys(attributes).filter((name) => attributes[name]?.required);
-  required.set(attributes, names);
+  let names = required.get(attributes);
+  if (!names)
+    required.set(attributes, (names = Object.keys(attributes).filter((name) => attributes[name]?.required)));
   return names;
 }
 

@@ -25,6 +25,9 @@ const LIFECYCLE: Block = {
   },
 };
 
+/** Terraform's `tags["Name"]`. */
+const BRACKETED_KEY = /\[("(?:[^"\\]|\\.)*")\]/g;
+
 const FLAGS = new Map<unknown, boolean>([
   [true, true],
   ["true", true],
@@ -92,7 +95,7 @@ function lifecycleOf(field: FixedField, schema: Block): Lifecycle {
   const [preventDestroy, createBeforeDestroy] = [flag("prevent_destroy"), flag("create_before_destroy")];
   const listed = field.fields.ignore_changes;
   const ignoreChanges = (isList(listed) ? listed : []).flatMap((text, index): Path[] => {
-    const path = (typeof text === "string" && parsePath(text)) || [];
+    const path = (typeof text === "string" && parsePath(text.replace(BRACKETED_KEY, ".$1"))) || [];
     const known = along(schema, path);
     if (path.length > 0 && known.length === path.length) return [path];
     const holder = known.at(-1)?.type ?? asType(schema);

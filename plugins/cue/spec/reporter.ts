@@ -90,7 +90,9 @@ export class Reporter {
     if (positions.length === 0 && root && path.length > 0) positions = writtenAt(root, path).slice(0, 1);
 
     let summary = mistake.message;
-    let next = mistake.next ?? adviceFor(mistake, hosted !== undefined);
+    let next = mistake.next;
+    // Advice may compare thousands of names, and nobody reads so far.
+    if (this.#told.size < MAX_DIAGNOSTICS) next ??= adviceFor(mistake, hosted !== undefined);
     const type = attributes[inner.length - 1]?.type;
     if (code === "conflict" && citesSchema && type) {
       summary = `must be ${describe(type)}`;

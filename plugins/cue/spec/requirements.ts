@@ -1,7 +1,7 @@
 import type { ProviderRequirement } from "../../../kernel/index.ts";
 import { splitImportPath } from "../load/import-path.ts";
 import type { LoadedPackage, LoadedRoot } from "../load/loader.ts";
-import type { Decl, Import } from "../syntax/ast.ts";
+import type { Decl, File, Import } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
 import { contains } from "../syntax/walk.ts";
 import { survey } from "./discovery.ts";
@@ -38,12 +38,22 @@ export function versionedDecls({ main, packages, imports }: LoadedRoot): Decl[] 
     for (const spec of main.files.flatMap((file) => file.imports))
       if (imports.has(spec)) templates.add(importedName(spec));
   }
-  if (mentionsVersion(main)) main.files.flatMap((file) => file.decls.filter(setsVersion)).forEach(take);
+  main.files.flatMap(mentioningVersion).filter(setsVersion).forEach(take);
   if (templates.size > 0) {
     const users = indexed(main, referencesIn);
     for (const template of templates) users.get(template)?.forEach(take);
   }
   return [...found];
+}
+
+function mentioningVersion({ source: { text }, decls }: File): Decl[] {
+  let next = text.indexOf("$version");
+  return decls.filter((_, index) => {
+    const end = decls[index + 1]?.offset ?? text.length;
+    if (next < 0 || next >= end) return false;
+    next = text.indexOf("$version", end);
+    return true;
+  });
 }
 
 function setsVersion(decl: Decl): boolean {

@@ -36,5 +36,7 @@ export function nearest(from: Node, path: Path): Node {
 }
 
 export function nodeAt(from: Node, path: Path): Node | undefined {
-  return path.reduce<Node | undefined>((node, step) => node?.child(step), from);
+  let node: Node | undefined = from;
+  for (const step of path) node = node?.child(step);
+  return node;
 }

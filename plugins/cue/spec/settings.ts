@@ -17,6 +17,8 @@ import { isMeta, type Node } from "./role.ts";
 
 export const SETTINGS_FIELDS = ["$settings", "$plugins"];
 
+const SUSPECT = /^(?:\$|settings$|plugins$)/;
+
 const DEFAULT_LEASE = 60_000;
 
 const text: Attribute = { type: "string", optional: true };
@@ -79,7 +81,9 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
 
 /** Fields that were surely meant to be `$settings` or `$plugins`. Ignoring one would select the wrong state. */
 export function misnamedSettings({ files }: LoadedPackage): Mistake[] {
-  const fields = files.flatMap((file) => file.decls).filter((decl) => decl.kind === "field");
+  const fields = files.flatMap(({ decls }) =>
+    decls.filter((decl): decl is Field => decl.kind === "field" && SUSPECT.test(labelName(decl.label) ?? "")),
+  );
   const names = new Set(fields.map(({ label }) => labelName(label)));
   const absent = SETTINGS_FIELDS.filter((name) => !names.has(name));
   return fields.flatMap((field) => {

@@ -19,7 +19,7 @@ export interface Slice {
  * depend on. It evaluates those as the whole package would, whatever is wrong with the rest and however large.
  */
 export function slice(main: LoadedPackage, wanted: readonly string[], seeds: readonly Decl[]): Slice {
-  const byName = indexed(main, namesDeclaredBy);
+  const byName = new Declarations(main);
   const names = new Set([ANY, ...wanted]);
   const kept = new Set<Decl>();
   const keep = (decl: Decl) => {
@@ -29,7 +29,7 @@ export function slice(main: LoadedPackage, wanted: readonly string[], seeds: rea
     if (decl.kind === "field") names.add(labelName(decl.label) ?? ANY);
   };
   seeds.forEach(keep);
-  for (const name of names) byName.get(name)?.forEach(keep);
+  for (const name of names) byName.of(name).forEach(keep);
 
   const files = main.files.map((file) => ({
     ...file,
@@ -37,6 +37,26 @@ export function slice(main: LoadedPackage, wanted: readonly string[], seeds: rea
     decls: file.decls.filter((decl) => kept.has(decl)),
   }));
   return { package: { id: main.id, files, predeclared: main.predeclared, partial: true }, names };
+}
+
+/** Most slices want a few names, which a search finds sooner than an index of thousands is made. */
+const SEARCHES = 12;
+
+class Declarations {
+  #searches = 0;
+  #index: Map<string, Decl[]> | undefined;
+
+  constructor(private readonly main: LoadedPackage) {}
+
+  of(name: string): readonly Decl[] {
+    if (++this.#searches > SEARCHES)
+      return (this.#index ??= indexed(this.main, namesDeclaredBy)).get(name) ?? [];
+    const declares = (decl: Decl) =>
+      decl.kind === "field" && decl.label.kind === "ident" && !decl.alias
+        ? decl.label.name === name
+        : namesDeclaredBy(decl).includes(name);
+    return this.main.files.flatMap(({ decls }) => decls.filter(declares));
+  }
 }
 
 /** The top-level declarations, under each of the names that `namesOf` gives them. */

@@ -12,6 +12,8 @@ interface Head {
 /** After one of these, `for` and `if` are plain names. */
 const AFTER_NAME = new Set<Token>([":", "=", "?", ",", "newline", "end of file"]);
 
+const NO_ATTRIBUTES: readonly ast.Attribute[] = [];
+
 export abstract class DeclarationParser extends ExpressionParser {
   /** Parses declarations up to `closer`, and stays on it. */
   protected abstract parseDecls(closer: Token): ast.Decl[];
@@ -51,6 +53,12 @@ export abstract class DeclarationParser extends ExpressionParser {
     return { kind: "attribute", source, offset, name: text.slice(1, open), body: text.slice(open + 1, -1) };
   }
 
+  private parseAttributes(): ast.Attribute[] {
+    const attributes = [];
+    while (this.scanner.is("attribute")) attributes.push(this.parseAttribute());
+    return attributes;
+  }
+
   private parseHead(): Head {
     const expr = this.parseLabelOrValue();
     if (expr.kind !== "ident" || !this.accept("=")) return { alias: undefined, expr };
@@ -83,7 +91,7 @@ export abstract class DeclarationParser extends ExpressionParser {
     this.expect(":");
 
     const head = this.parseHead();
-    const attributes = [];
+    let attributes = NO_ATTRIBUTES;
     let value: ast.Expr;
     let valueAlias;
     if (this.atLabelEnd()) {
@@ -94,7 +102,7 @@ export abstract class DeclarationParser extends ExpressionParser {
     } else {
       value = valueOf(head);
       valueAlias = head.alias;
-      while (scanner.is("attribute")) attributes.push(this.parseAttribute());
+      if (scanner.is("attribute")) attributes = this.parseAttributes();
     }
     const { offset } = alias ?? label;
     return { kind: "field", source, offset, alias, label, constraint, valueAlias, value, attributes };

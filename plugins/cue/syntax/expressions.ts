@@ -21,6 +21,7 @@ export abstract class ExpressionParser {
   protected readonly source: Source;
   protected readonly scanner: Scanner;
   protected depth = 0;
+  private readonly names = new Map<string, string>();
 
   constructor(source: Source) {
     this.source = source;
@@ -183,9 +184,16 @@ export abstract class ExpressionParser {
   protected parseIdent(): ast.Ident {
     const { scanner, source } = this;
     if (!scanner.is("identifier")) this.failExpecting("a name");
-    const ident = { kind: "ident", source, offset: scanner.offset, name: scanner.text } as const;
+    const ident = { kind: "ident", source, offset: scanner.offset, name: this.shared(scanner.text) } as const;
     scanner.next();
     return ident;
+  }
+
+  /** One string for each name, which spares memory, and hashing whenever it is looked up. */
+  private shared(name: string): string {
+    const known = this.names.get(name);
+    if (known === undefined) this.names.set(name, name);
+    return known ?? name;
   }
 
   protected descend(): void {

@@ -139,7 +139,8 @@ class Parser extends DeclarationParser {
       }
       if (isTop && errors.length > known) this.skipped.push(this.source.text.slice(start, scanner.offset));
     }
-    return decls;
+    // A copy has no room for more, which would be most of the memory of a small struct.
+    return decls.slice();
   }
 
   /**

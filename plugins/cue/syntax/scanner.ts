@@ -130,7 +130,12 @@ export class Scanner implements Position {
   #scan(code: number): Token {
     const { text } = this.source;
     const at = this.offset;
-    if (isAsciiLetter(code)) {
+    // `$a`, `#A` and `_a` too, so that most files never need the costly pattern.
+    if (
+      isAsciiLetter(code) ||
+      code === 36 ||
+      ((code === 35 || code === 95) && isAsciiLetter(text.charCodeAt(at + 1)))
+    ) {
       this.end = at + 1;
       while (isAsciiWord(text.charCodeAt(this.end))) this.end++;
       if (text.charCodeAt(this.end) > 127) this.#matches(IDENTIFIER);

@@ -37,8 +37,11 @@ function parsed(name, text) {
   return file;
 }
 
-const KINDS = ["box", "bag"];
-const FIELDS = "{_mark, id?: string, n?: int, x?: _, y?: _, tags?: [string]: string}";
+const FIELDS = {
+  box: "{_mark, id?: string, n?: int, x?: _, y?: _, tags?: [string]: string}",
+  bag: "{_mark, id?: string, ...}",
+};
+const KINDS = Object.keys(FIELDS);
 
 /** `host.#Maker` is hosted but has no value of the host's. Its `#Kinds.box` and `#Kinds.bag` have one. */
 const hostPackage = {
@@ -51,7 +54,7 @@ const hostPackage = {
       (name) =>
         KINDS.includes(name)
           ? {
-              expr: parseExpression(new Source(name, FIELDS)).expr,
+              expr: parseExpression(new Source(name, FIELDS[name])).expr,
               predeclared: { _mark: new Mark(name, name, true) },
             }
           : undefined,
