@@ -17,8 +17,6 @@ import { LEDGER, LOG, logKey } from "./keys.ts";
 import { LOG_ENTRY, type LogEntry } from "./log.ts";
 import { unlessOvertaken, type Fetched, type Objects, type Versioned } from "./objects.ts";
 
-/** The packed copy is rewritten once it lacks this many entries, or this many records. */
-const WORTH_PACKING = { entries: 4, records: 256 };
 const MOST_FAULTS = 20;
 
 const RESTORE =
@@ -53,7 +51,7 @@ export class Ledger {
   #account = BLANK;
   #loaded: Promise<void> | undefined;
   #packed: Version | "absent" = "absent";
-  #unpacked = { entries: 0, records: 0 };
+  #packedHead: Head | undefined;
 
   constructor(
     private readonly objects: Objects,
@@ -96,8 +94,7 @@ export class Ledger {
     if (!head) return;
     this.memory.remember(head);
 
-    const lacks = this.#unpacked;
-    if (!mayPack || (lacks.entries < WORTH_PACKING.entries && lacks.records < WORTH_PACKING.records)) return;
+    if (!mayPack || head.hash === this.#packedHead?.hash) return;
     const text = JSON.stringify({ format: FORMAT, head, records: [...records], open: [...open] });
     await unlessOvertaken(this.objects.store.put(LEDGER, new TextEncoder().encode(text), this.#packed));
   }
@@ -121,6 +118,7 @@ export class Ledger {
 
   async #load(): Promise<void> {
     const packed = await this.#unpack();
+    this.#packedHead = packed.head;
     const entries = packed.head ? await this.#entriesAfter(packed.head) : await this.#allEntries();
     const { head } = this.#enter(packed, entries);
 
@@ -175,8 +173,6 @@ export class Ledger {
       else if (data.addresses) open.set(data.txn, data.addresses);
       for (const { key, counter, hash } of data.records ?? [])
         if (counter > (records.get(key)?.[0] ?? 0)) records.set(key, [counter, data.txn, hash]);
-      this.#unpacked.entries++;
-      this.#unpacked.records += data.records?.length ?? 0;
     }
     return (this.#account = {
       head: { sequence: last.data.sequence, hash: sha256(last.body) },

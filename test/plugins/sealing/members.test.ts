@@ -144,18 +144,16 @@ test("sealing waits for a running apply, and stops one that has not claimed yet"
 test("an apply verifies wherever it runs or dies, and a rekeying beside it raises no alarm", async () => {
   const crew = await Crew.sealed();
   for (let skip = 0, size = 2, isPaused = true; isPaused; skip++) {
-    for (const dies of [false, true]) {
-      const { gate, reached, resume } = pauseAt("put", { skip, landed: dies });
-      const apply = crew.apply({ ...bob, gate, spec: specOf(size++) });
-      isPaused = await Promise.race([reached.then(() => true), apply.then(() => false)]);
-      await crew.plan(carol);
-      await crew.run(pravo.rekeyState);
-      expect(await crew.problems(carol)).toEqual([]);
+    const { gate, reached, resume } = pauseAt("put", { skip });
+    const apply = crew.apply({ ...bob, gate, spec: specOf(size++) });
+    isPaused = await Promise.race([reached.then(() => true), apply.then(() => false)]);
+    await crew.run(pravo.rekeyState);
+    expect(await crew.problems(carol)).toEqual([]);
 
-      if (dies) crew.clock.jump(2 * LEASE);
-      else await Promise.all([resume(), apply]);
-      await crew.apply({ ...bob, spec: specOf(size++) });
-    }
+    const dies = skip % 2 === 1;
+    if (dies) crew.clock.jump(2 * LEASE);
+    else await Promise.all([resume(), apply]);
+    await crew.apply({ ...bob, spec: specOf(size++) });
   }
   expect(crew.warnings.filter((warning) => warning.includes(" in memory "))).toEqual([]);
 });

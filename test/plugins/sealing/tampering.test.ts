@@ -62,7 +62,8 @@ const TAMPERINGS: [name: string, finding: RegExp, tamper: (history: History) => 
   [
     "a record rolled back with the caches",
     /net.json .*is older than the log says/,
-    ({ crew, old }) => Promise.all([NET, "cache/index"].map((key) => crew.plant(key, old.get(key)))),
+    ({ crew, old }) =>
+      Promise.all([NET, "cache/index", "cache/ledger"].map((key) => crew.plant(key, old.get(key)))),
   ],
   ["a record deleted", /web.json .*is in the log, but missing/, ({ remove }) => remove(WEB)],
   ["an output deleted", /tag.json .*is in the log, but missing/, ({ remove }) => remove("outputs/tag.json")],
@@ -204,7 +205,7 @@ test("a damaged or deleted cache changes no result, and a sound one spares the l
   const gate = (step, perform) => (reads.push(step.target), perform());
   crew.forgetAll();
   const { changes } = await crew.plan({ gate });
-  expect(reads.filter((key) => key.startsWith("log/")).length).toBeLessThanOrEqual(4);
+  expect(reads.filter((key) => key.startsWith("log/"))).toEqual([log(12), log(13)]);
   expect(reads.filter((key) => key.startsWith("resources/spare"))).toEqual([]);
 
   const { forge } = await crew.keysOf("carol");
