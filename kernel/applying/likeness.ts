@@ -31,9 +31,14 @@ export function differences(change: Change, twin: Change | undefined, isBegun: b
     return said([`the plan has "${action}", and no change is planned now`]);
 
   // What it starts from has moved, so only where it leads can be compared.
-  if (isBegun) return change.hash === twin.hash ? [] : said(valueDifferences(change, twin, ["config"]));
+  if (isBegun) return goalOf(change) === goalOf(twin) ? [] : said(valueDifferences(change, twin, ["config"]));
   if (twin.action !== action) return said([`the plan has "${action}", and "${twin.action}" is planned now`]);
   return essenceOf(change) === essenceOf(twin) ? [] : said(valueDifferences(change, twin, SIDES));
+}
+
+/** The hash of the declaration that it leads to. Undefined if it leads to none. */
+function goalOf(change: Change): string | null | undefined {
+  return "next" in change ? change.next?.hash : change.hash;
 }
 
 function essenceOf(change: Change): string {

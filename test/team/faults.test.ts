@@ -61,10 +61,11 @@ describeWith(["providers", "minio"], "a store that misbehaves", () => {
     for (const command of [
       ["apply", "--auto-approve"],
       ["apply", "saved.plan"],
+      ["plan", "--store"],
     ]) {
       expect(await alice.exits(1, ...command)).toMatch(/^Error: s3:\S+ ignores conditional writes.*\n.*\n$/);
     }
-    expect(await alice.exits(1, "plan", "--store")).toMatch(/"@level"[^]*ignores conditional writes/);
+    expect(await alice.ok("plan")).toContain('"@level"');
     expect(world()).toEqual([]);
   });
 
