@@ -1,0 +1,96 @@
+import { expect, test } from "vitest";
+import { diff, ExactNumber, UNKNOWN, type Address } from "../../../kernel/index.ts";
+import { Atlas } from "../../../plugins/viewer/views/atlas.ts";
+import { neighbourhood } from "../../../plugins/viewer/views/neighbourhood.ts";
+import { pageOf } from "../../../plugins/viewer/views/paging.ts";
+import { planList } from "../../../plugins/viewer/views/plans.ts";
+import { rowsOf } from "../../../plugins/viewer/views/rows.ts";
+
+/** 10,000 resources, each of which depends on the one that `parent` names. */
+function atlasOf(parent: (i: number) => number) {
+  const resources = new Map(
+    Array.from({ length: 10_000 }, (_, i) => [`r${i}`, { type: "t", edges: i > 0 ? [`r${parent(i)}`] : [] }]),
+  );
+  return new Atlas({ resources, claims: [] } as never);
+}
+
+test("a large estate is drawn around its busiest resource, which counts the rest", () => {
+  const { focus, nodes, edges, total } = neighbourhood(
+    atlasOf(() => 0),
+    undefined,
+  );
+  expect([focus, nodes.length, edges.length, total]).toEqual(["r0", 9, 8, 10_000]);
+  expect(nodes[0].more).toBe(9_991);
+  expect(
+    neighbourhood(
+      atlasOf((i) => Math.floor((i - 1) / 20)),
+      undefined,
+    ).nodes,
+  ).toHaveLength(30);
+});
+
+test("a neighbourhood reaches three steps each way", () => {
+  const { nodes } = neighbourhood(
+    atlasOf((i) => i - 1),
+    "r50" as Address,
+  );
+  expect(
+    nodes
+      .map(({ addr, more }) => `${addr}+${more}`)
+      .sort()
+      .join(" "),
+  ).toBe("r47+1 r48+0 r49+0 r50+0 r51+0 r52+0 r53+1");
+});
+
+test("a difference becomes a row for each leaf", () => {
+  const before = { id: new ExactNumber("9007199254740993"), keys: ["a"], tags: { "a.b": "x" }, text: "1\n2" };
+  const after = { id: UNKNOWN, keys: ["b"], tags: { "a.b": "x", ["__proto__"]: "y" }, text: "1\n3" } as const;
+  const rows = rowsOf(
+    diff({ value: before, sensitive: [["keys"]] }, { value: after, sensitive: [] }, [["tags"]]),
+  );
+  expect(rows).toMatchObject([
+    {
+      path: "id",
+      before: { text: "9007199254740993" },
+      after: { kind: "unknown" },
+      forcesReplacement: false,
+    },
+    { path: "keys", edit: "update", before: { kind: "sensitive" }, after: { kind: "sensitive" } },
+    { path: 'tags."__proto__"', edit: "add", after: { text: "y" }, forcesReplacement: true },
+    { path: 'tags."a.b"', edit: "same", forcesReplacement: false },
+    { path: "text", lines: [{ edit: "same" }, { edit: "remove", text: "2" }, { edit: "add", text: "3" }] },
+  ]);
+});
+
+test("only what open plans can still change counts as shared", () => {
+  const plan = (id: string, status: string, changes: object[]) => ({
+    id,
+    status,
+    changes,
+    summary: {},
+    conflicts: [],
+  });
+  const [a, b, c] = ["a", "b", "c"].map((addr) => ({ addr, action: "update" }));
+  const plans = [
+    plan("first", "pending", [a, b, c]),
+    plan("second", "partial", [a, { ...b, action: "delete" }, { ...c, done: true }]),
+    plan("apart", "partly-stale", [{ ...c, conflicts: true }]),
+    plan("closed", "expired", [c]),
+  ];
+  expect(planList({ plans, claims: [] } as never, new URLSearchParams()).overlaps).toMatchObject({
+    plans: [{ id: "first" }, { id: "second" }],
+    rows: [
+      { addrs: ["a"], actions: ["update", "update"] },
+      { addrs: ["b"], actions: ["update", "delete"] },
+    ],
+  });
+});
+
+test.each([
+  ["2", [3]],
+  ["9", [3]],
+  ["-1", [1, 2]],
+  ["x", [1, 2]],
+])("page %s is the nearest that exists", (page, items) => {
+  expect(pageOf([1, 2, 3], page, 2, (item) => item).items).toEqual(items);
+});
