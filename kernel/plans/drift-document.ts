@@ -26,7 +26,7 @@ export interface DriftDocument {
   readonly summary: SummaryDocument;
 }
 
-const LEAVES_AS_IT_IS: readonly Action[] = ["record", "move", "retire", "read"];
+const LEAVES_AS_IT_IS: readonly Action[] = ["record", "move", "retire"];
 
 export function driftedAttributes({ attributes }: Drift, reveal: Reveal): DriftedAttribute[] {
   return attributes.map(({ path, recorded, real }) => ({
