@@ -1,4 +1,4 @@
-import { readdir } from "node:fs/promises";
+import { access, constants, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PravoError } from "../../../kernel/index.ts";
 import type { GrpcOptions } from "../index.ts";
@@ -34,18 +34,16 @@ export class Binaries {
   /** The program to run, from a folder that has just been checked against the build's hash. */
   async executable(build: Build): Promise<string> {
     const { path } = await this.#locate(build);
-    const prefix = `terraform-provider-${parseSource(build.source).type}`;
-    const program = new RegExp(`^${prefix}([_.]|$)`);
-    const [name] = (await readdir(path, { withFileTypes: true }))
-      .filter((entry) => !entry.isDirectory() && program.test(entry.name))
-      .map((entry) => entry.name)
-      .sort();
-    if (name) return join(path, name);
-    throw new PravoError("failed", {
-      summary: `the package of ${build.source} ${build.version} holds no program named ${prefix}`,
-      detail: `Looked in ${path}`,
-      next: "Use the provider's own release.",
+    const program = await programIn(path, build);
+    // Hashes leave out modes, and some ways of copying a cache or a mirror lose them.
+    await access(program, constants.X_OK).catch(() => {
+      throw new PravoError("failed", {
+        summary: `the program of ${build.source} ${build.version} is not executable`,
+        detail: program,
+        next: "Run `chmod +x` on it, and check that its file system is not mounted noexec.",
+      });
     });
+    return program;
   }
 
   async #knownHash({ hash, archive }: Digests): Promise<string | undefined> {
@@ -68,6 +66,22 @@ export class Binaries {
     });
     return obtain(build, offers, this);
   }
+}
+
+/** Chooses among a package's files as Terraform does. */
+async function programIn(folder: string, { source, version }: Build): Promise<string> {
+  const prefix = `terraform-provider-${parseSource(source).type}`;
+  const pattern = new RegExp(`^${prefix}([_.]|$)`);
+  const [name] = (await readdir(folder, { withFileTypes: true }))
+    .filter((entry) => !entry.isDirectory() && pattern.test(entry.name))
+    .map((entry) => entry.name)
+    .sort();
+  if (name) return join(folder, name);
+  throw new PravoError("failed", {
+    summary: `the package of ${source} ${version} holds no program named ${prefix}`,
+    detail: `Looked in ${folder}`,
+    next: "Use the provider's own release.",
+  });
 }
 
 export function differs(

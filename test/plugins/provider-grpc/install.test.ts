@@ -217,6 +217,14 @@ describeWith(["providers"], "installing", () => {
     await expect(init([], { frozen: true })).rejects.toThrow("null 2.0.0 differs from the one pinned");
   });
 
+  test("says when a program has lost its mode", async () => {
+    const { offer, init } = world();
+    const program = offer("1.0.0");
+    await init();
+    fs.chmodSync(program, 0o644);
+    await expect(init()).rejects.toThrow("null 1.0.0 is not executable");
+  });
+
   describe("an archive", () => {
     test("may hold other things named like its program, and works from a cache that has moved", async () => {
       const { offerZip, init, cache, request } = world();
