@@ -66,11 +66,14 @@ export const globalFlags = {
 
 export const json = { json: Flags.boolean({ summary: "Print one JSON document" }) };
 
-export const markdown = {
-  markdown: Flags.boolean({ summary: "Print a summary for a pull request", exclusive: ["json"] }),
-};
-
 export const reveal = { "show-sensitive": Flags.boolean({ summary: "Print sensitive values in clear" }) };
+
+/** For a command that prints a plan or a part of one. */
+export const reporting = {
+  ...json,
+  markdown: Flags.boolean({ summary: "Print a summary for a pull request", exclusive: ["json"] }),
+  ...reveal,
+};
 
 export const parallelism = {
   parallelism: Flags.integer({

@@ -3,13 +3,10 @@ import { isOpen, judgeStoredPlan, openStoredPlan, planDocument, previewPlan } fr
 import type { ListedPlan, StoredPlan, StoredPlanDocument, Workspace } from "../kernel/index.ts";
 import { describePlan } from "../plugins/approvals/index.ts";
 import { BaseCommand } from "./base-command.ts";
-import { json, markdown, reveal } from "./flags.ts";
 import { planMarkdown, type PlanReport } from "./render/markdown/plan.ts";
 import { planLines } from "./render/plan.ts";
 import { storedHeader } from "./render/stored-plans.ts";
 import type { Line } from "./terminal/screen.ts";
-
-export const showingFlags = { ...json, ...markdown, ...reveal };
 
 interface Style {
   readonly markdown?: boolean;

@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { driftDocument, makePlan } from "../../kernel/index.ts";
 import { BaseCommand } from "../base-command.ts";
-import { json, markdown, noWrite, parallelism, reveal } from "../flags.ts";
+import { noWrite, parallelism, reporting } from "../flags.ts";
 import { driftLines } from "../render/drift.ts";
 import { driftMarkdown } from "../render/markdown/drift.ts";
 
@@ -13,9 +13,7 @@ export default class Drift extends BaseCommand<typeof Drift> {
     limit: Flags.integer({ min: 1, helpValue: "N", summary: "Read at most this many, the oldest first" }),
     ...noWrite,
     ...parallelism,
-    ...json,
-    ...markdown,
-    ...reveal,
+    ...reporting,
   };
 
   async run(): Promise<void> {

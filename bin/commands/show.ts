@@ -1,9 +1,10 @@
 import { Args, Flags } from "@oclif/core";
 import { toJson } from "../../kernel/index.ts";
 import { terraformPlan } from "../../plugins/tfstate/index.ts";
+import { reporting } from "../flags.ts";
 import { namesStoredPlan, openPlan, readPlanFile } from "../plan-files.ts";
 import { savedHeader } from "../render/stored-plans.ts";
-import { examineStored, ShowingCommand, showingFlags } from "../showing-command.ts";
+import { examineStored, ShowingCommand } from "../showing-command.ts";
 
 export default class Show extends ShowingCommand<typeof Show> {
   static override summary = "Print a plan file or a stored plan";
@@ -11,7 +12,7 @@ export default class Show extends ShowingCommand<typeof Show> {
     plan: Args.string({ required: true, description: "A plan file, or the id of a stored plan" }),
   };
   static override flags = {
-    ...showingFlags,
+    ...reporting,
     "terraform-json": Flags.boolean({
       summary: "Print the plan in Terraform's JSON format",
       exclusive: ["json", "markdown"],
@@ -25,7 +26,8 @@ export default class Show extends ShowingCommand<typeof Show> {
       const document = await this.inRoot(async (workspace) =>
         terraformPlan(workspace, (await openPlan(workspace, typed, path)).plan, this.reveal),
       );
-      return this.print([toJson(document)]);
+      this.print([toJson(document)]);
+      return;
     }
     const kept = await this.inRoot(async (workspace) => {
       if (namesStoredPlan(typed, path)) return examineStored(workspace, typed);

@@ -12,17 +12,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { Plan as MadePlan, StoreOptions, Workspace } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
-import {
-  durationFlag,
-  json,
-  markdown,
-  noWrite,
-  parallelism,
-  refresh,
-  replace,
-  reveal,
-  toAddresses,
-} from "../../flags.ts";
+import { durationFlag, noWrite, parallelism, refresh, replace, reporting, toAddresses } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";
 import { planMarkdown } from "../../render/markdown/plan.ts";
 import { hasVisibleChanges, planLines } from "../../render/plan.ts";
@@ -64,9 +54,7 @@ export default class Plan extends BaseCommand<typeof Plan> {
     ...replace,
     ...noWrite,
     ...parallelism,
-    ...json,
-    ...markdown,
-    ...reveal,
+    ...reporting,
   };
 
   async run(): Promise<void> {

@@ -1,10 +1,10 @@
-import { planId } from "../../flags.ts";
-import { examineStored, ShowingCommand, showingFlags } from "../../showing-command.ts";
+import { planId, reporting } from "../../flags.ts";
+import { examineStored, ShowingCommand } from "../../showing-command.ts";
 
 export default class PlanShow extends ShowingCommand<typeof PlanShow> {
   static override summary = "Print a stored plan, and whether this checkout can apply it";
   static override args = planId;
-  static override flags = showingFlags;
+  static override flags = reporting;
 
   async run(): Promise<void> {
     this.show(await this.inRoot((workspace) => examineStored(workspace, this.args.id)), this.flags);
