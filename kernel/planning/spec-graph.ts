@@ -11,6 +11,7 @@ export class SpecGraph {
   readonly nodes = new Map<Address, SpecNode>();
   deferred: readonly Deferred[] = [];
   readonly #latest = new Map<Address, Evaluated>();
+  readonly #prerequisites = new Map<Address, readonly Address[]>();
 
   constructor(readonly evaluation: Evaluation) {
     this.survey();
@@ -52,6 +53,9 @@ export class SpecGraph {
     if (latest?.reads.length === 0 && !latest.deferred) return latest;
     const evaluated = this.evaluation.evaluate(address);
     this.#latest.set(address, evaluated);
+    const { reads } = evaluated;
+    const node = this.nodes.get(address);
+    this.#prerequisites.set(address, node && "provider" in node ? [...reads, node.provider.address] : reads);
     return evaluated;
   }
 
@@ -61,10 +65,7 @@ export class SpecGraph {
 
   /** What it read when it was last evaluated, and its provider. */
   prerequisites(address: Address): readonly Address[] {
-    const node = this.nodes.get(address);
-    if (!node) return [];
-    const { reads } = this.latest(address);
-    return "provider" in node ? reads.concat(node.provider.address) : reads;
+    return this.#prerequisites.get(address) ?? [];
   }
 
   mayYetDeclare(address: Address): boolean {

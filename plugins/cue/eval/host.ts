@@ -120,7 +120,7 @@ export interface Exported {
 
 export interface PlainExport {
   readonly value: ReadonlyMap<string, HostData>;
-  readonly reads: ReadonlySet<Path>;
+  readonly reads: readonly Path[];
 }
 
 /** A comprehension, guard, computed label, index or choice of default that met an unknown. */

@@ -82,7 +82,7 @@ export class Place {
 
   below(step: string | number): Place {
     let place = this.#below?.get(step);
-    if (!place) (this.#below ??= new Map()).set(step, (place = new Place(this.host, this.path.concat(step))));
+    if (!place) (this.#below ??= new Map()).set(step, (place = new Place(this.host, [...this.path, step])));
     return place;
   }
 

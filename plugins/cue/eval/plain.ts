@@ -69,12 +69,12 @@ export function plainPlace(vertex: Vertex, env: Env): Place | undefined {
 }
 
 export function exportPlain(vertex: Vertex, { settings, env }: Plain): PlainExport | undefined {
-  const reads = new Set<Path>();
+  const reads: Path[] = [];
   const value = settings ? valueOf(settings, env, vertex, reads) : new Map<string, HostData>();
-  return value instanceof Map ? { value, reads } : undefined;
+  return value instanceof Map ? { value, reads: reads.length > 1 ? [...new Set(reads)] : reads } : undefined;
 }
 
-function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: Set<Path>): HostData | undefined {
+function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: Path[]): HostData | undefined {
   switch (expr.op) {
     case "atom":
       return expr.value;
@@ -103,14 +103,14 @@ function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: Set<Path>): HostDa
   }
 }
 
-function referent(expr: Reference, env: Env, reads: Set<Path>): HostData | undefined {
+function referent(expr: Reference, env: Env, reads: Path[]): HostData | undefined {
   let target;
   if (expr.op === "select" && isReference(expr.target) && typeof expr.label === "string") {
     const holder = locate(expr.target, env);
     if (isStop(holder)) return undefined;
     // Nothing keeps this value, so it needs no cell to tell of a change.
     const place = plainPlace(holder, env);
-    if (place) reads.add(place.path);
+    if (place) reads.push(place.path);
     if (place) return place.field(expr.label);
     target = select(holder, expr.label, expr, env);
   } else target = locate(expr, env);
@@ -133,12 +133,12 @@ function operation(expr: Expr, env: Env): HostData | undefined {
 }
 
 /** False if the value that was just computed owes the host more than reads. */
-function takeReads({ machine: { trace } }: Vertex, reads: Set<Path>): boolean {
+function takeReads({ machine: { trace } }: Vertex, reads: Path[]): boolean {
   if (!trace) return true;
   if (trace.sensitive || trace.expired) return false;
   for (const { cell, part } of trace.flatten()) {
     if (part) return false;
-    if (cell) reads.add(cell.place.path);
+    if (cell) reads.push(cell.place.path);
   }
   return true;
 }

@@ -42,7 +42,7 @@ export function evaluatePlain(node: Node, role: Role): Evaluated | undefined {
   const { value, sensitive } = fromCue(exported.value);
   return {
     config: { value: isAttributes(value) ? value : {}, sensitive },
-    reads: [...exported.reads].map(addressOf),
+    reads: exported.reads.map(addressOf),
     deferred: false,
     lifecycle: NO_LIFECYCLE,
   };
