@@ -41,18 +41,19 @@ export async function listen(subject: Subject, port: number): Promise<Server> {
     const [, path = "", search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
     const query = new URLSearchParams(search);
     const refusal = refusalOf(request, query, token);
-    if (refusal) return send(response, refusal.status, plain(refusal.message));
-
     const route = `${request.method ?? ""} ${path}`;
-    if (route === "GET /api/events") {
-      response.on("close", api.watch.follow());
-      return streams.add(response);
-    }
     const handler = api.routes.get(route);
-    if (handler) return void call(handler, query, response);
-
-    const content = request.method === "GET" && (isPage(path) ? shell(token) : assets.get(path));
-    send(response, content ? 200 : 404, content || plain("The viewer has no such page."));
+    if (refusal) {
+      send(response, refusal.status, plain(refusal.message));
+    } else if (handler) {
+      void call(handler, query, response);
+    } else if (route === "GET /api/events") {
+      response.on("close", api.watch.follow());
+      streams.add(response);
+    } else {
+      const content = request.method === "GET" && (isPage(path) ? shell(token) : assets.get(path));
+      send(response, content ? 200 : 404, content || plain("The viewer has no such page."));
+    }
   }
 
   const server = createServer(answer).listen(port, LOOPBACK);

@@ -7,7 +7,7 @@ const FRAME = 100;
 /** The event streams of the open pages. They carry only counts, and a page then asks for what it shows. */
 export class Streams {
   readonly #open = new Set<ServerResponse>();
-  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
 
   constructor(private readonly versions: () => Versions) {}
 
@@ -19,8 +19,10 @@ export class Streams {
   }
 
   readonly announce = (): void => {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => {
+      this.#isDue = false;
       for (const response of this.#open) this.#send(response);
     }, FRAME).unref();
   };

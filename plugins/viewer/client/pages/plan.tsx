@@ -57,7 +57,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
         }
         below={
           <>
-            <StatusBadge plan={plan} /> <Approvals plan={plan} />
+            <StatusBadge plan={{ ...plan, isApplying: isRunning }} /> <Approvals plan={plan} />
           </>
         }
       >
