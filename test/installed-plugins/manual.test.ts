@@ -25,6 +25,6 @@ test("the first plugin of the manual does what the manual shows", async () => {
 
 test("what the manual quotes from the examples is what their tests run", () => {
   const quoted = blocks.filter(({ isQuoted }) => isQuoted);
-  expect(quoted).toHaveLength(2);
+  expect(quoted).toHaveLength(3);
   for (const { path, text } of quoted) expect(text).toBe(read(path));
 });
