@@ -47,7 +47,11 @@ function refuseTaken({ resources, outputs }: Estate, snapshot: Snapshot): void {
   const taken = [
     ...[...resources].filter(([address, { origin, attributes }]) => {
       const held = snapshot.resources.get(address);
-      return differs(held && [held.origin, held.attributes], [origin, attributes]);
+      if (!held) return false;
+      // One that has no hash is as an earlier run left it.
+      return (
+        differs(held.origin ?? null, origin) || (held.hash !== null && differs(held.attributes, attributes))
+      );
     }),
     ...[...outputs].filter(([address, { value }]) => differs(snapshot.outputs.get(address)?.value, value)),
   ];

@@ -8,6 +8,8 @@ import type { TfAddress } from "./addresses.ts";
 export interface Origin extends TfAddress {
   readonly tool: "terraform";
   readonly lineage: string;
+  /** Of the object as the state held it. An upgrade need not give the same result twice. */
+  readonly digest: string;
   /** As the state wrote it. */
   readonly provider: string;
   /** Terraform plans an update if these differ from what its configuration gives, so they are kept as they came. */

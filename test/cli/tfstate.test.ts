@@ -216,9 +216,12 @@ fresh: $random.#Resource.random_shuffle & {input: ["a", random_pet.first.id]}`);
       });
     const [expected, actual] = [comparable(theirs), comparable(ours)];
     expect(Object.keys(actual.resource_changes)).toHaveLength(9);
+    // OpenTofu leaves the schema's own marks out of planned_values, and pravo repeats them there.
+    for (const [address, planned] of Object.entries<object>(expected.planned_values.root_module.resources))
+      Object.assign(planned, { sensitive_values: expected.resource_changes[address].change.after_sensitive });
     for (const part of ["format_version", "resource_changes", "planned_values", "output_changes"])
       expect(actual[part], part).toEqual(expected[part]);
-    expect(expected.prior_state.values).toMatchObject(actual.prior_state.values);
+    expect(actual.prior_state.values).toEqual(expected.prior_state.values);
     expect(actual.configuration.provider_config.random).toMatchObject(
       expected.configuration.provider_config.random,
     );

@@ -2,7 +2,7 @@ import { attributeOf, isComputedOnly, isSet, replaceAt, typeOfPart } from "../..
 import type { Attributes, Path, Resource, Schema, Type, Value } from "../../../kernel/index.ts";
 import { VALUE_TYPE } from "../addresses.ts";
 import type { Origin } from "../origin.ts";
-import { withType, type Extras } from "../values.ts";
+import { typeOfObject, withType, type Extras } from "../values.ts";
 
 /** The fields of one object in a Terraform state that come from the object itself. */
 export async function objectOf(
@@ -46,7 +46,7 @@ function markOf(path: Path, schema: Schema | undefined): Value[] {
   if (isComputedOnly(attribute) && !attribute?.sensitive) return [];
 
   const steps: Value[] = [];
-  let type: Type | undefined = { kind: "nested", nesting: "single", attributes: schema?.attributes ?? {} };
+  let type: Type | undefined = schema && typeOfObject(schema);
   for (const step of path) {
     if (typeof type === "object" && isSet(type)) break;
     const isMap = typeof type === "object" && (type.kind === "nested" ? type.nesting : type.kind) === "map";

@@ -9,6 +9,7 @@ import {
   typeOfPart,
 } from "../../../kernel/index.ts";
 import type { Attribute, Attributes, Schema, Type, Value } from "../../../kernel/index.ts";
+import { typeOfObject } from "../values.ts";
 
 /**
  * How much of an object a spec repeats. `lean` leaves out all that looks like a default, which only a plan can
@@ -64,11 +65,7 @@ export function draft(schema: Schema, attributes: Attributes, detail: Detail, de
     );
   }
 
-  return write(
-    { kind: "nested", nesting: "single", attributes: schema.attributes },
-    attributes,
-    defaults,
-  ) as Attributes;
+  return write(typeOfObject(schema), attributes, defaults) as Attributes;
 }
 
 /** Only what is required, in one of each block that the object has. */

@@ -1,4 +1,4 @@
-import { partOf, type Address, type Attributes, type Resource } from "../../../kernel/index.ts";
+import { digestOf, partOf, type Address, type Attributes, type Resource } from "../../../kernel/index.ts";
 import { BUILT_IN } from "../addresses.ts";
 import type { Origin } from "../origin.ts";
 import { isTainted, type Entry, type Upgraded } from "./objects.ts";
@@ -30,6 +30,7 @@ function originOf({ instance }: Entry, { written, sensitive }: Upgraded, lineage
   return {
     tool: "terraform",
     lineage,
+    digest: digestOf(written.attributes),
     module,
     type,
     name,

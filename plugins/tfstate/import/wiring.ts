@@ -1,5 +1,6 @@
 import { entryOf, formatPath, mapLimited, parsePath } from "../../../kernel/index.ts";
-import type { Address, Attributes, Path, Type, Value } from "../../../kernel/index.ts";
+import type { Address, Attributes, Path, Value } from "../../../kernel/index.ts";
+import { typeOfObject } from "../values.ts";
 import { quote, reference, type Expr, type Field } from "./cue.ts";
 import { breakCycles, Dependencies, dependenciesOf } from "./dependencies.ts";
 import { express, type Loose, type Wording } from "./expressions.ts";
@@ -104,8 +105,7 @@ export class Wiring {
   }
 
   #express({ entry, config }: Subject, wording: Pick<Wording, "standIn"> & Partial<Wording>) {
-    const root: Type = { kind: "nested", nesting: "single", attributes: entry.schema.attributes };
-    return express({ value: config, sensitive: entry.object.sensitive }, root, {
+    return express({ value: config, sensitive: entry.object.sensitive }, typeOfObject(entry.schema), {
       matcher: this.#matcher,
       reader: { entry, dependencies: dependenciesOf(entry) },
       mayRead: (other) => this.#allows(entry, other),

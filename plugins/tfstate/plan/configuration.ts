@@ -42,7 +42,7 @@ export function configurationOf(
     );
     const mode = entry.mode === "data" ? "data" : "managed";
     const address = formatAddress({ module: [], type, name }, mode);
-    const schema = context.schemaOf(entry.provider.source, entry.mode, entry.type);
+    const { schema } = entry;
     ensure(resources, address, () => {
       const reads = entry.change?.reads ?? entry.prior?.edges ?? [];
       const references = () => referencesTo(reads, byAddress, module.length);

@@ -2,7 +2,7 @@ import { digestOf, ensure, fromPlanned, isWhollyKnown, parsePath, shown } from "
 import type { Address, Marked, Path, Plan, Reveal, Value, Workspace } from "../../../kernel/index.ts";
 import { formatAddress, formatModule, parseProvider } from "../addresses.ts";
 import { COMMON_VERSION, toName } from "../names.ts";
-import { typeOf } from "../values.ts";
+import { typeOf, typeOfObject } from "../values.ts";
 import { configurationOf } from "./configuration.ts";
 import { contextOf, type Context } from "./context.ts";
 import { entriesOf, type Entry } from "./entries.ts";
@@ -13,7 +13,7 @@ interface Sides {
   readonly after?: Marked;
 }
 
-interface ModuleValues {
+export interface ModuleValues {
   readonly address?: string;
   resources?: unknown[];
   child_modules?: ModuleValues[];
@@ -38,7 +38,7 @@ export async function terraformPlan(workspace: Workspace, plan: Plan, reveal: Re
     return { ...sides, before: mask(before), after: mask(after) };
   }
   const entries = entriesOf(plan, context).map((entry) => {
-    const { attributes = {} } = context.schemaOf(entry.provider.source, entry.mode, entry.type) ?? {};
+    const { attributes = {} } = entry.schema ?? {};
     return masked(
       entry,
       Object.keys(attributes).flatMap((name) => (attributes[name]?.sensitive ? [[name]] : [])),
@@ -50,7 +50,7 @@ export async function terraformPlan(workspace: Workspace, plan: Plan, reveal: Re
     outputs: Object.fromEntries(
       outputs.flatMap((output) => (output[side] ? [[output.name, outputValue(output[side])]] : [])),
     ),
-    root_module: moduleValues(entries, side, context),
+    root_module: moduleValues(entries, side),
   });
   return {
     format_version: "1.2",
@@ -78,6 +78,9 @@ function identity({ name: { address, provider }, mode, address: own }: Entry) {
   };
 }
 
+const secretsIn = ({ value, sensitive }: Marked, { schema }: Entry) =>
+  secrets(value, sensitive, schema && typeOfObject(schema));
+
 const deposedKey = ({ isDeposed, prior }: Entry) =>
   isDeposed ? digestOf(prior?.attributes).slice(0, 8) : undefined;
 
@@ -94,8 +97,8 @@ function resourceChange(entry: Entry) {
       before: before?.value ?? null,
       after: after ? known(after.value) : null,
       after_unknown: after && !isWhollyKnown(after.value) ? unknowns(after.value) : {},
-      before_sensitive: before ? secrets(before.value, before.sensitive) : false,
-      after_sensitive: after ? secrets(after.value, after.sensitive) : false,
+      before_sensitive: before ? secretsIn(before, entry) : false,
+      after_sensitive: after ? secretsIn(after, entry) : false,
       replace_paths: forcing.length > 0 ? forcing : undefined,
       importing: change?.import === undefined ? undefined : { id: change.import },
     },
@@ -118,7 +121,7 @@ function reasonOf(
   return actions[0] === "delete" && !isDeposed ? "delete_because_no_resource_config" : undefined;
 }
 
-function moduleValues(entries: readonly Entry[], side: keyof Sides, context: Context): ModuleValues {
+function moduleValues(entries: readonly Entry[], side: keyof Sides): ModuleValues {
   const root: ModuleValues = {};
   const modules = new Map<string, ModuleValues>();
   for (const entry of entries) {
@@ -134,10 +137,9 @@ function moduleValues(entries: readonly Entry[], side: keyof Sides, context: Con
     }, root);
     (module.resources ??= []).push({
       ...identity(entry),
-      schema_version:
-        prior?.schemaVersion ?? context.schemaOf(entry.provider.source, entry.mode, entry.type)?.version ?? 0,
+      schema_version: prior?.schemaVersion ?? entry.schema?.version ?? 0,
       values: known(marked.value),
-      sensitive_values: secrets(marked.value, marked.sensitive),
+      sensitive_values: secretsIn(marked, entry),
       tainted: side === "before" ? prior?.tainted : undefined,
       deposed_key: deposedKey(entry),
     });

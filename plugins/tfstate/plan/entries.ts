@@ -1,5 +1,14 @@
 import { entryOf, fromPlanned, parsePath, sidesOf, visibleChanges } from "../../../kernel/index.ts";
-import type { Address, Attributes, Marked, Mode, Plan, Resource, Visible } from "../../../kernel/index.ts";
+import type {
+  Address,
+  Attributes,
+  Marked,
+  Mode,
+  Plan,
+  Resource,
+  Schema,
+  Visible,
+} from "../../../kernel/index.ts";
 import { formatAddress } from "../addresses.ts";
 import { nameAll, type Nameable, type TfName } from "../names.ts";
 import { originOf } from "../origin.ts";
@@ -19,6 +28,7 @@ interface Item extends Nameable {
 /** One object in the plan, changed or not. */
 export interface Entry extends Item {
   readonly name: TfName;
+  readonly schema?: Schema;
   readonly isDeposed: boolean;
   readonly previousAddress?: string;
 }
@@ -42,6 +52,7 @@ export function entriesOf(plan: Plan, context: Context): Entry[] {
     return {
       ...item,
       name: names.get(item) ?? owners.get(item.address) ?? alone(item),
+      schema: context.schemaOf(item.provider.source, item.mode, item.type),
       isDeposed: isDeposed(item),
       previousAddress: prior && change?.from && formatAddress(alone(nameable(change.from, prior)).address),
     };

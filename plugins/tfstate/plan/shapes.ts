@@ -1,7 +1,15 @@
 // One value, as the three trees that Terraform's JSON gives for it.
 
-import { byFirstStep, coversWhole, isAttributes, isList, partsOf, UNKNOWN } from "../../../kernel/index.ts";
-import type { Path, Value } from "../../../kernel/index.ts";
+import {
+  byFirstStep,
+  coversWhole,
+  isAttributes,
+  isList,
+  partsOf,
+  typeOfPart,
+  UNKNOWN,
+} from "../../../kernel/index.ts";
+import type { Path, Type, Value } from "../../../kernel/index.ts";
 
 /** An unknown is left out of an object, and is null in a list. */
 export function known(value: Value): Value | undefined {
@@ -17,10 +25,18 @@ export function unknowns(value: Value): Value {
   return value === UNKNOWN || flags(value, (part) => unknowns(part));
 }
 
-export function secrets(value: Value, sensitive: readonly Path[]): Value {
+/** An unknown collection counts as an empty one. */
+export function secrets(value: Value, sensitive: readonly Path[], type: Type = "dynamic"): Value {
   if (coversWhole(sensitive)) return true;
+  const composite = typeof type === "object" ? type : undefined;
+  if (value === UNKNOWN && composite) {
+    const form = composite.kind === "nested" ? composite.nesting : composite.kind;
+    return ["list", "set", "tuple"].includes(form) ? [] : {};
+  }
   const inner = byFirstStep(sensitive);
-  return flags(value, (part, step) => secrets(part, inner.get(step) ?? []));
+  return flags(value, (part, step) =>
+    secrets(part, inner.get(step) ?? [], composite && typeOfPart(composite, step)),
+  );
 }
 
 /** A list keeps its false entries, and an object does not. */

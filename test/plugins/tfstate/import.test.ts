@@ -67,6 +67,10 @@ describeWith(["providers", "cue"], "import-tfstate", () => {
       'replace null_resource.gaps."2"',
     ]);
 
+    // This upgrade draws a new bcrypt_hash each time, which must not pass for another object.
+    rmSync(root.path("imported.cue"));
+    await root.import();
+
     const { resources } = await root.export();
     const exported = (name: string) => resources.find((each: { name: string }) => each.name === name);
     expect(exported("gaps")).toMatchObject({ provider: providerOf("null"), instances: gaps });
