@@ -40,14 +40,19 @@ export async function replan(
   const comparable = pending.filter(
     ({ address, action }) => action !== "read" || !Object.hasOwn(fresh.data, address),
   );
+  const own = new Set([...plan.changes, ...plan.outputs].map(({ address }) => address));
+  // It follows a change that another plan has yet to make, and so is that plan's output too.
+  const isShared = (address: Address) => outputs.get(address)?.follows.some((change) => !own.has(change));
   const reasons = [
     ...comparable.flatMap((change) =>
       differences(change, twins.get(change.address), isBegun(change.address)),
     ),
     ...additions(pending, fresh),
-    ...plan.outputs.flatMap((output) =>
-      outputDifferences(output, outputs.get(output.address), snapshot.outputs.get(output.address)),
-    ),
+    ...plan.outputs
+      .filter(({ address }) => !isShared(address))
+      .flatMap((output) =>
+        outputDifferences(output, outputs.get(output.address), snapshot.outputs.get(output.address)),
+      ),
     ...pending.flatMap(unknownInputs),
   ];
   if (reasons.length > 0) throw notTheSame(reasons);
@@ -58,7 +63,7 @@ export async function replan(
     const twin = twins.get(change.address);
     return twin?.action === "record" ? twin : [];
   });
-  return { ...plan, inputs: fresh.inputs, data: fresh.data, changes, outputs: outputsOf(plan, fresh) };
+  return { ...plan, inputs: fresh.inputs, data: fresh.data, changes, outputs: outputsOf(own, fresh) };
 }
 
 /** The changes that these would now need, or bring about. Any other is some other plan's. */
@@ -78,8 +83,7 @@ function additions(pending: readonly Change[], fresh: Plan): string[] {
 }
 
 /** The plan's own outputs, and those that another plan has since written and this one's changes would outdate. */
-function outputsOf(plan: Plan, fresh: Plan): OutputChange[] {
-  const own = new Set([...plan.outputs, ...plan.changes].map(({ address }) => address));
+function outputsOf(own: ReadonlySet<Address>, fresh: Plan): OutputChange[] {
   return fresh.outputs.filter(
     ({ address, before, follows }) =>
       own.has(address) || (before !== null && follows.some((change) => own.has(change))),

@@ -75,6 +75,16 @@ describe("a plan whose files have changed", () => {
     expect([...(await team.run(readOutputs)).values()]).toMatchObject([{ value: [2, 9] }]);
   });
 
+  test("writes a shared output with what is applied, while the other plan is not", async () => {
+    const { team, replan } = await pullRequest(
+      resized,
+      {},
+      { ...main, sizes: output(["@web.size", "@dns.size"]) },
+    );
+    await replan(another);
+    expect([...(await team.run(readOutputs)).values()]).toMatchObject([{ value: [2, 1] }]);
+  });
+
   test("needs no known inputs while its files are its own", async () => {
     const { made, replan } = await pullRequest({ db: thing(), app: thing({ parent: "@db.id" }) });
     await replan({});

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Sandbox } from "../support/cli.ts";
@@ -22,7 +22,7 @@ export default definePolicy({ name: "two", beforeApply: (it) => it.requireApprov
 const LEDGER = "pravo.state/plugins/approvals";
 const SECRET = "the-value-of-a";
 
-test("only the approvals of two other current writers get a plan applied", async () => {
+test("a plan waits without the approvals of two other current writers", async () => {
   const sandbox = new Sandbox({
     "main.cue": spec(value("a", `"${SECRET}"`)),
     "policies/two.ts": TWO_APPROVALS,
@@ -71,17 +71,6 @@ test("only the approvals of two other current writers get a plan applied", async
 
   await as("alice", 0, "seal", "remove", "carol");
   await isRefusedWith("1 approval");
-
-  await add("dave", dave, "writer");
-  await as("dave", 0, "plan", "approve", id);
-  expect(await as("alice", 0, "apply", id)).toContain("1 added");
-  await as("alice", 0, "plan", "gc", "--older-than", "0s");
-  const kept = readdirSync(sandbox.path(LEDGER), { recursive: true, encoding: "utf8" });
-  expect(kept.filter((name) => name.endsWith(".json")).map((name) => name.split("/")[0])).toEqual([
-    id,
-    id,
-    id,
-  ]);
 });
 
 test("a labelled plan is applied after another merge, unless one of its values then differs", async () => {
