@@ -31,9 +31,8 @@ async function stuck() {
 }
 
 async function expectSettled(team: Team, objects = 3) {
-  expect(team.cloud.objects.size).toBe(objects);
-  expect(await shown(team, { full: true, refresh: "all" })).toEqual([]);
-  expect(await team.problems()).toEqual([]);
+  const left = await shown(team, { full: true, refresh: "all" });
+  expect([team.cloud.objects.size, left, await team.problems()]).toEqual([objects, [], []]);
 }
 
 test("dependents are updated in between, and what it depends on inherits it", async () => {
