@@ -10,13 +10,13 @@ import type { Surroundings } from "./ports/hooks.ts";
 import type { Plugin, PluginHost } from "./ports/plugin.ts";
 import type { ProviderPackage, ProviderRequirement } from "./ports/provider.ts";
 import type { Runtime } from "./ports/runtime.ts";
-import type { Seal, SealContext } from "./ports/sealer.ts";
 import type { Settings, Spec } from "./ports/spec.ts";
 import type { Store } from "./ports/store.ts";
 import type { Trust } from "./ports/trust.ts";
 import { ProviderPool } from "./providers/pool.ts";
 import { confined } from "./state/confined.ts";
-import { State } from "./state/state.ts";
+import type { State } from "./state/state.ts";
+import { States } from "./states.ts";
 
 export interface WorkspaceOptions {
   /** The folder of the spec, as an absolute path. */
@@ -38,19 +38,14 @@ interface Host extends PluginHost {
   readonly runtime: Runtime;
 }
 
-/** The backend for copies of a state, and for results that its own store would not take. */
-const FOLDER_BACKEND = "local";
-const RESCUE_FOLDER = "pravo.rescue";
-
 /** One root, for one command. Each of its parts is opened on first use. */
 export class Workspace {
   readonly pool: ProviderPool;
-  readonly #stores: Store[] = [];
+  readonly states = new States(this);
   readonly #env = new Map<string, string | null>();
   #options: WorkspaceOptions;
   #tags: Readonly<Record<string, string>>;
   #spec: Promise<Spec> | undefined;
-  #state: Promise<State> | undefined;
   #installed: Promise<{ packages: readonly ProviderPackage[]; files: Inputs["files"] }> | undefined;
 
   constructor(
@@ -161,8 +156,10 @@ export class Workspace {
     };
   }
 
-  state(): Promise<State> {
-    return (this.#state ??= this.#openState());
+  async state(): Promise<State> {
+    const state = await this.states.own();
+    if (state.seal) this.#options = { ...this.#options, actor: state.seal.trust.me.name };
+    return state;
   }
 
   /** Undefined in a state that is not sealed. */
@@ -177,41 +174,9 @@ export class Workspace {
 
   /** The outputs of another state, which is only read. Undefined if there is no state in that place. */
   async outputsOf(settings: Settings["state"]): Promise<ReadonlyMap<Address, Marked> | undefined> {
-    const other = await this.#stateOn(await this.#openStore(settings), this.#contextOf(settings, "other"));
-    const { lineage, outputs } = await other.snapshot();
+    const { lineage, outputs } = await (await this.states.other(settings)).snapshot();
     if (lineage === null) return undefined;
     return new Map([...outputs].map(([name, output]) => [name, this.redactor.markEchoes(output)]));
-  }
-
-  /** A state in a folder, relative to the root. */
-  async stateIn(path: string): Promise<State> {
-    const store = await this.#openStore({ backend: FOLDER_BACKEND, path });
-    return new State(store, undefined, this.host.runtime, this.redactor);
-  }
-
-  /** What `stateIn` gave, opened with the caller's identity if it is sealed. */
-  unsealCopy({ store }: State): Promise<State> {
-    return this.#stateOn(store, this.#contextOf({}, "copy"));
-  }
-
-  /** Forgets all that was read of the state. */
-  reopenState(): Promise<State> {
-    this.#state = undefined;
-    return this.state();
-  }
-
-  /** From now on `state` gives the state as sealed. */
-  async beginSealing(): Promise<void> {
-    const [state, settings] = [await this.state(), await this.settings()];
-    const wanted = { lineage: await state.prepareToWrite(), suite: settings.crypto };
-    await this.host.sealer.get().create(state.store, this.#contextOf(settings.state, "own"), wanted);
-    await this.reopenState();
-  }
-
-  /** Comes before `state`, which refuses a store that lacks the members that the root pins. */
-  async restoreMembers(copy: Seal): Promise<void> {
-    const { state } = await this.settings();
-    await this.host.sealer.get().restore(await this.#openStore(state), this.#contextOf(state, "own"), copy);
   }
 
   async storageOf(plugin: string): Promise<Store> {
@@ -232,8 +197,7 @@ export class Workspace {
 
   async close(): Promise<void> {
     await this.pool.close();
-    await (await this.#state?.catch(() => undefined))?.close();
-    for (const store of this.#stores.splice(0)) await store.close?.();
+    await this.states.close();
   }
 
   #lookUp(name: string, secret: boolean): string | undefined {
@@ -253,37 +217,6 @@ export class Workspace {
         .open({ root: this.options.root, requirements });
       return { packages: [...registered, ...packages], files };
     }));
-  }
-
-  async #openState(): Promise<State> {
-    const settings = await this.settings();
-    const store = await this.#openStore(settings.state);
-    const rescue = this.host.stores.find(FOLDER_BACKEND) && (await this.stateIn(RESCUE_FOLDER));
-    const state = await this.#stateOn(store, this.#contextOf(settings.state, "own"), rescue?.store);
-    if (state.seal) this.#options = { ...this.#options, actor: state.seal.trust.me.name };
-    return state;
-  }
-
-  async #stateOn(store: Store, context: SealContext, rescue?: Store): Promise<State> {
-    const seal = await this.host.sealer.find()?.open(store, context);
-    return new State(seal?.store ?? store, rescue, this.host.runtime, this.redactor, seal);
-  }
-
-  #contextOf(settings: SealContext["settings"], relation: SealContext["relation"]): SealContext {
-    return { root: this.options.root, settings, relation, warn: (warning) => this.warn(warning) };
-  }
-
-  async #openStore(settings: Settings["state"]): Promise<Store> {
-    const backend = this.host.stores.find(settings.backend);
-    if (!backend) {
-      throw new PravoError("failed", {
-        summary: `no plugin provides the state backend "${settings.backend}"`,
-        next: `Install its plugin with "pravo plugins install", or set $settings.state.backend to one of: ${this.host.stores.names().join(", ")}.`,
-      });
-    }
-    const store = await backend.open(settings, { root: this.options.root });
-    this.#stores.push(store);
-    return store;
   }
 }
 

@@ -31,7 +31,7 @@ export async function sealState(workspace: Workspace): Promise<SealReport & { wa
     // Sealing signs whatever is there.
     const { problems } = await verifyState(state);
     if (problems.length > 0) throw new PravoError("bad-state", problems);
-    await workspace.beginSealing();
+    await workspace.states.beginSealing();
   }
   let wasSealed = false;
   const report = await administer(workspace, "seal the state", (seal) => {
@@ -126,7 +126,7 @@ async function stopRuns(workspace: Workspace, state: State, seal: Seal): Promise
 
 /** The renewal gave every record a new version, which voided the index. */
 async function rebuildCache(workspace: Workspace): Promise<void> {
-  const state = await workspace.reopenState();
+  const state = await workspace.states.reopen();
   const rebuild = async () => {
     await state.prepareToWrite();
     await state.snapshot();

@@ -51,9 +51,9 @@ async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: 
 
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
 export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
-  const copy = await workspace.unsealCopy(await openCopy(workspace, folder));
+  const copy = await workspace.states.unsealed(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot()).records.keys()];
-  if (copy.seal) await workspace.restoreMembers(copy.seal);
+  if (copy.seal) await workspace.states.restoreMembers(copy.seal);
   const state = await workspace.state();
   requireRole(state.seal?.trust, "admin", "push a copy into the state");
   await requireFastForward(copy, state);
@@ -89,7 +89,7 @@ async function requireNoNewerRecord(objects: Objects): Promise<void> {
 
 /** The backend would blame `$settings.state` for a folder that was typed on the command line. */
 function openCopy(workspace: Workspace, folder: string): Promise<State> {
-  return workspace.stateIn(folder).catch((error: unknown) => {
+  return workspace.states.inFolder(folder).catch((error: unknown) => {
     if (!(error instanceof PravoError) || error.failure !== "invalid-spec") throw error;
     throw new PravoError("failed", {
       summary: `${JSON.stringify(folder)} holds the spec, so it cannot be a copy of the state`,

@@ -6,12 +6,13 @@ import { logKey } from "./keys.ts";
 /** Where the state departs from its log. The second part completes a sentence about the first. */
 export type Fault = readonly [key: string, fault: string];
 
-export const EDITED = "was edited after it was logged";
-export const MISSING = "is in the log, but missing";
-export const UNLOGGED = "was written by no logged transaction";
-export const notFollowedBy = (key: string) => `is not the entry that ${key} follows`;
-export const olderThanLogged = (counter: number, logged: number) =>
-  `is older than the log says (write ${counter} of ${logged})`;
+export const FAULTS = {
+  edited: "was edited after it was logged",
+  missing: "is in the log, but missing",
+  unlogged: "was written by no logged transaction",
+  notFollowedBy: (key: string) => `is not the entry that ${key} follows`,
+  older: (counter: number, logged: number) => `is older than the log says (write ${counter} of ${logged})`,
+};
 
 /** `entry` is what the log now has in the place of `seen`. */
 export function forgotten(seen: Head, entry: StoredObject | undefined): Fault | undefined {

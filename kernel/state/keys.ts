@@ -54,4 +54,3 @@ export const pluginPrefix = (plugin: string) => `${PLUGINS}${nameOf(plugin)}/`;
 export const claimKey = (id: string) => `${CLAIMS}${id}.json`;
 export const lateKey = (id: string) => `${LATE}${id}.json`;
 export const logKey = (sequence: number) => `${LOG}${String(sequence).padStart(10, "0")}.json`;
-export const planKey = (id: string, part: "plan" | "meta" | "progress") => `${PLANS}${id}.${part}.json`;

@@ -4,15 +4,7 @@ import { FORMAT } from "../model/format.ts";
 import type { BaseRecord } from "../model/record.ts";
 import type { Head, LogMemory } from "../ports/sealer.ts";
 import type { Version } from "../ports/store.ts";
-import {
-  EDITED,
-  forgotten,
-  MISSING,
-  notFollowedBy,
-  olderThanLogged,
-  UNLOGGED,
-  type Fault,
-} from "./faults.ts";
+import { FAULTS, forgotten, type Fault } from "./faults.ts";
 import { LEDGER, LOG, logKey } from "./keys.ts";
 import { LOG_ENTRY, type LogEntry } from "./log.ts";
 import { unlessOvertaken, type Fetched, type Objects, type Versioned } from "./objects.ts";
@@ -76,11 +68,11 @@ export class Ledger {
       const { key, data } = record;
       const [counter = 0, txn] = before.records.get(key) ?? [];
       missing.delete(key);
-      if (data.counter < counter) faults.push([key, olderThanLogged(data.counter, counter)]);
+      if (data.counter < counter) faults.push([key, FAULTS.older(data.counter, counter)]);
       else if (data.counter > counter) unlogged.push(record);
-      else if (data.txn !== txn) faults.push([key, EDITED]);
+      else if (data.txn !== txn) faults.push([key, FAULTS.edited]);
     }
-    for (const key of missing) faults.push([key, MISSING]);
+    for (const key of missing) faults.push([key, FAULTS.missing]);
     if (unlogged.length > 0) faults.push(...(await this.#unexplained(unlogged, before)));
 
     if (faults.length > 0) throw this.#tampered(faults);
@@ -106,7 +98,7 @@ export class Ledger {
       if (data.kind === "begin") allowed.set(data.txn, new Set(data.addresses));
     return records
       .filter(({ data }) => !allowed.get(data.txn)?.has(data.address))
-      .map(({ key }) => [key, UNLOGGED]);
+      .map(({ key }) => [key, FAULTS.unlogged]);
   }
 
   async #advance(): Promise<Account> {
@@ -157,7 +149,7 @@ export class Ledger {
       const entry = atHand?.get(key) ?? (await this.objects.read(LOG_ENTRY, key));
       if (!entry) return entries;
       if (entry.data.previous !== (hash ?? null))
-        throw this.#tampered([[logKey(sequence), notFollowedBy(key)]]);
+        throw this.#tampered([[logKey(sequence), FAULTS.notFollowedBy(key)]]);
       entries.push(entry);
       hash = sha256(entry.body);
     }

@@ -5,15 +5,7 @@ import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { LogMemory } from "../ports/sealer.ts";
 import { CLAIM } from "./claims.ts";
-import {
-  EDITED,
-  forgotten,
-  MISSING,
-  notFollowedBy,
-  olderThanLogged,
-  UNLOGGED,
-  type Fault,
-} from "./faults.ts";
+import { FAULTS, forgotten, type Fault } from "./faults.ts";
 import { CLAIMS, LATE, LOG, logKey, MARKS, META, PLANS, PLUGINS, READS } from "./keys.ts";
 import { LATE_RESULT } from "./late.ts";
 import { LOG_ENTRY, type LogEntry, type LoggedRecord } from "./log.ts";
@@ -65,7 +57,7 @@ export async function verifyState(state: State): Promise<Verification> {
   await readEach(await objects.list(CLAIMS), (key) => objects.read(CLAIM, key));
   await readEach(await objects.list(LATE), (key) => objects.read(LATE_RESULT, key));
   if (seal) {
-    const others = [...(await objects.list(PLANS)), ...(await seal.raw.list(PLUGINS))];
+    const others = [...(await objects.list(PLANS)), ...(await seal.store.list(PLUGINS))];
     await readEach(others, (key) => seal.store.get(key));
   }
 
@@ -104,7 +96,7 @@ function* chainFaults(log: readonly Fetched<LogEntry>[]): Iterable<Fault> {
     if (key !== logKey(data.sequence)) yield [key, `holds entry ${data.sequence}`];
     else if (data.sequence === 1) continue;
     else if (!hashes.has(previous)) yield [previous, "is missing"];
-    else if (hashes.get(previous) !== data.previous) yield [previous, notFollowedBy(key)];
+    else if (hashes.get(previous) !== data.previous) yield [previous, FAULTS.notFollowedBy(key)];
   }
 }
 
@@ -124,11 +116,11 @@ function* recordFaults(
     const highest = (settled.get(key) ?? []).reduce((most, { counter }) => Math.max(most, counter), 0);
     const same = all.get(key)?.find(({ counter }) => counter === data.counter);
     settled.delete(key);
-    if (data.counter < highest) yield [key, olderThanLogged(data.counter, highest)];
-    else if (same && same.hash !== sha256(body)) yield [key, EDITED];
-    else if (!same && !allowed.get(data.txn)?.has(data.address)) yield [key, UNLOGGED];
+    if (data.counter < highest) yield [key, FAULTS.older(data.counter, highest)];
+    else if (same && same.hash !== sha256(body)) yield [key, FAULTS.edited];
+    else if (!same && !allowed.get(data.txn)?.has(data.address)) yield [key, FAULTS.unlogged];
   }
-  for (const key of settled.keys()) yield [key, MISSING];
+  for (const key of settled.keys()) yield [key, FAULTS.missing];
 }
 
 function historiesOf(log: readonly Fetched<LogEntry>[]): Map<string, LoggedRecord[]> {

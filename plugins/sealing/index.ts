@@ -20,7 +20,10 @@ export function sealing(source: IdentitySource): Plugin {
           // What is expected is read first, so that another run's progress cannot pass for a rollback.
           const expected = new Expectations(store.location, context, source.configDir);
           const found = await store.get(CHAIN);
-          if (!found) return void expected.requireNone();
+          if (!found) {
+            expected.requireNone();
+            return undefined;
+          }
           const { openSeal, caller } = await load();
           return openSeal(store, found, expected, caller);
         },

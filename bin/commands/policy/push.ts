@@ -1,16 +1,19 @@
 import { pushPolicies } from "../../../plugins/policy-sandbox/operations.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
+import { COMMIT_PIN } from "../../render/seal.ts";
 
 export default class PolicyPush extends BaseCommand<typeof PolicyPush> {
   static override summary = "Store this root's policies in the state, where they bind every checkout";
   static override flags = json;
 
   async run(): Promise<void> {
-    const policies = await this.inRoot(pushPolicies);
+    const [policies, trust] = await this.inRoot(
+      async (workspace) => [await pushPolicies(workspace), await workspace.trust()] as const,
+    );
     this.answer(
       () => ({ policies }),
-      () => policies.map(({ name, outcome }) => `${name}: ${outcome}`),
+      () => [...policies.map(({ name, outcome }) => `${name}: ${outcome}`), ...(trust ? [COMMIT_PIN] : [])],
     );
   }
 }

@@ -1,6 +1,7 @@
 import { Args } from "@oclif/core";
 import { removePolicy } from "../../../plugins/policy-sandbox/operations.ts";
 import { BaseCommand } from "../../base-command.ts";
+import { COMMIT_PIN } from "../../render/seal.ts";
 
 export default class PolicyRemove extends BaseCommand<typeof PolicyRemove> {
   static override summary = "Remove a pushed policy from the state";
@@ -9,7 +10,13 @@ export default class PolicyRemove extends BaseCommand<typeof PolicyRemove> {
   };
 
   async run(): Promise<void> {
-    await this.inRoot((workspace) => removePolicy(workspace, this.args.name));
-    this.print([`Removed ${this.args.name} from the state. A copy in a policy folder stays in force.`]);
+    const trust = await this.inRoot(async (workspace) => {
+      await removePolicy(workspace, this.args.name);
+      return workspace.trust();
+    });
+    this.print([
+      `Removed ${this.args.name} from the state. A copy in a policy folder stays in force.`,
+      ...(trust ? [COMMIT_PIN] : []),
+    ]);
   }
 }

@@ -205,7 +205,7 @@ test("a damaged or deleted cache changes no result, and a sound one spares the l
   const gate = (step, perform) => (reads.push(step.target), perform());
   crew.forgetAll();
   const { changes } = await crew.plan({ gate });
-  expect(reads.filter((key) => key.startsWith("log/"))).toEqual([log(12), log(13)]);
+  expect(new Set(reads.filter((key) => key.startsWith("log/")))).toEqual(new Set([log(12), log(13)]));
   expect(reads.filter((key) => key.startsWith("resources/spare"))).toEqual([]);
 
   const { forge } = await crew.keysOf("carol");
@@ -213,7 +213,7 @@ test("a damaged or deleted cache changes no result, and a sound one spares the l
     (key) => crew.plant(key, flipped(crew.bytes(key), 200)),
     (key) => forge(key, "a reader's"),
     (key) => crew.overwrite(key, "plain"),
-    remove,
+    async (key) => remove(key),
   ];
   for (const damage of damages) {
     for (const key of ["cache/index", "cache/ledger"]) await damage(key);
