@@ -130,11 +130,21 @@ function interpolate({ parts, bytes, at }: Of<"interpolation">, env: Env): Outco
   const texts = pieces.filter((piece) => typeof piece === "string" || piece instanceof Uint8Array);
   const joined = bytes
     ? Buffer.concat(texts.map((text) => Buffer.from(text)))
-    : texts.reduce<string>(
-        (sofar, text) => sofar + (typeof text === "string" ? text : Buffer.from(text).toString()),
-        "",
-      );
+    : texts.reduce<string>((sofar, text) => sofar + (typeof text === "string" ? text : textOf(text)), "");
   return checkSize(joined, env.vertex, at);
+}
+
+/** As in `cue`, a run of invalid bytes gives one U+FFFD, and those that are spelt out all stay. */
+function textOf(bytes: Uint8Array): string {
+  return Buffer.from(bytes)
+    .toString("latin1")
+    .split("\xef\xbf\xbd")
+    .map((piece) =>
+      Buffer.from(piece, "latin1")
+        .toString()
+        .replace(/\uFFFD+/g, "\uFFFD"),
+    )
+    .join("\uFFFD");
 }
 
 /** A part of the message that fails is left out, so that it does not hide the error. */

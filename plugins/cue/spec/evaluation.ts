@@ -1,5 +1,4 @@
 import {
-  addressOf,
   parsePath,
   type Address,
   type Attributes,

@@ -21,6 +21,7 @@ const ITERATED = [
 
 /** Each program, and the JSON of its field `x` with every digit and in order. */
 const VALUES = [
+  [String.raw`x: [len("\('a\xff\xfe\xc3b')"), len("\('\xff\xef\xbf\xbd\xef\xbf\xbd\xff\xff')")]`, "[5,12]"],
   ["#E: {l: #E} | int, x: #E & {l: l: 1}", '{"l":{"l":1}}'],
   ["#S: {a: int, b: a + 1} | null, x: (#S & {a: 1}).b", "2"],
   [
