@@ -102,7 +102,7 @@ function flattened(path: Path, type: string): TfAddress {
 
 export function toName(text: string): string {
   const name = text.replace(/[^\p{ID_Continue}-]/gu, "_");
-  return isName(name) ? name : `_${name}`;
+  return /^[\p{ID_Start}_]/u.test(name) ? name : `_${name}`;
 }
 
 /** `$aws` is the default configuration, and `$aws_west` or `$west` the alias `west`. */

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { appliedByTofu, requiring } from "../cli/terraform.ts";
+import { block, Estate, stateOf } from "../plugins/tfstate/support.ts";
 import { startMoto, type Moto } from "../support/moto.ts";
 import { describeWith, toolPath } from "../support/tools.ts";
 
@@ -95,5 +96,41 @@ describeWith(["aws-provider", "moto_server", "tofu", "cue"], "to and from OpenTo
 
     await root.ok("apply", "first.plan");
     await root.handBack();
+  });
+
+  test("an identity goes in and comes out, and a group leaves its rules to the resources that manage them", async () => {
+    const id = "sg-0123456789abcdef0";
+    const identity = { account_id: "123456789012", id, region: "eu-west-1" };
+    const ports = { from_port: 22, to_port: 22, protocol: "tcp", cidr_blocks: ["10.0.0.0/8"] };
+    const group = {
+      id,
+      name: "ssh",
+      description: "",
+      region: "eu-west-1",
+      ingress: [ports],
+      revoke_rules_on_delete: false,
+    };
+    const rule = {
+      ...ports,
+      id: "sgrule-1",
+      type: "ingress",
+      region: "eu-west-1",
+      security_group_id: id,
+      self: false,
+    };
+    const root = new Estate({}, moto.env);
+    await root.import(
+      stateOf([
+        block("aws_security_group.ssh", [
+          { schema_version: 1, attributes: group, identity_schema_version: 0, identity },
+        ]),
+        block("aws_security_group_rule.ssh", [{ schema_version: 2, attributes: rule }]),
+      ]),
+    );
+    expect(root.spec()).toContain('aws_security_group & { description: "" name: "ssh" }');
+    expect(root.spec()).toContain("security_group_id: aws_security_group.ssh.id");
+    expect((await root.export()).resources[0].instances).toMatchObject([
+      { identity_schema_version: 0, identity },
+    ]);
   });
 });

@@ -5,6 +5,7 @@ import {
   isList,
   isSet,
   partsOf,
+  toJson,
   typeOfPart,
 } from "../../../kernel/index.ts";
 import type { Marked, Path, Type, Value } from "../../../kernel/index.ts";
@@ -82,7 +83,7 @@ export function express(
     const [only] = pieces;
     for (const piece of pieces) if (typeof piece !== "string") reads.add(piece.entry);
     if (pieces.length === 1 && typeof only === "object") return reference(pathOf(only));
-    if (typeof part !== "string") return { source: String(part as Exclude<Value, object | symbol>) };
+    if (typeof part !== "string") return { source: toJson(part) };
     return text(
       only ? pieces.map((piece): Piece => (typeof piece === "string" ? piece : pathOf(piece))) : [part],
     );

@@ -122,14 +122,14 @@ export class InputFinder {
   }
 }
 
-/** What turns unknown only follows from what else changes, unless nothing else does. */
+/** The causes alone: the rest of a replacement follows from what forces it, and an unknown from what is known. */
 function changedBy({ after, forcesReplacement }: Proposal, before: Attributes): string[] {
   const differing = Object.keys(before).filter(
     (name) => before[name] !== null && !equal(before[name], partOf(after, name)),
   );
   const forcing = new Set(forcesReplacement.map(([name]) => name));
-  const causes = differing.filter((name) => forcing.has(name) || isWhollyKnown(partOf(after, name) ?? null));
-  return causes.length > 0 ? causes : differing;
+  const known = differing.filter((name) => isWhollyKnown(partOf(after, name) ?? null));
+  return [differing.filter((name) => forcing.has(name)), known].find(({ length }) => length > 0) ?? differing;
 }
 
 /** One object at each level of detail. */

@@ -1,14 +1,5 @@
-import { messageOf, PravoError } from "../../../kernel/index.ts";
-import type {
-  Address,
-  Attributes,
-  Marked,
-  Mode,
-  Plan,
-  Resource,
-  Schema,
-  Workspace,
-} from "../../../kernel/index.ts";
+import { messageOf, PravoError, type Plan, type Workspace } from "../../../kernel/index.ts";
+import type { Address, Attributes, Marked, Mode, Resource, Schema } from "../../../kernel/index.ts";
 import type { Nameable } from "../names.ts";
 
 /** What Terraform's format holds and a plan does not. */

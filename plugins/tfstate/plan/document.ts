@@ -1,6 +1,6 @@
 import { digestOf, ensure, fromPlanned, isWhollyKnown, parsePath, shown } from "../../../kernel/index.ts";
 import type { Address, Marked, Path, Plan, Reveal, Value, Workspace } from "../../../kernel/index.ts";
-import { formatAddress, formatModule, parseProvider } from "../addresses.ts";
+import { blockOf, formatAddress, formatModule, parseProvider } from "../addresses.ts";
 import { COMMON_VERSION, toName } from "../names.ts";
 import { typeOf, typeOfObject } from "../values.ts";
 import { configurationOf } from "./configuration.ts";
@@ -124,9 +124,15 @@ function reasonOf(
 function moduleValues(entries: readonly Entry[], side: keyof Sides): ModuleValues {
   const root: ModuleValues = {};
   const modules = new Map<string, ModuleValues>();
+  const blocks = new Map(
+    entries.map(({ address, change, name }) => [change?.from ?? address, blockOf(name.address)]),
+  );
   for (const entry of entries) {
-    const { [side]: marked, name, prior, change } = entry;
-    if (!marked || (side === "before" && change?.import !== undefined)) continue;
+    const { [side]: marked, name, prior } = entry;
+    if (!marked) continue;
+    const dependencies = new Set(
+      side === "before" ? prior?.edges.flatMap((edge) => blocks.get(edge) ?? []) : [],
+    );
     const module = name.address.module.reduce((parent, _, i, steps) => {
       const address = formatModule(steps.slice(0, i + 1));
       return ensure(modules, address, () => {
@@ -140,6 +146,7 @@ function moduleValues(entries: readonly Entry[], side: keyof Sides): ModuleValue
       schema_version: prior?.schemaVersion ?? entry.schema?.version ?? 0,
       values: known(marked.value),
       sensitive_values: secretsIn(marked, entry),
+      depends_on: dependencies.size > 0 ? [...dependencies].sort() : undefined,
       tainted: side === "before" ? prior?.tainted : undefined,
       deposed_key: deposedKey(entry),
     });
