@@ -65,8 +65,8 @@ export class Declarer {
       settings.digest !== null && isWhollyKnown(shown.value)
         ? digestOf([node.type, provider, shown, edges, evaluated.lifecycle])
         : null;
+    // Node 20 takes ten times as long to add fields after a leading spread, here and on every hot path.
     return {
-      ...evaluated,
       node,
       schema,
       provider,
@@ -76,6 +76,7 @@ export class Declarer {
       providerReads: settings.reads,
       edges,
       hash,
+      ...evaluated,
     };
   }
 
@@ -97,12 +98,13 @@ export class Declarer {
 
   /** Data sources have no record, so an edge passes through them to the resources behind. */
   #edges(reads: readonly Address[]): Address[] {
-    return sortedSet(
-      reads.flatMap((read) => {
-        const node = this.nodes.get(read);
-        return node?.kind === "data" ? (this.#dataEdges.get(read) ?? this.declare(node).edges) : [read];
-      }),
-    );
+    const edges: Address[] = [];
+    for (const read of reads) {
+      const node = this.nodes.get(read);
+      if (node?.kind === "data") edges.push(...(this.#dataEdges.get(read) ?? this.declare(node).edges));
+      else edges.push(read);
+    }
+    return sortedSet(edges);
   }
 }
 

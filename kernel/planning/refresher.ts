@@ -9,7 +9,7 @@ import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
 import { markKey } from "../state/keys.ts";
-import { findingOf, MARK, saveReadTimes } from "../state/marks.ts";
+import { findingOf, MARK, saveReadTimes, type ReadTimeOf } from "../state/marks.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
@@ -55,7 +55,7 @@ export class Refresher {
   constructor(
     private readonly workspace: Workspace,
     private readonly snapshot: Snapshot,
-    private readonly readTimes: ReadonlyMap<string, Timestamp>,
+    private readonly readTimeOf: ReadTimeOf,
     private readonly mode: Refresh,
     private readonly rootAge: number,
   ) {
@@ -69,6 +69,11 @@ export class Refresher {
 
   declare(address: Address, lifecycle: Lifecycle): void {
     this.#lifecycles.set(address, lifecycle);
+  }
+
+  /** False while no real object has been known to differ from its record, which is the usual case. */
+  get hasDivergences(): boolean {
+    return this.#divergences.size > 0 || this.snapshot.marks.size > 0;
   }
 
   divergence(address: Address): Divergence | undefined {
@@ -96,9 +101,10 @@ export class Refresher {
   }
 
   /** `looking` is true when the plan has reached it or one of its readers; `doubtful`, when age is no excuse. */
-  wants(address: Address, { looking = false, doubtful = false } = {}): boolean {
+  wants(address: Address, { looking = false, doubtful = false }): boolean {
     if (!this.snapshot.resources.has(address) || this.mode === "false") return false;
-    if (typeof this.mode === "object" || this.mode === "all") return this.#choose().has(address);
+    if (typeof this.mode === "object" || this.mode === "all")
+      return (this.#chosen ??= this.#choose()).has(address);
     return (looking || this.mode === "expired") && (doubtful || this.isOverdue(address));
   }
 
@@ -138,14 +144,11 @@ export class Refresher {
     const readings = [...this.readings].filter(([address]) => !this.#elsewhere.has(address));
     if (readings.length === 0) return;
     await state.prepareToWrite();
-    await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
+    if (this.hasDivergences)
+      await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
     await mapLimited(this.snapshot.spentMarks, (mark) => state.objects.remove(mark));
     const times = new Map(readings.map(([address, { time }]) => [this.snapshot.storedAt(address), time]));
-    await saveReadTimes(
-      state.objects,
-      times,
-      (address) => !times.has(address) && this.snapshot.record(address)?.resource === null,
-    );
+    await saveReadTimes(state.objects, times, (address) => this.snapshot.record(address)?.resource === null);
   }
 
   #differences(
@@ -187,7 +190,7 @@ export class Refresher {
   /** An apply sees the real object too. */
   #lastRead(address: Address): Timestamp {
     const [read = "", applied = ""] = [
-      this.readTimes.get(this.snapshot.storedAt(address)),
+      this.readTimeOf(this.snapshot.storedAt(address)),
       this.snapshot.record(address)?.changed?.time,
     ];
     return (read > applied ? read : applied) || timestamp(0);
@@ -195,11 +198,9 @@ export class Refresher {
 
   #choose(): ReadonlySet<Address> {
     const { due = false, limit } = typeof this.mode === "object" ? this.mode : {};
-    return (this.#chosen ??= new Set(
-      [...this.snapshot.resources.keys()]
-        .filter((address) => !due || this.isOverdue(address))
-        .sort((a, b) => ascending(this.#lastRead(a), this.#lastRead(b)) || ascending(a, b))
-        .slice(0, limit),
-    ));
+    const eligible = [...this.snapshot.resources.keys()].filter((address) => !due || this.isOverdue(address));
+    const oldestFirst = (a: Address, b: Address) =>
+      ascending(this.#lastRead(a), this.#lastRead(b)) || ascending(a, b);
+    return new Set(limit === undefined ? eligible : eligible.sort(oldestFirst).slice(0, limit));
   }
 }

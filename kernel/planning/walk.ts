@@ -56,9 +56,9 @@ export class Walk {
   }
 
   get superseded(): boolean {
-    return [...this.visits].some(
-      ([address, { divergence }]) => divergence !== this.context.refresher.divergence(address),
-    );
+    const { refresher } = this.context;
+    if (!refresher.hasDivergences) return false;
+    return [...this.visits].some(([address, { divergence }]) => divergence !== refresher.divergence(address));
   }
 
   /** The nodes that wait for a deferred part. */
@@ -156,19 +156,19 @@ export class Walk {
 
   async #visitResource(declaration: Declaration): Promise<void> {
     const { address } = declaration.node;
-    const causes = this.#causesOf(declaration);
-    await this.refresh(address, false);
+    if (this.context.refresher.wants(address, { doubtful: true })) await this.refresh(address, false);
 
     let effect: Effect | undefined;
-    if (reasonsToPlan(declaration, causes, this.context).length > 0) {
+    if (reasonsToPlan(declaration, [], this.context).length > 0) {
+      const causes = this.#causesOf(declaration);
       this.reached.add(address);
       await this.#refreshUpstream([address, ...declaration.edges]);
       const existing = this.existing(address);
       effect = await propose(declaration, existing, this.context);
       if (existing && !isWhollyKnown(declaration.settings.value))
         this.lagging.add(declaration.provider.address);
+      if (effect) this.#draft(declaration, effect, reasonsToPlan(declaration, causes, this.context), causes);
     }
-    if (effect) this.#draft(declaration, effect, reasonsToPlan(declaration, causes, this.context), causes);
     const resource = effect && "next" in effect ? effect.next : this.context.snapshot.resources.get(address);
     const value =
       effect && "after" in effect ? fromPlanned(effect.after) : resource ? markedOf(resource) : undefined;
@@ -236,7 +236,6 @@ export class Walk {
   ): void {
     const { address, type } = node;
     this.drafts.set(address, {
-      ...effect,
       address,
       type,
       reasons,
@@ -244,18 +243,20 @@ export class Walk {
       reads: sortedSet([...reads, ...providerReads]),
       edges,
       hash,
+      ...effect,
     });
   }
 
-  #leave(address: Address, visit: Visit): void {
-    this.visits.set(address, { ...visit, divergence: this.context.refresher.divergence(address) });
-    if (!visit.value) return;
-    this.context.workspace.redactor.learn(visit.value);
-    this.graph.evaluation.supply(address, visit.value);
+  #leave(address: Address, { value, edges }: Visit): void {
+    this.visits.set(address, { value, edges, divergence: this.context.refresher.divergence(address) });
+    if (!value) return;
+    this.context.workspace.redactor.learn(value);
+    this.graph.evaluation.supply(address, value);
   }
 
   /** A quiet difference is drift if this node would evaluate otherwise with it. */
   #promoteWhatItReads(reader: Address, evaluated: Evaluated): void {
+    if (!this.context.refresher.hasDivergences) return;
     const suspects = evaluated.reads.flatMap((address) => {
       const { value, divergence } = entryOf(this.visits, address);
       const draft = this.drafts.get(address);

@@ -65,7 +65,7 @@ export class Connection {
 
   validate(mode: Mode | "settings", config: Attributes): Promise<void> {
     return this.#once(["validate", mode], config, async (provider, base) => {
-      const mistakes = (await provider.validate?.({ ...base, mode, config })) ?? [];
+      const mistakes = (await provider.validate?.({ mode, config, ...base })) ?? [];
       if (mistakes.length > 0) throw new PravoError("invalid-spec", mistakes);
     });
   }
@@ -73,18 +73,18 @@ export class Connection {
   upgrade(object: RemoteObject | Resource): Promise<RemoteObject> {
     const stored = objectOf(object);
     if ("provider" in object && this.#wrote(object)) return Promise.resolve(stored);
-    return this.call(async (provider, base) => provider.upgrade?.({ ...base, stored }) ?? stored);
+    return this.call(async (provider, base) => provider.upgrade?.({ stored, ...base }) ?? stored);
   }
 
   /** Null when the object is gone. */
   read(prior: RemoteObject): Promise<RemoteObject | null> {
-    return this.call((provider, base) => provider.read({ ...base, prior }));
+    return this.call((provider, base) => provider.read({ prior, ...base }));
   }
 
   /** Null when no object has this id. */
   import(id: string): Promise<RemoteObject | null> {
     return this.#once(["import", this.address, id], null, async (provider, base) => {
-      if (provider.import) return provider.import({ ...base, id });
+      if (provider.import) return provider.import({ id, ...base });
       throw new PravoError("failed", {
         summary: `its provider cannot import a ${this.type}`,
         next: "Remove $import.",
@@ -95,15 +95,17 @@ export class Connection {
   /** A plan to show. One to apply comes from `plan`, and belongs to its resource alone. */
   preview(request: PlanRequest): Promise<Proposal> {
     const question = ["plan", request.prior, request.ignoreChanges];
-    return this.#once(question, request.config, (provider, base) => provider.plan({ ...base, ...request }));
+    return this.#once(question, request.config, (provider, { type, warn }) =>
+      provider.plan({ type, warn, ...request }),
+    );
   }
 
   plan(request: PlanRequest): Promise<Proposal> {
-    return this.call((provider, base) => provider.plan({ ...base, ...request }));
+    return this.call((provider, { type, warn }) => provider.plan({ type, warn, ...request }));
   }
 
   apply(request: PlanRequest, proposal: Proposal): Promise<Applied> {
-    return this.call((provider, base) => provider.apply({ ...base, ...request, proposal }));
+    return this.call((provider, base) => provider.apply({ proposal, ...request, ...base }));
   }
 
   async query(config: Attributes): Promise<Marked<Attributes>> {
@@ -112,7 +114,7 @@ export class Connection {
       if (!provider.query)
         throw new PravoError("failed", { summary: "its provider cannot read data sources" });
       const sensitive: Path[] = [];
-      const value = await provider.query({ ...base, config, markSensitive: (path) => sensitive.push(path) });
+      const value = await provider.query({ config, markSensitive: (path) => sensitive.push(path), ...base });
       return { value, sensitive };
     });
   }

@@ -34,7 +34,9 @@ export class RecordIndex {
       if (record) this.remember(record);
       else this.#known.delete(key);
     });
-    return listed.flatMap(({ key }) => (this.#known.get(key) as Versioned<T> | undefined) ?? []);
+    return listed
+      .map(({ key }) => this.#known.get(key))
+      .filter((record) => record !== undefined) as Versioned<T>[];
   }
 
   remember({ key, version, data }: Versioned<BaseRecord>): void {

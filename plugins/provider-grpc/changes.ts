@@ -97,7 +97,9 @@ export class Changes {
 
     const config = ignoring(written);
     const question: Transition = {
-      ...from,
+      state: from.state,
+      private: from.private,
+      identity: from.identity,
       type: call.type,
       config: encodeObject(schema, config, before),
       planned: encodeObject(schema, propose(schema, before.value, config), before),
