@@ -25,6 +25,8 @@ export type {
 export { ExactNumber, parseNumber, PravoError, UNKNOWN, VersionConflict } from "./kernel/index.ts";
 export type {
   Attributes,
+  Crypto,
+  CryptoSuite,
   Diagnostic,
   Plugin,
   PluginHost,

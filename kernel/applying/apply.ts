@@ -19,8 +19,6 @@ import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { obstacle, select, stalePlan } from "./selection.ts";
 
-export type { ApplyResult };
-
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
   readonly only?: readonly Address[];

@@ -8,8 +8,6 @@ import { listSome, onlyFlag } from "../model/words.ts";
 import type { Plan } from "../plans/plan.ts";
 import { conflictReasons, type Judgement, type Step } from "../plans/status.ts";
 
-export { inputChanges } from "../plans/inputs.ts";
-
 /** The steps to run, in apply order: all that remain, or the closed part that `only` names. */
 export function select(
   { changes }: Plan,

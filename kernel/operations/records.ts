@@ -48,5 +48,3 @@ export async function readOutputs(workspace: Workspace): Promise<Map<Address, Ma
   const outputs = [...(await snapshotOf(workspace)).outputs].sort(([a], [b]) => (a < b ? -1 : 1));
   return new Map(outputs.map(([address, value]) => [address, workspace.redactor.markEchoes(value)]));
 }
-
-export { readHistory, type History } from "./history.ts";

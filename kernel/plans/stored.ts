@@ -11,10 +11,6 @@ import { DIGEST_MISMATCH, unusablePlan } from "./plan-file.ts";
 import type { SavedPlan } from "./plan.ts";
 import { judge } from "./status.ts";
 
-export { listPlans } from "./listing.ts";
-export { storePlan } from "./storing.ts";
-export { planSummaryDocument } from "./summary.ts";
-
 export interface StoredPlan extends SavedPlan {
   readonly id: string;
   /** In full. The id is only its start. */

@@ -2,16 +2,11 @@ import { access, constants, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PravoError } from "../../../kernel/index.ts";
 import type { GrpcOptions } from "../index.ts";
+import { differs, type Build } from "./build.ts";
 import { Cache, type Folder } from "./cache.ts";
-import { LOCK_FILE, type Digests } from "./lock.ts";
-import { parseSource, PLATFORM } from "./mirror.ts";
+import type { Digests } from "./lock.ts";
+import { parseSource } from "./mirror.ts";
 import type { InstallRequest } from "./offers.ts";
-
-/** One build of a provider, as the lock file names it. With neither digest, any build of the version will do. */
-export interface Build extends Digests {
-  readonly source: string;
-  readonly version: string;
-}
 
 /** Finds the files of pinned providers. Only with a request to install does it download or repair them. */
 export class Binaries {
@@ -81,17 +76,5 @@ async function programIn(folder: string, { source, version }: Build): Promise<st
     summary: `the package of ${source} ${version} holds no program named ${prefix}`,
     detail: `Looked in ${folder}`,
     next: "Use the provider's own release.",
-  });
-}
-
-export function differs(
-  { source, version, hash, archive }: Build,
-  found: readonly string[],
-  next = `Name a mirror with the pinned build in PRAVO_PROVIDER_MIRROR. If you trust this one, remove ${source} from ${LOCK_FILE} and run \`pravo init\`.`,
-): PravoError {
-  return new PravoError("failed", {
-    summary: `the provider ${source} ${version} differs from the one pinned in ${LOCK_FILE}, and was not run`,
-    detail: [`pinned checksum for ${PLATFORM}: ${hash ?? archive ?? ""}`, ...found].join("\n"),
-    next,
   });
 }

@@ -1,6 +1,7 @@
 import { open, type FileHandle } from "node:fs/promises";
 import { PravoError } from "../../../kernel/index.ts";
-import { differs, type Binaries, type Build } from "./binaries.ts";
+import type { Binaries } from "./binaries.ts";
+import { differs, type Build } from "./build.ts";
 import type { Folder } from "./cache.ts";
 import { hashFile, ifPresent, using } from "./files.ts";
 import { LOCK_FILE, type Digests } from "./lock.ts";

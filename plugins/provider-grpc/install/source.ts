@@ -8,7 +8,8 @@ import {
 import { Catalogue, pack } from "../catalogue.ts";
 import type { GrpcOptions } from "../index.ts";
 import type { Launch } from "../wire/process.ts";
-import { Binaries, type Build } from "./binaries.ts";
+import { Binaries } from "./binaries.ts";
+import type { Build } from "./build.ts";
 import { acceptor } from "./constraints.ts";
 import { explainFileError } from "./files.ts";
 import { LOCK_FILE, readLock, type Pin } from "./lock.ts";

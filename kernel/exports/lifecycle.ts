@@ -1,2 +1,0 @@
-export { idOf } from "../model/record.ts";
-export type { PlanSummaryDocument } from "../plans/summary.ts";

@@ -1,2 +1,0 @@
-export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey } from "../ports/crypto.ts";
-export * from "../model/format.ts";
