@@ -48,7 +48,8 @@ export class InputFinder {
       if (!proposal) return undefined;
       if (proposal.action === "none") return { config, flaws };
 
-      const changed = changedBy(proposal, attributes);
+      // What is left out on purpose is the provider's to keep, so it differs only in how it is spelt.
+      const changed = changedBy(proposal, attributes).filter((name) => !omitted.has(name));
       const fuller = changed.flatMap((name) => {
         const later = DETAILS.slice(
           DETAILS.findIndex((detail) => detail === (choices.get(name) ?? usual)) + 1,

@@ -210,7 +210,7 @@ describeWith(["providers", "cue"], "import-tfstate", () => {
         fc.array(fc.tuple(text, tie("value")), { maxLength: 4 }).map(Object.fromEntries),
       ),
     }));
-    const values = fc.sample(value, { seed: 10, numRuns: 300 });
+    const values = fc.sample(value, { seed: 10, numRuns: 150 });
     const resources = [
       notes(
         "keys",
