@@ -88,11 +88,12 @@ export async function transact<T>(
   lease.keepAlive();
 
   let transaction: Transaction | undefined;
+  let result: T;
   try {
     transaction = new Transaction(state, lease, request, await state.snapshot());
     // What was read after an unlock may be the next holder's work, which a conditional write would not spare.
     if (!(await lease.confirm())) throw lostClaim();
-    return await body(transaction);
+    result = await body(transaction);
   } finally {
     try {
       await transaction?.end();
@@ -105,4 +106,6 @@ export async function transact<T>(
       });
     }
   }
+  await state.refreshIndex();
+  return result;
 }

@@ -53,8 +53,10 @@ export async function applyPlan(
   await requireWriter(workspace);
   const { saved, steps, remaining } = await scopeOf(workspace, given, options);
   const { plan } = saved;
-  if (steps.length === 0 && plan.outputs.length === 0)
+  if (steps.length === 0 && plan.outputs.length === 0) {
+    await (await workspace.state()).refreshIndex();
     return { applied: tally([]), left: [...remaining.values()].filter(mutates).length };
+  }
 
   const exclusive = steps.flatMap(writesOf);
   const written = new Set(exclusive);
@@ -82,12 +84,8 @@ export async function applyPlan(
     return runSteps(workspace, saved, transaction, gate, work.judgement, runnable);
   });
 
-  // Neither matters to what was applied: a reservation ends by itself, and the index is only a cache.
-  const tidying = [
-    (await workspace.state()).index.repack(),
-    saved.id && result.left === 0 && releaseReservations(workspace, saved.id),
-  ];
-  await Promise.allSettled(tidying.filter((task) => task instanceof Promise));
+  // A reservation that cannot be released ends by itself.
+  if (saved.id && result.left === 0) await releaseReservations(workspace, saved.id).catch(() => undefined);
   return result;
 }
 

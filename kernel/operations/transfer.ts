@@ -5,6 +5,7 @@ import { mapLimited } from "../model/schedule.ts";
 import type { Seal } from "../ports/sealer.ts";
 import { requireRole } from "../ports/trust.ts";
 import {
+  copyIndex,
   copyLineage,
   copyObjects,
   dropSettled,
@@ -28,7 +29,7 @@ export async function pullState(workspace: Workspace, folder: string): Promise<C
   const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
   if (state.seal) return pullSealed(workspace, state, state.seal, copy);
   await requireFastForward(state, copy);
-  const objects = await copyObjects(state.store, copy.store);
+  const { size: objects } = await copyObjects(state.store, copy.store);
   await dropSettled(state, copy);
   return { objects, location: state.store.location };
 }
@@ -71,7 +72,9 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
         workspace.warn({ summary: `${key} differs in the state, where it may be newer, and is kept` });
       return isUnlogged(key);
     };
-    return { objects: await copyObjects(copy.store, target, { keeps }), location: state.store.location };
+    const copies = await copyObjects(copy.store, target, { keeps });
+    await copyIndex(copy, state, copies);
+    return { objects: copies.size, location: state.store.location };
   } finally {
     await lease.release();
   }

@@ -2,7 +2,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Seal, SealedStore } from "../ports/sealer.ts";
-import type { Store } from "../ports/store.ts";
+import type { Store, Version } from "../ports/store.ts";
 import { within } from "./confined.ts";
 import {
   CLAIMS,
@@ -18,6 +18,7 @@ import {
   RESOURCES,
 } from "./keys.ts";
 import { unlessOvertaken } from "./objects.ts";
+import { outputRecords, resourceRecords } from "./records.ts";
 import type { State } from "./state.ts";
 
 const MAX_PASSES = 5;
@@ -83,7 +84,7 @@ export async function mirrorSealed({ raw, chainKey }: Seal, to: State): Promise<
     ({ key }) => isObjectKey(key) && (key.startsWith(CLAIMS) || !standing.has(key)),
   );
   await mapLimited(dropped, (object) => to.objects.remove(object));
-  return copied;
+  return copied.size;
 }
 
 /** A sealed store in which a damaged object reads as empty, so that it can be replaced. */
@@ -115,30 +116,39 @@ interface Copying {
   readonly mayReplace?: (key: string) => boolean;
 }
 
-/** Copies until the source holds still for a whole pass, and says how many objects it has. */
+/** For each key, the versions under which the two stores hold it. */
+export type Copies = ReadonlyMap<string, { readonly from: Version; readonly to: Version }>;
+
+/** Copies until the source holds still for a whole pass. */
 export async function copyObjects(
   from: Store,
   to: SealedStore,
   { first, keeps, mayReplace = (key) => !key.startsWith(LOG) }: Copying = {},
-): Promise<number> {
-  const copied = new Map<string, string>();
+): Promise<Copies> {
+  const copied = new Map<string, { from: Version; to: Version }>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const changed = (await from.list("")).filter(({ key, version }) => copied.get(key) !== version);
+    const changed = (await from.list("")).filter(({ key, version }) => copied.get(key)?.from !== version);
     const groups = [first ? [first] : [], ...GROUPS].map((prefixes) =>
       changed.filter(({ key }) => prefixes.some((prefix) => key.startsWith(prefix))),
     );
-    if (groups.flat().length === 0) return copied.size;
+    if (groups.flat().length === 0) return copied;
 
+    const present = new Set((await to.list("")).map(({ key }) => key));
     for (const group of groups) {
-      await mapLimited(group, async ({ key, version }) => {
-        const [source, target] = await Promise.all([from.get(key), to.get(key)]);
+      await mapLimited(group, async ({ key }) => {
+        const [source, target] = await Promise.all([
+          from.get(key),
+          present.has(key) ? to.get(key) : undefined,
+        ]);
         if (!source) return;
         const stays =
           target && (sha256(target.body) === sha256(source.body) || (target.body.length > 0 && keeps?.(key)));
         // After a conflict, which may be a lost reply, the next pass looks again.
         const expected = target && mayReplace(key) ? target.version : "absent";
-        if (stays || (await unlessOvertaken(to.put(key, source.body, expected, source.signer ?? null))))
-          copied.set(key, version);
+        const version = stays
+          ? target.version
+          : await unlessOvertaken(to.put(key, source.body, expected, source.signer ?? null));
+        if (version) copied.set(key, { from: source.version, to: version });
       });
     }
   }
@@ -146,4 +156,15 @@ export async function copyObjects(
     summary: `${from.location} or ${to.location} kept changing during the copy`,
     next: "Run the command again once the applies have ended.",
   });
+}
+
+/** The source's index holds the records that were copied, so the target's needs none of them read back. */
+export async function copyIndex(from: State, to: State, copies: Copies): Promise<void> {
+  for (const records of [await from.index.load(resourceRecords), await from.index.load(outputRecords)]) {
+    for (const record of records) {
+      const copy = copies.get(record.key);
+      if (copy?.from === record.version) to.index.remember({ ...record, version: copy.to });
+    }
+  }
+  await to.refreshIndex();
 }

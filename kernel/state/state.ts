@@ -84,6 +84,11 @@ export class State {
     return (this.#writable ??= this.#createAndProbe());
   }
 
+  /** Rewrites the index if it is missing or out of date. It is only a cache, so a failure is none of the run's. */
+  async refreshIndex(): Promise<void> {
+    await this.index.repack().catch(() => undefined);
+  }
+
   /** Notes how far this run has taken the log. A failure loses nothing that the next run does not make up. */
   async close(): Promise<void> {
     if (!this.#writable || !this.seal) return;

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { addressOf, forget, listResources, pullState, pushState } from "../../kernel/index.ts";
 import { markKey, resourceKey } from "../../kernel/state/keys.ts";
 import { output, thing } from "./rig/blueprint.ts";
@@ -170,6 +170,23 @@ describe("a copy of a state", () => {
       await push(team);
       expect([(await team.plan()).changes, await team.problems()]).toEqual([[], []]);
     }
+  });
+
+  test("fills an empty store and its index without reading a record there", async () => {
+    const team = await Team.applied(
+      Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`n${i}`, thing()])),
+    );
+    await pull(team);
+    team.store.objects.clear();
+    const get = vi.spyOn(team.store, "get");
+    const recordsRead = () => get.mock.calls.filter(([key]) => key.startsWith("resources/"));
+    await team.run((root) => pushState(root, "copy"));
+    expect([(await team.plan()).changes, recordsRead()]).toEqual([[], []]);
+
+    team.store.objects.delete("cache/index");
+    await team.apply();
+    get.mockClear();
+    expect([(await team.plan()).changes, recordsRead()]).toEqual([[], []]);
   });
 
   test("is not pushed over later history, nor over another state", async () => {
