@@ -6,6 +6,7 @@ import { fromPlanned } from "../model/planned.ts";
 import { markedOf, withDeposed } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { Declarer, markReply, outputOf, resourceOf, type Declaration } from "../planning/declaration.ts";
+import { keepingSecrets } from "../planning/ignored.ts";
 import { outcomeOf } from "../planning/propose.ts";
 
 import type { Gate } from "../plans/gate.ts";
@@ -157,7 +158,7 @@ export class Executor {
     const displaced = current && isInTheWay && destroysLast(change) ? [withDeposed(current)] : [];
     if (isInTheWay && !destroysLast(change)) await this.#destroy(change);
 
-    const declaration = this.#declare(change);
+    const declaration = keepingSecrets(this.#declare(change), action === "update" ? current : null);
     const connection = await this.#connect(declaration);
     const config = declaration.config.value;
     if (change.config.unknown.length > 0 || change.provisional) await connection.validate("resource", config);

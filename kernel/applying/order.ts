@@ -1,9 +1,9 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, mutates, type Action, type Change } from "../model/change.ts";
+import { destroys, forgets, type Action, type Change } from "../model/change.ts";
 import { ensure, entryOf } from "../model/collections.ts";
 import { cycles } from "../model/graph.ts";
+import { doomedBy, namesOf, namesTaken } from "../model/names.ts";
 import { inOrder } from "../model/schedule.ts";
-import type { Attributes } from "../model/value.ts";
 
 /** A replace is two operations, with those of its dependents between them. */
 export interface Operation {
@@ -24,18 +24,8 @@ const destroyOf = (address: Address) => `${address}\u0000`;
 const buildOf = (address: Address) => `${address}\u0001`;
 const after = (later: string, earlier: readonly string[]) => earlier.map((key): Edge => [later, key]);
 
-/** The attributes by which providers commonly tell one real object from another of its type. */
-const NAMING = ["name", "path", "filename", "bucket", "key", "identifier"];
-
-/** Meeting points: each is passed once all that bears this type, or this name, is destroyed. */
-const typeFreed = (type: string) => `\u0000${type}`;
-
-function namesFreed(type: string, attributes: Attributes): string[] {
-  return NAMING.flatMap((attribute) => {
-    const name = attributes[attribute];
-    return typeof name === "string" ? `${typeFreed(type)} ${attribute} ${name}` : [];
-  });
-}
+/** A meeting point, which is passed once all that bears this type, or this name, is destroyed. */
+const freedOf = (typeOrName: string) => `\u0000${typeOrName}`;
 
 type Rule = (change: Change, changeAt: (address: Address) => Change | undefined) => Edge[];
 
@@ -73,13 +63,10 @@ const RULES: readonly Rule[] = [
   retireAfterReaders,
   // Take a name only once it is free. Otherwise destroying its old bearer could remove the new one.
   (change) => {
-    const doomed = [
-      ...("prior" in change && destroys(change) ? [change.prior] : []),
-      ...(change.retires ?? []),
-    ];
-    const taken = "after" in change && mutates(change) ? namesFreed(change.type, change.after.value) : [];
-    const freed = doomed
-      .flatMap(({ type, attributes }) => namesFreed(type, attributes))
+    const taken = namesTaken(change).map(freedOf);
+    const freed = doomedBy(change)
+      .flatMap(namesOf)
+      .map(freedOf)
       .filter((point) => !destroysLast(change) || !taken.includes(point));
     return [
       ...freed.map((point): Edge => [point, destroyOf(change.address)]),
@@ -88,10 +75,10 @@ const RULES: readonly Rule[] = [
   },
   // Delete only after the dependents that stay have let go of it.
   deleteAfterDependentsThat("update"),
-  // Delete before making the same type, for the names and ports that the list above misses.
+  // Delete before making the same type, for the names and ports that the rule of names misses.
   ({ action, address, type }) => {
-    if (action === "delete") return after(typeFreed(type), [destroyOf(address)]);
-    return action === "create" || action === "replace" ? after(buildOf(address), [typeFreed(type)]) : [];
+    if (action === "delete") return after(freedOf(type), [destroyOf(address)]);
+    return action === "create" || action === "replace" ? after(buildOf(address), [freedOf(type)]) : [];
   },
   deleteAfterDependentsThat("record", "move", "retire"),
   // Delete before updating what it depends on, which may be what gives its provider access to it.
@@ -118,7 +105,7 @@ export function orderOf(changes: readonly Change[]): Order {
   for (const rule of rules) {
     const proposed = changes.flatMap((change) => rule(change, (address) => byAddress.get(address)));
     for (const [later, earlier] of proposed)
-      if (later.startsWith(typeFreed("")) && keys.has(earlier)) keys.add(later);
+      if (later.startsWith(freedOf("")) && keys.has(earlier)) keys.add(later);
     const wanted = proposed.filter((edge) => edge.every((key) => keys.has(key)));
     const groups = wanted.length > 0 ? cycles(keys, lookUp([...edges, ...wanted])) : [];
     const groupOf = new Map(groups.flatMap((group) => group.map((key) => [key, group] as const)));

@@ -2,9 +2,10 @@ import type { Address } from "../model/address.ts";
 import type { Draft } from "../model/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
+import { doomedBy } from "../model/names.ts";
 import { idOf, markedOf, type Resource } from "../model/record.ts";
 import { SENSITIVE } from "../model/redactor.ts";
-import { secretsOf } from "../model/sensitivity.ts";
+import { attributeOf, isComputedOnly, secretsOf } from "../model/sensitivity.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";
 import { resourceOf, type Declaration } from "./declaration.ts";
@@ -78,12 +79,29 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
   });
 }
 
-export function doomedImports(drafts: Iterable<Draft>): Diagnostic[] {
-  return [...drafts]
-    .filter((draft) => draft.import !== undefined && draft.action === "replace")
-    .map(({ address }) => ({
+/** An import id need not be the object's `id`, nor its provider the same alias, so the objects are compared. */
+export function importsOfTheDoomed(drafts: readonly Draft[], { connections }: PlanContext): Diagnostic[] {
+  const imports = drafts.flatMap((draft) => (draft.import !== undefined && "prior" in draft ? draft : []));
+  if (imports.length === 0) return [];
+
+  const identityOf = ({ provider, type, attributes }: Resource) => {
+    const schema = connections.schemaOf(provider.source, "resource", type);
+    const given = Object.entries(attributes).filter(
+      ([name]) => name === "id" || isComputedOnly(attributeOf(schema, name)),
+    );
+    return given.length > 0 ? digestOf([provider.source, type, Object.fromEntries(given)]) : undefined;
+  };
+  const doomed = new Map(
+    drafts.flatMap((draft) => doomedBy(draft).map((object) => [identityOf(object), draft.address] as const)),
+  );
+  doomed.delete(undefined);
+  return imports.flatMap(({ address, prior }) => {
+    const holder = doomed.get(identityOf(prior));
+    if (holder === undefined || holder === address) return [];
+    return {
       address,
-      summary: "the object that it imports will be destroyed and replaced",
-      next: "To keep it, make the spec match the object, or list what differs in $lifecycle: ignore_changes.",
-    }));
+      summary: `the object that it imports looks like that of ${holder}, which the plan destroys`,
+      next: `If this is its new address, add $from: ${JSON.stringify(holder)}. If they are two objects, destroy and import in separate applies.`,
+    };
+  });
 }

@@ -9,7 +9,7 @@ import type { Moves } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { assemble } from "./assemble.ts";
 import type { PlanContext, PlanOptions } from "./context.ts";
-import { doomedImports } from "./imports.ts";
+import { hazardsOf } from "./hazards.ts";
 import { findMoves } from "./moves.ts";
 import { Refresher } from "./refresher.ts";
 import { refusalsOf } from "./refusals.ts";
@@ -90,7 +90,7 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   const drafts = [...removals.drafts.values()];
   warnings.push(
     ...[...walk.lagging].sort().map(lagging),
-    ...doomedImports(drafts),
+    ...hazardsOf(removals, context),
     ...renameHints(drafts, context.snapshot),
   );
   const refusals = refusalsOf(removals, graph, context);

@@ -11,6 +11,7 @@ import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import type { Connection } from "../providers/connection.ts";
 import type { PlanContext } from "./context.ts";
 import { markReply, resourceOf, writeOnlyIn, type Declaration } from "./declaration.ts";
+import { keepingSecrets } from "./ignored.ts";
 import { importFor } from "./imports.ts";
 
 /** A recorded resource, and the way to its provider. */
@@ -68,16 +69,18 @@ async function effectOn(
     prior.provider.source !== provider.source ||
     context.options.replace?.includes(address);
   const proposal = await ask(declaration, mustReplace ? null : prior, context);
-  const declared = outcomeOf(declaration, proposal?.after ?? undefined);
-  if (!prior) return { action: "create", ...declared };
+  const after = proposal?.after ?? undefined;
+  if (!prior) return { action: "create", ...outcomeOf(declaration, after) };
 
   const lastApplied = context.snapshot.record(address)?.changed;
-  if (proposal?.action === "update") return { action: "update", ...declared, prior, lastApplied };
-  if (proposal?.action === "none") return catchUp(declaration, prior, context);
+  const staying = keepingSecrets(declaration, prior);
+  if (proposal?.action === "update")
+    return { action: "update", ...outcomeOf(staying, after), prior, lastApplied };
+  if (proposal?.action === "none") return catchUp(staying, prior, context);
 
   return {
     action: "replace",
-    ...declared,
+    ...outcomeOf(declaration, after),
     prior,
     lastApplied,
     forcesReplacement: proposal?.forcesReplacement ?? [],

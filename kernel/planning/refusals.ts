@@ -4,7 +4,7 @@ import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";
 import { isProtected } from "./declaration.ts";
-import { doubleImports } from "./imports.ts";
+import { doubleImports, importsOfTheDoomed } from "./imports.ts";
 import type { Removals } from "./removals.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 import { withheldSecret } from "./withheld.ts";
@@ -13,10 +13,12 @@ import { withheldSecret } from "./withheld.ts";
 export function refusalsOf(
   { drafts, heldBack }: Removals,
   graph: SpecGraph,
-  { snapshot, refresher }: PlanContext,
+  context: PlanContext,
 ): PravoError[] {
+  const { snapshot, refresher } = context;
   const held = new Set(heldBack);
-  const doubles = doubleImports(drafts.values(), snapshot).map(
+  const certain = doubleImports(drafts.values(), snapshot);
+  const doubles = (certain.length > 0 ? certain : importsOfTheDoomed([...drafts.values()], context)).map(
     (double) => new PravoError("invalid-spec", double),
   );
   const losses = [...drafts.values()].flatMap((draft) => {

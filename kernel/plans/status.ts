@@ -2,6 +2,7 @@ import type { Address } from "../model/address.ts";
 import { destroys, mutates, type Action } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { reachable, reversed } from "../model/graph.ts";
+import { doomedBy, namesakesAmong } from "../model/names.ts";
 import type { ResourceRecord } from "../model/record.ts";
 import type { Timestamp } from "../model/time.ts";
 import { findingOf } from "../state/marks.ts";
@@ -29,10 +30,16 @@ export interface Outline {
 
 export function outlineOf({ lineage, created, expires, basis, changes }: Plan): Outline {
   const changed = new Set(changes.map(({ address }) => address));
+  // Left for later, the destruction of an object would remove the one that has taken its name.
+  const namesakesOf = namesakesAmong(
+    changes.flatMap((change) => doomedBy(change).map((object) => [change.address, object] as const)),
+  );
   const steps = changes.map((change): Step => {
     const { address, action, from } = change;
     const uses = from === undefined ? usesOf(change) : [...usesOf(change), from];
-    const needs = sortedSet([...uses, ...change.reads]).filter((other) => changed.has(other));
+    const needs = sortedSet([...uses, ...change.reads, ...namesakesOf(change)]).filter((other) =>
+      changed.has(other),
+    );
     return { address, action, ...(from && { from }), uses, needs };
   });
   return { lineage, created, expires, basis, steps };

@@ -40,6 +40,36 @@ test("a group is moved by a stored plan, its late-revealed members too", async (
   expect(await root.exits(6, "plan")).toContain("a move cannot make it a std_random");
 });
 
+test("a $from inside a deferred part keeps its source until the part is known", async () => {
+  const file = (path: string, rest = "") =>
+    `$std.#Resource.std_file & {path: "${path}", content: "x", ${rest}}`;
+  const root = await initialised(["std"], `old: ${file("a")}\ngone: ${file("b")}`);
+  await root.apply();
+  const spec = `seed: $std.#Resource.std_random & {bytes: 4}
+    site: {if seed.hex != "" {page: ${file("a", '$from: "old"')}}}`;
+  root.declare(`${spec}\nrival: ${file("a")}`);
+  expect(await root.ok("plan")).toContain("rival: it takes the name of old");
+  root.declare(spec);
+  expectInOrder(await root.apply(), "left as they are meanwhile: old", "1 added, 0 changed, 1 destroyed");
+  expect(await root.actions()).toEqual(["move site.page"]);
+});
+
+test("a secret that ignore_changes keeps stays masked once the spec drops it", async () => {
+  const spec = (secret: string, size: number) => `password: pravo.#SecretEnv & {name: "PASSWORD"}
+    kept: $std.#Resource.std_value & {input: {key: ${secret}, size: 1}, $lifecycle: ignore_changes: ["input.key"]}
+    grown: $std.#Resource.std_value & {input: {key: ${secret}, size: ${size}}, $lifecycle: ignore_changes: ["input[\\"key\\"]"]}`;
+  const root = await initialised(["std"], spec("password.value", 1), { PASSWORD: "s3cr3t" });
+  await root.apply();
+  root.declare(spec('"none"', 2));
+  const shown = [
+    await root.apply(),
+    await root.ok("state", "show", "kept"),
+    await root.ok("state", "show", "grown"),
+  ];
+  expect(shown[0]).toContain("1 changed");
+  expect(shown.join()).not.toMatch(/s3cr3t|none/);
+});
+
 describeWith(["providers"], "with real providers", () => {
   test("a password is imported without being shown, and its provider cannot be dropped", async () => {
     const root = await initialised(

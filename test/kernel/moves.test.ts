@@ -108,6 +108,13 @@ describe("$from", () => {
     await expect(team.plan({ spec })).rejects.toThrow(message);
   });
 
+  test("without it, --only cannot take a name and leave its old bearer for later", async () => {
+    const team = await Team.applied({ a: thing() });
+    team.spec = { b: thing({ name: "a" }), c: thing() };
+    await expect(team.apply({ only: addresses("b") })).rejects.toThrow("cannot be applied without a");
+    expect(await team.apply({ only: addresses("c") })).toMatchObject({ left: 2 });
+  });
+
   test("is hinted at when one create fits one delete", async () => {
     const team = await Team.applied({ a: thing({ size: 1 }), b: thing({ size: 2 }) });
     const { warnings } = await team.plan({
@@ -150,6 +157,17 @@ describe("$import", () => {
     );
     await team.applyStored(id);
     expect(team.cloud.changes.slice(1)).toEqual(["delete net", "create net", "create web"]);
+  });
+
+  test("refuses an object that the plan destroys, whatever id finds it", async () => {
+    const team = await Team.applied({ net: thing(), other: thing() });
+    team.cloud.objects.set("alias", team.cloud.named("net")[0]);
+    const vpc = thing({ name: "net" }, { import: "alias" });
+    await expect(team.plan({ spec: { vpc } })).rejects.toThrow(
+      "looks like that of net, which the plan destroys",
+    );
+    await team.run((workspace) => forget(workspace, addresses("net")));
+    expect(actionsOf(await team.plan({ spec: { vpc } }))).toEqual(["delete other", "import vpc"]);
   });
 
   test("refuses an id that names nothing, or an object that is managed", async () => {

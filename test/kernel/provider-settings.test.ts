@@ -57,7 +57,10 @@ test("what is read with unapplied settings is neither marked nor forgotten", asy
   const { root, run, apply } = twoSites(specOf('"old"', "1"));
   await apply();
   root.write("main.cue", specOf('"new"', "1"));
-  expect((await run(makePlan)).summary.add).toBe(1);
+  expect(await run(makePlan)).toMatchObject({
+    summary: { add: 1 },
+    warnings: [{ address: "t1", next: expect.stringContaining("leaves the old object unmanaged") }],
+  });
   expect(root.exists("pravo.state/marks")).toBe(false);
 
   root.write("main.cue", specOf('"new"', ""));

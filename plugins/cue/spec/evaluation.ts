@@ -15,6 +15,7 @@ import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
 import { deferredParts, isDiscoverable, specNode, survey, type Survey } from "./discovery.ts";
+import type { AddressTest } from "./hidden-origins.ts";
 import { inspect } from "./inspection.ts";
 import { awaitingMoves, groupOriginsOf } from "./lifecycle.ts";
 import { evaluateNode, evaluatePlain, exportSettings } from "./node-value.ts";
@@ -26,6 +27,7 @@ import { toCue } from "./values.ts";
 export class SpecEvaluation implements Evaluation {
   readonly #paths = new Map<Address, Path>();
   #origins: Survey["origins"] = new Map();
+  #hiddenOrigins: AddressTest | undefined;
   #hasFailed = false;
   #deferredAt = new Set<host.BlockedPart["position"]>();
 
@@ -33,6 +35,7 @@ export class SpecEvaluation implements Evaluation {
     private readonly cue: host.Evaluation<Role>,
     private readonly supplies: Supplies,
     private readonly reporter: Reporter,
+    private readonly findHiddenOrigins: () => AddressTest,
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
@@ -59,7 +62,10 @@ export class SpecEvaluation implements Evaluation {
         for (const { hosted } of declared) this.#evaluate(hosted.path, mistakes);
         this.reporter.refuse(mistakes, this.cue.root);
       }
-      return { nodes, deferred: awaitingMoves(deferredParts(blocked, this.reporter), this.#origins) };
+      if (blocked.length === 0) return { nodes, deferred: [] };
+      this.#hiddenOrigins ??= this.findHiddenOrigins();
+      const parts = deferredParts(blocked, this.reporter);
+      return { nodes, deferred: awaitingMoves(parts, this.#origins, this.#hiddenOrigins) };
     });
   }
 

@@ -1,6 +1,7 @@
 import {
   addressOf,
   isList,
+  isSet,
   isUnder,
   parsePath,
   type Address,
@@ -11,6 +12,7 @@ import {
   type Path,
 } from "../../../kernel/index.ts";
 import { FixedField } from "./fixed.ts";
+import type { AddressTest } from "./hidden-origins.ts";
 import type { Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";
 import { along, asType, blockOf, formOf } from "./schema-types.ts";
@@ -64,9 +66,12 @@ export function groupOriginsOf(
     .reverse();
 }
 
-/** The same parts, each of which also holds back the records that a group's `$from` may yet bring to it. */
-export function awaitingMoves(parts: Deferred[], groups: ReadonlyMap<Address, Node>): Deferred[] {
-  if (groups.size === 0 || parts.length === 0) return parts;
+/** The same parts, each of which also holds back the records that a `$from` may yet bring to it. */
+export function awaitingMoves(
+  parts: Deferred[],
+  groups: ReadonlyMap<Address, Node>,
+  isHiddenOrigin: AddressTest,
+): Deferred[] {
   const moves = [...groups].flatMap(([group, node]) => {
     // A mistake in it is reported with the resources that it applies to.
     const origin = originIn(node, []);
@@ -78,7 +83,8 @@ export function awaitingMoves(parts: Deferred[], groups: ReadonlyMap<Address, No
       .map(({ to, depth }) => addressOf([...to, ...(parsePath(address) ?? []).slice(depth)]));
   return parts.map((part) => ({
     ...part,
-    mayDeclare: (address) => [address, ...arrivalsOf(address)].some(part.mayDeclare),
+    mayDeclare: (address) =>
+      isHiddenOrigin(address) || [address, ...arrivalsOf(address)].some(part.mayDeclare),
   }));
 }
 
@@ -97,6 +103,13 @@ function lifecycleOf(field: FixedField, schema: Block): Lifecycle {
   const ignoreChanges = (isList(listed) ? listed : []).flatMap((text, index): Path[] => {
     const path = (typeof text === "string" && parsePath(text.replace(BRACKETED_KEY, ".$1"))) || [];
     const known = along(schema, path);
+    const set = known.findIndex(({ type }) => typeof type !== "string" && isSet(type));
+    if (set >= 0 && set < path.length - 1) {
+      const whole = JSON.stringify(addressOf(path.slice(0, set + 1)));
+      const message = "ignore_changes leads into a set, whose elements have no place";
+      field.refuse(["ignore_changes", index], message, `Ignore all of it: ${whole}.`);
+      return [];
+    }
     if (path.length > 0 && known.length === path.length) return [path];
     const holder = known.at(-1)?.type ?? asType(schema);
     const names =

@@ -12,6 +12,7 @@ import { loadRoot, type LoadedRoot } from "../load/loader.ts";
 import { LoadFailure } from "../load/problem.ts";
 import { writeDefinitions } from "./definitions.ts";
 import { SpecEvaluation } from "./evaluation.ts";
+import { hiddenOrigins } from "./hidden-origins.ts";
 import { CIDR, PRAVO, sourceOf } from "./import-paths.ts";
 import { Linker } from "./linker.ts";
 import { Masker } from "./masking.ts";
@@ -84,7 +85,7 @@ class CueSpec implements Spec {
       const supplies = new Supplies();
       const evaluation = linker.start(loaded.main, (path, role) => supplies.firstRead(path, role));
       this.#confirmSettings(evaluation.root, reporter);
-      return new SpecEvaluation(evaluation, supplies, reporter);
+      return new SpecEvaluation(evaluation, supplies, reporter, () => hiddenOrigins(loaded));
     });
   }
 

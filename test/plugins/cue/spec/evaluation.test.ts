@@ -189,6 +189,19 @@ describe("unknowns", () => {
     ).toEqual([false, true, true]);
   });
 
+  test.each([
+    ['m: {for z in vpc.zones {(z): SERVER & {$from: "old"}}}', ["old", "old.a", 'old."x-a"']],
+    [
+      '#G: {n: string, r: SERVER & {$from: "old.x-\\(n)"}}\nm: {for z in vpc.zones {(z): #G & {n: z}}}',
+      ['old."x-a"'],
+    ],
+    ["m: {for z in vpc.zones {(z): SERVER & {$from: z}}}", ["old", "old.a", 'old."x-a"', "other"]],
+    ['#G: $from?: string\na: SERVER & {$from: "old"}\nm: {for z in vpc.zones {(z): SERVER}}', []],
+  ])("hold back what a $from that they hide may name: %j", (body, held) => {
+    const { deferred } = discovered(VPC + body);
+    expect(["old", "old.a", 'old."x-a"', "other"].filter(deferred[0].mayDeclare)).toEqual(held);
+  });
+
   test("release them once known", () => {
     const { evaluation } = discovered(ZONED);
     evaluation.supply("vpc", plain({ id: UNKNOWN, zones: ["a"] }));
