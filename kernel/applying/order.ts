@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, type Action, type Change } from "../model/change.ts";
+import { destroys, forgets, tally, type Action, type Change, type Tally } from "../model/change.ts";
 import { ensure, entryOf } from "../model/collections.ts";
 import { cycles } from "../model/graph.ts";
 import { doomedBy, namesOf, namesTaken } from "../model/names.ts";
@@ -137,6 +137,13 @@ export function inApplyOrder(changes: readonly Change[]): Change[] {
 
 export function completes({ change, phase }: Operation): boolean {
   return phase === (builds(change) && !destroysLast(change) ? "build" : "destroy");
+}
+
+/** Half a replace counts too: an object that is destroyed is so, even if its successor is never made. */
+export function tallyOf(done: readonly Operation[]): Tally {
+  const during = (wanted: Operation["phase"]) =>
+    tally(done.filter(({ phase }) => phase === wanted).map(({ change }) => change));
+  return { ...during("build"), destroy: during("destroy").destroy };
 }
 
 /** How many things people are told of while it runs. */

@@ -8,6 +8,7 @@ import type { Declaration } from "./declaration.ts";
 
 export const DRIFTED = "refresh found the real state differs from the state (drift)";
 export const REMOVED = "it was removed from the specification";
+export const DEPOSED = "it was replaced earlier, and is not destroyed yet";
 export const DESTROYING = "the plan destroys everything";
 
 /** Why a resource is reached. With no reason it is skipped, and its provider is not called. */

@@ -6,6 +6,7 @@ import { edgesOf, withDeposed, type Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";
+import { DEPOSED } from "./reasons.ts";
 import type { Removals } from "./removals.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 
@@ -31,7 +32,9 @@ export async function withSuccession(
     const draft = draftAt(address);
     drafts.set(
       address,
-      draft.action === "record" ? { ...draft, action: "retire", retires } : { ...draft, retires },
+      draft.action === "record"
+        ? { ...draft, action: "retire", retires, reasons: [DEPOSED] }
+        : { ...draft, retires },
     );
   });
 

@@ -5,6 +5,7 @@ import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import { mask } from "../model/redactor.ts";
 import type { Attributes, Marked, Value } from "../model/value.ts";
+import { DEPOSED } from "../planning/reasons.ts";
 import type { Plan, Summary } from "./plan.ts";
 
 // What `--json` prints and what hooks are handed. Fields may be added here, and never changed or removed.
@@ -73,7 +74,7 @@ export function visibleChanges({ changes }: Plan): Visible[] {
 }
 
 function retirement({ address, dependents, outlives, interrupted }: Change, prior: Resource): Visible {
-  const reasons = ["it was replaced earlier, and is not destroyed yet"];
+  const reasons = [DEPOSED];
   const ties = { causes: [], reads: [], edges: [], follows: [], dependents, outlives };
   return { action: "delete", deposed: true, address, type: prior.type, prior, reasons, interrupted, ...ties };
 }

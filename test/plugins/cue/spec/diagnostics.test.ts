@@ -27,6 +27,10 @@ test.each([
   ["a: SERVER & {$lifecycel: {}}", /Did you mean \$lifecycle\?/],
   ["a: SERVER & {$lifecycle: prevent_destory: true}", /Did you mean prevent_destroy\?/],
   ['a: SERVER & {$lifecycle: ignore_changes: ["disk.bg"]}', /not an attribute of this resource/],
+  [
+    'a: $cloud.#Resource.cloud_net & {cidr_block: "c", $lifecycle: ignore_changes: ["peers[0]"]}',
+    /leads into a set.*Ignore all of it: "peers"/,
+  ],
   ["a: SERVER\nb: SERVER & {$import: a.id}", /\$import cannot depend on a resource/],
   ['a: $cloud.#Data.cloud_zones & {$import: "x"}', /cloud_zones takes no \$import/],
   ['a: SERVER & {$depends_on: ["b"]}', /\$depends_on takes a list of resources/],

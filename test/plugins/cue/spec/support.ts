@@ -29,6 +29,7 @@ const TYPES = {
       zones: computed(strings),
       cidr_block: { type: "string", required: true, description: "The range.\nIPv4 only." },
       tags: optional({ kind: "map", element: "string" }),
+      peers: optional({ kind: "set", element: "string" }),
     }),
     cloud_server: schema({
       id: computed("string"),
