@@ -1,17 +1,13 @@
-import { sha256 } from "../model/digest.ts";
-import { FORMAT } from "../model/format.ts";
-import { parseJson, toJson } from "../model/json.ts";
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Version } from "../ports/store.ts";
+import { packIndex, unpackIndex } from "./index-format.ts";
 import { INDEX } from "./keys.ts";
 import { unlessOvertaken, type Objects, type Versioned } from "./objects.ts";
 import { readRecord, type RecordKind } from "./records.ts";
 
 /** Fetching this many records costs about as much as fetching the index. */
-const WORTH_PACKING = 16;
-
-const HEADER = `pravo index ${FORMAT} `;
+const WORTH_PACKING = 12;
 
 /**
  * Serves records from memory or from the packed copy in the store, wherever the store's listing shows the
@@ -49,28 +45,20 @@ export class RecordIndex {
     if (records.filter(({ key, version }) => this.#packed.get(key) !== version).length < WORTH_PACKING)
       return;
 
-    const text = toJson(records);
-    const body = new TextEncoder().encode(`${HEADER}${sha256(text)}\n${text}`);
-    const written = await unlessOvertaken(this.objects.store.put(INDEX, body, await this.#unpack()));
+    const written = await unlessOvertaken(
+      this.objects.store.put(INDEX, packIndex(records), await this.#unpack()),
+    );
     this.#indexVersion = written && Promise.resolve(written);
     for (const { key, version } of records) this.#packed.set(key, version);
   }
 
   #unpack(): Promise<Version | "absent"> {
     return (this.#indexVersion ??= this.objects.store.get(INDEX).then((index) => {
-      for (const record of index ? entriesOf(index.body) : []) {
+      for (const record of index ? unpackIndex(index.body) : []) {
         this.#packed.set(record.key, record.version);
         if (!this.#known.has(record.key)) this.#known.set(record.key, record);
       }
       return index?.version ?? "absent";
     }));
   }
-}
-
-function entriesOf(body: Uint8Array): readonly Versioned<BaseRecord>[] {
-  const decoder = new TextDecoder();
-  const lineEnd = body.indexOf(0x0a);
-  const entries = body.subarray(lineEnd + 1);
-  if (decoder.decode(body.subarray(0, lineEnd)) !== HEADER + sha256(entries)) return [];
-  return parseJson(decoder.decode(entries)) as unknown as Versioned<BaseRecord>[];
 }

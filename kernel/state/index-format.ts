@@ -1,0 +1,46 @@
+import { ensure } from "../model/collections.ts";
+import { sha256 } from "../model/digest.ts";
+import { FORMAT } from "../model/format.ts";
+import { parseJson, toJson } from "../model/json.ts";
+import type { BaseRecord, Resource } from "../model/record.ts";
+import type { Versioned } from "./objects.ts";
+
+const HEADER = `pravo index ${FORMAT} `;
+
+/**
+ * A provider is a fifth of a small record, and the same in thousands. So all but its first mention is the
+ * position of that entry.
+ */
+type Entry = Versioned<
+  BaseRecord & { readonly resource?: { provider: Resource["provider"] | number } | null }
+>;
+
+export function packIndex(records: readonly Entry[]): Uint8Array {
+  const firstWith = new Map<string, number>();
+  const entries = records.map((entry, position): Entry => {
+    const { key, version, data } = entry;
+    if (!data.resource) return entry;
+    const first = ensure(firstWith, JSON.stringify(data.resource.provider), () => position);
+    if (first === position) return entry;
+    return { key, version, data: { ...data, resource: { ...data.resource, provider: first } } };
+  });
+  const text = toJson(entries);
+  return new TextEncoder().encode(`${HEADER}${sha256(text)}\n${text}`);
+}
+
+/** A damaged index has no entries. */
+export function unpackIndex(body: Uint8Array): readonly Versioned<BaseRecord>[] {
+  const decoder = new TextDecoder();
+  const lineEnd = body.indexOf(0x0a);
+  const text = body.subarray(lineEnd + 1);
+  if (decoder.decode(body.subarray(0, lineEnd)) !== HEADER + sha256(text)) return [];
+
+  const entries = parseJson(decoder.decode(text)) as unknown as Entry[];
+  for (const { data } of entries) {
+    if (typeof data.resource?.provider !== "number") continue;
+    const first = entries[data.resource.provider]?.data.resource;
+    if (!first) return [];
+    data.resource.provider = first.provider;
+  }
+  return entries;
+}
