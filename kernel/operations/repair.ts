@@ -3,7 +3,7 @@ import type { Address } from "../model/address.ts";
 import { ascending, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { reversed } from "../model/graph.ts";
-import type { ResourceRecord } from "../model/record.ts";
+import { idOf, type ResourceRecord } from "../model/record.ts";
 import { listSome } from "../model/words.ts";
 import { requireRole } from "../ports/trust.ts";
 import { breakClaim } from "../state/breaking.ts";
@@ -63,8 +63,16 @@ export async function forget(
       transaction.snapshot,
       exclusive.map((address) => ({ address, resource: null })),
     );
-    for (const address of exclusive)
+    for (const address of exclusive) {
+      for (const old of transaction.record(address).resource?.deposed ?? []) {
+        const name = [old.type, idOf(old)].filter(Boolean).join(" ");
+        workspace.warn({
+          address,
+          summary: `its deposed ${name} is forgotten too, and nothing will destroy it`,
+        });
+      }
       await transaction.restate(address, { resource: null, outcome: "forgotten" });
+    }
     return transaction.id;
   });
 }

@@ -35,9 +35,20 @@ export async function sealState(workspace: Workspace): Promise<SealReport & { wa
   }
   let wasSealed = false;
   const report = await administer(workspace, "seal the state", (seal) => {
+    requireOwnOrPinned(seal);
     wasSealed = seal.status().unfinished !== "sealing";
   });
   return { ...report, wasSealed };
+}
+
+/** Whoever can write the store could seal it first, name the caller its admin, and keep the data key. */
+function requireOwnOrPinned(seal: Seal): void {
+  const { founder, pinned } = seal.status();
+  if (pinned > 0 || founder?.key === seal.trust.me.key) return;
+  throw new PravoError("bad-state", {
+    summary: `${seal.chainKey} in ${seal.raw.location} was begun with a key that is not yours, and nothing here pins it`,
+    next: 'Get pravo.trust from version control. If it is lost, check each key that "pravo seal status" lists; "pravo seal rekey" then pins them.',
+  });
 }
 
 export function addMember(workspace: Workspace, member: Member): Promise<SealReport> {

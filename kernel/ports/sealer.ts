@@ -36,6 +36,8 @@ export interface LogMemory {
 export interface SealStatus {
   readonly suite: string;
   readonly members: readonly Member[];
+  /** Who signed the first link. */
+  readonly founder: Member | undefined;
   /** Counts the data keys from 1. */
   readonly dataKey: number;
   /** What was begun, and has not reached every object yet. */

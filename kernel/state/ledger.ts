@@ -34,6 +34,8 @@ interface Packed {
 
 const BLANK: Account = { head: undefined, records: new Map(), open: new Map() };
 
+const byKey = (entries: readonly Fetched<LogEntry>[]) => new Map(entries.map((entry) => [entry.key, entry]));
+
 /**
  * Holds the records of a sealed state to its log: a signature shows who wrote a record, and only the log shows
  * that it is the latest. A packed account spares reading the whole log, and counts only if the log still has
@@ -116,8 +118,23 @@ export class Ledger {
 
     const { seen } = this.memory;
     if (!seen || seen.hash === head?.hash || seen.hash === packed.head?.hash) return;
-    const fault = forgotten(seen, await this.objects.read(LOG_ENTRY, logKey(seen.sequence)));
+    await this.#requireDescent(seen, head, byKey(entries));
+  }
+
+  /** That the log still has the entry `seen` is not enough: `head` may be before a gap, or on another branch. */
+  async #requireDescent(seen: Head, head: Head | undefined, atHand: Map<string, Fetched<LogEntry>>) {
+    const last = head?.sequence ?? 0;
+    const span = Array.from({ length: Math.max(last - seen.sequence, 0) + 1 }, (_, i) => ({
+      key: logKey(seen.sequence + i),
+    }));
+    const unread = span.filter(({ key }) => !atHand.has(key));
+    for (const entry of await this.objects.readEach(LOG_ENTRY, unread)) atHand.set(entry.key, entry);
+
+    const fault = forgotten(seen, atHand.get(logKey(seen.sequence)));
     if (fault) throw this.#tampered([fault], this.memory.howToForget);
+    const since = await this.#entriesAfter(seen, atHand);
+    if (since.some(({ body }) => sha256(body) === head?.hash)) return;
+    throw this.#tampered([[logKey(Math.min(last, seen.sequence + since.length) + 1), "is missing"]]);
   }
 
   async #unpack(): Promise<Account> {
@@ -135,7 +152,7 @@ export class Ledger {
 
   async #allEntries(): Promise<Fetched<LogEntry>[]> {
     const listed = await this.objects.readAll(LOG_ENTRY, LOG);
-    const entries = await this.#entriesAfter(undefined, new Map(listed.map((entry) => [entry.key, entry])));
+    const entries = await this.#entriesAfter(undefined, byKey(listed));
     if (entries.length < listed.length) throw this.#tampered([[logKey(entries.length + 1), "is missing"]]);
     return entries;
   }

@@ -47,7 +47,7 @@ export class Objects {
   }
 
   /** Leaves out what was deleted since it was listed. */
-  async readEach<T>(shape: Shape<T>, listed: readonly Listed[]): Promise<Fetched<T>[]> {
+  async readEach<T>(shape: Shape<T>, listed: readonly Pick<Listed, "key">[]): Promise<Fetched<T>[]> {
     const found = await mapLimited(listed, ({ key }) => this.read(shape, key));
     return found.filter((object) => object !== undefined);
   }

@@ -80,7 +80,12 @@ export class State {
   }
 
   /** Comes before any write: creates the state if it is new, refuses an unsafe store, and gives the lineage. */
-  prepareToWrite(): Promise<string> {
+  async prepareToWrite(): Promise<string> {
+    return this.lineage();
+  }
+
+  /** Asks nothing of the store after the first `prepareToWrite`. */
+  lineage(): Promise<string> {
     return (this.#writable ??= this.#createAndProbe());
   }
 

@@ -79,6 +79,10 @@ export class Chain {
     return [...(this.#rosters.at(-1)?.values() ?? [])];
   }
 
+  get founder(): Member | undefined {
+    return this.#rosters[0]?.values().next().value;
+  }
+
   /** Now, or after the link of this number. */
   member(key: string, link = this.#rosters.length): Member | undefined {
     return this.#rosters[link - 1]?.get(key);
@@ -114,7 +118,11 @@ export class Chain {
     if (link.previous !== (this.#hashes.at(-1) ?? null))
       throw new FormatError(`has a link, number ${sequence}, that does not follow the one before`);
     const statement = { purpose: "link", lineage: this.lineage, message: text };
-    if (signer?.role !== "admin" || !this.suite.verify(signer.key, statement, signature))
+    if (
+      signer?.role !== "admin" ||
+      signer.key !== link.by ||
+      !this.suite.verify(link.by, statement, signature)
+    )
       throw new FormatError(`has a link, number ${sequence}, that no admin signed`);
   }
 

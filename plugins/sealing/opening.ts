@@ -38,9 +38,9 @@ export async function openSeal(
     spare: (isVouchedFor) => void (store.isVouchedFor = isVouchedFor),
     encrypting: (folder) => encrypting(folder, membership),
     status() {
-      const { members, epochs, unfinished, departing, head } = membership.chain;
-      const [links, pinned] = [head.sequence, expected.pinned];
-      return { suite: suite.name, members, dataKey: epochs.length, unfinished, departing, links, pinned };
+      const { members, founder, epochs, unfinished, departing, head } = membership.chain;
+      const [dataKey, links, pinned] = [epochs.length, head.sequence, expected.pinned];
+      return { suite: suite.name, members, founder, dataKey, unfinished, departing, links, pinned };
     },
   };
 }

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rekeyState, sealState } from "../../../kernel/index.ts";
@@ -179,6 +179,21 @@ test("a client refuses a state that is older than the one it has seen, even once
   await refused(crew.plan({ actor: "bob" }), "bad-state", `${log(4)} in memory is not the entry`);
 });
 
+test("nor is that client fooled by the entry that it saw, left behind a gap or put into another history", async () => {
+  const crew = await Crew.sealed();
+  const rollBack = crew.backUp();
+  await crew.apply({ actor: "bob", spec: specOf(2) });
+  const seen = crew.bytes(log(4));
+  rollBack();
+
+  await crew.plant(log(4), seen);
+  await refused(crew.plan({ actor: "bob" }), "bad-state", `${log(3)} in memory is missing`);
+  rollBack();
+  for (const size of [3, 4]) await crew.apply({ spec: specOf(size) });
+  await crew.plant(log(4), seen);
+  await refused(crew.plan({ actor: "bob" }), "bad-state", `is not the entry that ${log(5)} follows`);
+});
+
 test("a client remembers the chain too, when pravo.trust is out of date or gone", async () => {
   const crew = await Crew.sealed();
   const trustFile = join(crew.root, "pravo.trust");
@@ -220,6 +235,21 @@ test("a damaged or deleted cache changes no result, and a sound one spares the l
     expect((await crew.plan()).changes).toEqual(changes);
     expect(await crew.problems()).toEqual([]);
   }
+});
+
+test("sealing does not pin a chain that someone else put there first", async () => {
+  const crew = await Crew.unsealed();
+  const trustFile = join(crew.root, "pravo.trust");
+  await crew.run(sealState, { actor: "mallory" });
+  await crew.add("alice", "admin", { actor: "mallory" });
+  rmSync(trustFile);
+  await refused(
+    crew.run(sealState),
+    "bad-state",
+    "seal.json in memory was begun with a key that is not yours",
+  );
+  expect(existsSync(trustFile)).toBe(false);
+  expect(await crew.run(sealState, { actor: "mallory" })).toMatchObject({ wasSealed: true, pinned: 3 });
 });
 
 test("neither sealing nor rekeying signs what does not verify", async () => {
