@@ -17,6 +17,11 @@ interface Existing {
   readonly lastApplied?: Attribution;
 }
 
+interface Deleting {
+  /** The digest of the provider settings that it was planned under, since it has no `hash` to cover them. */
+  readonly settings?: string;
+}
+
 interface Replacing {
   readonly forcesReplacement: readonly Path[];
   /** The new object is made first, and the old one is deposed until its dependents have let go of it. */
@@ -29,7 +34,7 @@ export type Effect =
   | ({ readonly action: "update" } & Declared & Existing)
   | ({ readonly action: "replace" } & Replacing & Declared & Existing)
   /** `deposed` is set only in what people and hooks are shown, on each of a change's `retires`. */
-  | ({ readonly action: "delete"; readonly deposed?: true } & Existing)
+  | ({ readonly action: "delete"; readonly deposed?: true } & Deleting & Existing)
   /** The object stays as it is, and comes to be recorded at this address. */
   | ({ readonly action: "move" | "import"; readonly next: Resource } & Existing)
   /** As "record", but it has `retires`. People are shown only those. */
@@ -77,6 +82,8 @@ export interface OutputChange {
   readonly address: Address;
   readonly before: Marked | null;
   readonly after: Planned | null;
+  /** The resources and data sources that it is computed from. */
+  readonly reads?: readonly Address[];
   /** The changes that must be made before it is written. */
   readonly follows: readonly Address[];
 }

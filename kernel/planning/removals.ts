@@ -53,12 +53,14 @@ async function removal(existing: Existing, context: PlanContext): Promise<Draft>
   if (!prior) return { ...base, action: "record", next: null, reasons: [DRIFTED] };
 
   // A provider may refuse a delete, or warn of what it takes with it.
-  await (await existing.connect()).preview({ prior: objectOf(prior), config: null, ignoreChanges: [] });
+  const connection = await existing.connect();
+  await connection.preview({ prior: objectOf(prior), config: null, ignoreChanges: [] });
   const lastApplied = context.snapshot.record(address)?.changed;
   return {
     ...base,
     action: "delete",
     prior,
+    settings: connection.settings,
     lastApplied,
     reasons: [context.options.destroy ? DESTROYING : REMOVED],
   };

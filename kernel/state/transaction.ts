@@ -231,7 +231,7 @@ export class Transaction {
 
   async #keepLate(address: Address, resource: Resource | null, cause: unknown): Promise<PravoError> {
     const { stamp } = this.record(address);
-    const lineage = await this.state.prepareToWrite();
+    const lineage = await this.state.lineage();
     const kept = await keepLate(this.state, { ...this.#attribution(), lineage, address, stamp, resource });
     const id = resource && idOf(resource);
     return new PravoError("failed", {
