@@ -1,7 +1,8 @@
 import { ExactNumber } from "./number.ts";
 import { byFirstStep, coversWhole, replaceAt } from "./planned.ts";
 import type { Attribute, Block, Type } from "./schema.ts";
-import { partOf, partsOf, valueAt, type Attributes, type Marked, type Path, type Value } from "./value.ts";
+import { equal, partOf, partsOf, valueAt } from "./value.ts";
+import type { Attributes, Marked, Path, Value } from "./value.ts";
 
 type Flag = "sensitive" | "writeOnly";
 
@@ -67,7 +68,26 @@ export function markResult(
     ...flagged(schema, value, "sensitive"),
     ...fromConfig.map((path) => outsideSets(root, path)),
   ];
-  return { value, sensitive: distinctPaths([...secret, ...copies(schema, value, secret)]) };
+  return {
+    value,
+    sensitive: distinctPaths([
+      ...secret,
+      ...mirrors(schema, value, secret),
+      ...copies(schema, value, secret),
+    ]),
+  };
+}
+
+/** An attribute that hands an input of any type back is secret where that is, in its keys and booleans too. */
+function mirrors(schema: Block, value: Attributes, secret: readonly Path[]): Path[] {
+  if (secret.length === 0) return [];
+  const dynamic = Object.keys(value).filter((name) => attributeOf(schema, name)?.type === "dynamic");
+  return dynamic
+    .filter((name) => isComputedOnly(attributeOf(schema, name)))
+    .flatMap((name) => {
+      const twins = dynamic.filter((other) => equal(value[other], value[name]));
+      return secret.filter(([first]) => twins.includes(String(first))).map(([, ...rest]) => [name, ...rest]);
+    });
 }
 
 /** A provider may reorder a set, so a secret anywhere in one makes all of it secret. */

@@ -88,10 +88,13 @@ test("std_state reads outputs, keeps them secret, and needs a member where they 
 token: pravo.#SecretEnv & {name: "TOKEN"}
 vpc_id: pravo.#Output & {value: "vpc-1"}
 db: login: pravo.#Output & {value: {user: "app", password: token.value}}
+tenants: pravo.#Output & {value: hidden_tenant: true, sensitive: true}
 ports: [pravo.#Output & {value: 9007199254740993}]`,
       "app/main.cue": `${HEAD}
 network: $std.#Data.std_state & {state: path: "../network/pravo.state"}
 copy: $std.#Resource.std_value & {input: [network.outputs.vpc_id, network.outputs.ports[0]]}
+mirror: $std.#Resource.std_value & {input: network.outputs.tenants}
+mirrored: pravo.#Output & {value: mirror.output}
 login: pravo.#Output & {value: network.outputs.db.login}`,
     },
     { TOKEN: SECRET },
@@ -106,6 +109,7 @@ login: pravo.#Output & {value: network.outputs.db.login}`,
   const applied = await module.exits(0, "-C", "app", "apply", "--auto-approve");
   expectInOrder(applied, "vpc-1", "9007199254740993", "password: (sensitive value)", '"app"');
   expect(applied).not.toContain(SECRET);
+  expect(applied).not.toContain("hidden_tenant");
   expect(await module.ok("-C", "app", "output", "--show-sensitive")).toContain(SECRET);
 
   module.edit("app/main.cue", "outputs.vpc_id", "outputs.network_id");
