@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { mutates, tally, type Change, type Tally } from "../model/change.ts";
+import { mutates, type Change, type Tally } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { schedule } from "../model/schedule.ts";
@@ -10,7 +10,7 @@ import type { Judgement, Step } from "../plans/status.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
 import { Executor } from "./executor.ts";
-import { announcementsOf, completes, orderOf } from "./order.ts";
+import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
 
 export interface ApplyResult {
   /** Absent if there was nothing to write. */
@@ -61,6 +61,7 @@ export async function runSteps(
   });
 
   const finished = new Map<Address, Change>();
+  const carriedOut: Operation[] = [];
   /** Their objects are in place, even if one that is deposed could not be destroyed. */
   const built = new Set<Address>();
   const errors: unknown[] = [];
@@ -85,6 +86,7 @@ export async function runSteps(
           transaction.broken;
         return false;
       }
+      carriedOut.push(operation);
       if (operation.phase === "build") built.add(operation.change.address);
       if (completes(operation)) finished.set(operation.change.address, operation.change);
       return true;
@@ -118,7 +120,7 @@ export async function runSteps(
       completed: progress.completed ?? completed,
     }))
     .catch(note);
-  const result = { txn: transaction.id, applied: tally([...finished.values()]), left };
+  const result = { txn: transaction.id, applied: tallyOf(carriedOut), left };
   try {
     throwAll(errors);
   } catch (error) {
