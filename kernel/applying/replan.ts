@@ -3,6 +3,7 @@ import type { Change, OutputChange } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import { makePlan } from "../planning/planner.ts";
+import { SpecGraph } from "../planning/spec-graph.ts";
 import { usesOf, type Plan } from "../plans/plan.ts";
 import { learnSecrets } from "../plans/secrets.ts";
 import type { Judgement } from "../plans/status.ts";
@@ -30,7 +31,8 @@ export async function replan(
   const isBegun = (address: Address) =>
     (snapshot.record(address)?.stamp ?? null) !== plan.basis[address]?.stamp;
 
-  const replace = plan.options?.replace?.filter((address) => isPending(address) && !isBegun(address));
+  const wanted = plan.options?.replace?.filter((address) => isPending(address) && !isBegun(address));
+  const replace = wanted?.length ? await stillDeclared(workspace, wanted) : undefined;
   learnSecrets(workspace.redactor, plan);
   const fresh = await makePlan(workspace, { ...plan.options, destroy: plan.destroy, replace });
   const twins = new Map(fresh.changes.map((change) => [change.address, change]));
@@ -41,15 +43,21 @@ export async function replan(
     ({ address, action }) => action !== "read" || !Object.hasOwn(fresh.data, address),
   );
   const own = new Set([...plan.changes, ...plan.outputs].map(({ address }) => address));
-  // It follows a change that another plan has yet to make, and so is that plan's output too.
-  const isShared = (address: Address) => outputs.get(address)?.follows.some((change) => !own.has(change));
+  const isAnothers = (address: Address) =>
+    !own.has(address) &&
+    (twins.has(address) || (snapshot.record(address)?.changed?.time ?? "") > plan.created);
+  // Another plan has changed what it is computed from, or has yet to, so it is that plan's output too.
+  const isShared = ({ address, reads = [] }: OutputChange) => {
+    const twin = outputs.get(address);
+    return [...reads, ...(twin?.reads ?? []), ...(twin?.follows ?? [])].some(isAnothers);
+  };
   const reasons = [
     ...comparable.flatMap((change) =>
       differences(change, twins.get(change.address), isBegun(change.address)),
     ),
     ...additions(pending, fresh),
     ...plan.outputs
-      .filter(({ address }) => !isShared(address))
+      .filter((output) => !isShared(output))
       .flatMap((output) =>
         outputDifferences(output, outputs.get(output.address), snapshot.outputs.get(output.address)),
       ),
@@ -64,6 +72,12 @@ export async function replan(
     return twin?.action === "record" ? twin : [];
   });
   return { ...plan, inputs: fresh.inputs, data: fresh.data, changes, outputs: outputsOf(own, fresh) };
+}
+
+/** To replace a resource that has left the spec is a difference to show, and no mistake of the caller's. */
+async function stillDeclared(workspace: Workspace, addresses: readonly Address[]): Promise<Address[]> {
+  const graph = new SpecGraph((await workspace.spec()).begin(await workspace.packages()));
+  return addresses.filter((address) => graph.nodes.has(address) || graph.mayYetDeclare(address));
 }
 
 /** The changes that these would now need, or bring about. Any other is some other plan's. */

@@ -115,6 +115,7 @@ function outputChanges(
           address,
           before: hide(before),
           after: toPlanned(redactor.markEchoes(value)),
+          reads: walk.graph.prerequisites(address),
           follows: follows(address),
         },
       ];

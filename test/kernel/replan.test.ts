@@ -85,6 +85,21 @@ describe("a plan whose files have changed", () => {
     expect([...(await team.run(readOutputs)).values()]).toMatchObject([{ value: [2, 1] }]);
   });
 
+  test.each([false, true])(
+    "shares a list that both plans edit (the other is applied: %s)",
+    async (isFirst) => {
+      const names = (...all: string[]) => output(all.map((name) => `@${name}.name`));
+      const team = await Team.applied({ old: thing(), all: names("old") });
+      const adding = await team.storePlan({ spec: { old: thing(), web: thing(), all: names("old", "web") } });
+      const removing = await team.storePlan({ spec: { all: names() } });
+      team.clock.jump(1000);
+
+      const merged = { spec: { web: thing(), all: names("web") }, replan: true };
+      for (const id of isFirst ? [removing, adding] : [adding, removing]) await team.applyStored(id, merged);
+      expect(await team.plan(merged)).toMatchObject({ changes: [], outputs: [] });
+    },
+  );
+
   test("needs no known inputs while its files are its own", async () => {
     const { made, replan } = await pullRequest({ db: thing(), app: thing({ parent: "@db.id" }) });
     await replan({});
@@ -151,6 +166,15 @@ test("replan refuses a plan whose resource another apply has changed, or that ha
   });
 });
 
+test("replan refuses a --replace of a resource that has left the spec", async () => {
+  const { team, id } = await pullRequest({}, { replace: addresses("dns") });
+  const spec = { net: main.net, web: main.web };
+  await expect(team.applyStored(id, { spec, replan: true })).rejects.toMatchObject({
+    failure: "stale",
+    diagnostics: [{ detail: '- dns: the plan has "replace", and "delete" is planned now' }],
+  });
+});
+
 test("replan does not cross an upgrade of a provider", async () => {
   const { team, id } = await pullRequest(resized);
   const applying = team.run(async (root) => {
@@ -161,6 +185,26 @@ test("replan does not cross an upgrade of a provider", async () => {
   await expect(applying).rejects.toMatchObject({
     failure: "stale",
     diagnostics: [{ detail: expect.stringContaining("(0.9.0, now 1.0.0)") }],
+  });
+});
+
+test("replan refuses a delete that was planned under other settings of its provider", async () => {
+  const team = await Team.applied(main);
+  const id = await team.storePlan({ spec: { net: main.net, web: main.web } });
+  const applying = team.run(
+    async (root) => {
+      const stored = await openStoredPlan(root, id);
+      expect(stored.plan.changes).toMatchObject([
+        { settings: team.record("dns")?.resource?.provider.settings },
+      ]);
+      const changes = stored.plan.changes.map((change) => ({ ...change, settings: "another region" }));
+      return applyPlan(root, { ...stored, plan: { ...stored.plan, changes } }, { replan: true });
+    },
+    { spec: { net: main.net, web: main.web, extra: thing() } },
+  );
+  await expect(applying).rejects.toMatchObject({
+    failure: "stale",
+    diagnostics: [{ detail: expect.stringContaining("its provider's settings") }],
   });
 });
 
