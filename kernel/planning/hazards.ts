@@ -6,6 +6,16 @@ import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";
 import type { Removals } from "./removals.ts";
 
+const LEFT_BEHIND = {
+  summary: "it seems gone, but was looked for with other provider settings than it was applied with",
+  next: "If it still exists, creating it again leaves the old object unmanaged. Destroy that first, under the old settings.",
+};
+
+const DOOMED_IMPORT = {
+  summary: "the object that it imports will be destroyed and replaced",
+  next: "To keep it, make the spec match the object, or list what differs in $lifecycle: ignore_changes.",
+};
+
 /** Warns of each change that may cost an object in a way that is easy to miss. */
 export function hazardsOf(
   { drafts, heldBack }: Removals,
@@ -17,27 +27,11 @@ export function hazardsOf(
   return [...drafts.values()].flatMap((draft) => {
     const { action, address } = draft;
     if (action !== "create" && action !== "replace") return [];
-    if (action === "create" && refresher.wasReadElsewhere(address)) return leftBehind(address);
-    if (action === "replace" && draft.import !== undefined) return doomedImport(address);
+    if (action === "create" && refresher.wasReadElsewhere(address)) return { address, ...LEFT_BEHIND };
+    if (action === "replace" && draft.import !== undefined) return { address, ...DOOMED_IMPORT };
     const namesakes = namesakesOf(draft);
     return namesakes.length > 0 ? takenEarly(address, namesakes) : [];
   });
-}
-
-function leftBehind(address: Address): Diagnostic {
-  return {
-    address,
-    summary: "it seems gone, but was looked for with other provider settings than it was applied with",
-    next: "If it still exists, creating it again leaves the old object unmanaged. Destroy that first, under the old settings.",
-  };
-}
-
-function doomedImport(address: Address): Diagnostic {
-  return {
-    address,
-    summary: "the object that it imports will be destroyed and replaced",
-    next: "To keep it, make the spec match the object, or list what differs in $lifecycle: ignore_changes.",
-  };
 }
 
 function takenEarly(address: Address, namesakes: readonly Address[]): Diagnostic {
