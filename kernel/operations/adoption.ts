@@ -4,6 +4,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import type { Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { distinctPaths } from "../model/sensitivity.ts";
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -38,7 +39,9 @@ export async function adopt(
       if (workspace.interrupted) throw interruption();
       await transaction.restate(address, { resource, outcome: "imported" });
     });
-    await mapLimited(outputs, ([address, output]) => transaction.writeOutput(address, output));
+    await mapLimited(outputs, ([address, { value, sensitive }]) =>
+      transaction.writeOutput(address, { value, sensitive: distinctPaths(sensitive) }),
+    );
   });
 }
 

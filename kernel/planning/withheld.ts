@@ -26,7 +26,7 @@ export function withheldSecret(
     path && {
       address,
       summary: `the plan would create it anew with a blank ${formatPath(path)}, a secret that was not imported into the spec`,
-      next: 'Give the spec its value, or take it out of ignore_changes. "pravo state show --show-sensitive" prints the old one.',
+      next: 'Set the variable that the spec reads it from, or give it a value there; if a blank is meant, take it out of ignore_changes. "pravo state show --show-sensitive" prints the old one.',
     }
   );
 }

@@ -49,7 +49,8 @@ export async function exportTfstate(
     'See "pravo state locks" and "pravo state recover".',
   );
 
-  const outputs = outputsOf(snapshot.outputs, notes);
+  const isDestroyed = snapshot.records.size > 0 && snapshot.resources.size + snapshot.outputs.size === 0;
+  const outputs = isDestroyed ? {} : outputsOf(snapshot.outputs, notes);
   const writes = [...snapshot.records.values()].reduce((sum, { data }) => sum + data.counter, 0);
   const state = {
     version: 4,

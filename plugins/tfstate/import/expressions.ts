@@ -8,7 +8,7 @@ import {
   toJson,
   typeOfPart,
 } from "../../../kernel/index.ts";
-import type { Marked, Path, Type, Value } from "../../../kernel/index.ts";
+import type { Marked, Path, Type, Value, Workspace } from "../../../kernel/index.ts";
 import { reference, text, type Expr, type Piece } from "./cue.ts";
 import { isEmpty } from "./drafts.ts";
 import type { Holder, Matcher, Reader } from "./matching.ts";
@@ -24,6 +24,8 @@ export interface Loose {
 
 export interface Wording {
   readonly matcher: Matcher;
+  /** Knows the secrets of the whole state. */
+  readonly redactor: Workspace["redactor"];
   readonly reader: Reader;
   readonly mayRead: (other: Entry) => boolean;
   /** What stands for a secret, or undefined to leave it out. */
@@ -36,9 +38,9 @@ const pathOf = ({ entry, path }: Holder): Path => [...entry.path, ...path];
 export function express(
   { value, sensitive }: Marked,
   root: Type,
-  { matcher, reader, mayRead, standIn }: Wording,
+  { matcher, redactor, reader, mayRead, standIn }: Wording,
 ) {
-  const reads = new Set<Entry>();
+  const references: { at: Path; to: Holder }[] = [];
 
   function piecesOf(part: Value): (string | Holder)[] | undefined {
     const whole = matcher.whole(part, reader);
@@ -57,18 +59,24 @@ export function express(
     return literal.length < pieces.length && literal.every((piece) => /^[\s\p{P}]{1,3}$/u.test(piece));
   }
 
-  function write(
-    part: Value,
-    type: Type,
-    secrets: readonly Path[],
-    path: Path,
-    set?: Path,
-  ): Expr | undefined {
-    if (coversWhole(secrets) && !givesNothingAway(part))
-      return standIn({ path, value: part, ignored: set ?? path });
-    if (!isList(part) && !isAttributes(part)) return scalar(part);
+  /** Of text that nobody marked: whether any of a secret in it would stand outside its references. */
+  function spillsSecret(part: Value): boolean {
+    if (isList(part) || isAttributes(part)) return false;
+    const masked = redactor.text(String(part));
+    if (masked === String(part)) return false;
+    const pieces = piecesOf(part) ?? [];
+    return (
+      masked !==
+      pieces.map((piece) => (typeof piece === "string" ? piece : redactor.text(piece.text))).join("")
+    );
+  }
 
-    const inner = coversWhole(secrets) ? undefined : byFirstStep(secrets);
+  function write(part: Value, type: Type, marks: readonly Path[], path: Path, set?: Path): Expr | undefined {
+    if ((coversWhole(marks) || spillsSecret(part)) && !givesNothingAway(part))
+      return standIn({ path, value: part, ignored: set ?? path });
+    if (!isList(part) && !isAttributes(part)) return scalar(part, path);
+
+    const inner = coversWhole(marks) ? undefined : byFirstStep(marks);
     const enclosing = set ?? (typeof type === "object" && isSet(type) ? path : undefined);
     const parts = partsOf(part).flatMap(([step, each]) => {
       const partType = (typeof type === "object" && typeOfPart(type, step)) || "dynamic";
@@ -78,10 +86,10 @@ export function express(
     return isList(part) ? { list: parts.map(([, expr]) => expr) } : { fields: parts };
   }
 
-  function scalar(part: Value): Expr {
+  function scalar(part: Value, path: Path): Expr {
     const pieces = piecesOf(part) ?? [];
     const [only] = pieces;
-    for (const piece of pieces) if (typeof piece !== "string") reads.add(piece.entry);
+    for (const piece of pieces) if (typeof piece !== "string") references.push({ at: path, to: piece });
     if (pieces.length === 1 && typeof only === "object") return reference(pathOf(only));
     if (typeof part !== "string") return { source: toJson(part) };
     return text(
@@ -89,5 +97,6 @@ export function express(
     );
   }
 
-  return { expr: write(value, root, sensitive, []), reads };
+  const expr = write(value, root, sensitive, []);
+  return { expr, references, reads: new Set(references.map(({ to }) => to.entry)) };
 }

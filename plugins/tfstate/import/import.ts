@@ -102,13 +102,12 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
   const slots = slotsFor(state.managed, packages, root);
   const stations = new Map<string, Station>();
   for (const [text, slot] of slots) stations.set(text, { slot, running: await start(workspace, slot) });
-  const wiring = new Wiring(await survey(workspace, state, pathOf, stations));
+  const wiring = new Wiring(await survey(workspace, state, pathOf, stations), workspace.redactor);
   const declarations = await wiring.resources();
   for (const { running } of stations.values()) running.close?.();
 
   const entries = declarations.map(({ entry }) => entry);
   const outputs = outputsOf(
-    workspace,
     state,
     wiring,
     root,
@@ -125,7 +124,7 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
 
   const { lineage, serial, version } = state;
   const records = new Map(
-    declarations.map(({ entry, edges }) => [entry.address, recordOf(entry, edges, lineage)]),
+    declarations.map((each) => [each.entry.address, recordOf(each, lineage, workspace)]),
   );
   await adopt(
     workspace,

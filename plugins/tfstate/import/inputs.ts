@@ -61,7 +61,9 @@ export class InputFinder {
         const isNews = changed.length > 0 && !entry.schema.changesWithClock;
         return { config, flaws: isNews ? [`its provider would change ${changed.join(", ")}`] : [] };
       }
-      choices = new Map([...choices, ...fuller]);
+      // A deprecated attribute often follows its successor, and would warn in every plan.
+      const current = fuller.filter(([name]) => !attributeOf(entry.schema, name)?.deprecated);
+      choices = new Map([...choices, ...(current.length > 0 ? current : fuller)]);
       flaws = (await this.mistakesIn(entry, drafts.compose(choices))).map(({ summary }) => summary);
     }
   }

@@ -7,7 +7,7 @@ import {
   startsWith,
   valueAt,
 } from "../../../kernel/index.ts";
-import type { Attributes, Path, Value } from "../../../kernel/index.ts";
+import type { Attributes, Path, Value, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatModule } from "../addresses.ts";
 import type { Entry } from "./objects.ts";
 
@@ -15,6 +15,8 @@ import type { Entry } from "./objects.ts";
 export interface Holder {
   readonly entry: Entry;
   readonly path: Path;
+  readonly text: string;
+  /** It is a secret somewhere in the state. */
   readonly isSecret: boolean;
   /** The spec sets it, or it is an id that repeats what the spec sets. Others may have the same by chance. */
   readonly isInput: boolean;
@@ -44,13 +46,13 @@ export class Matcher {
   /** By first characters, the lengths to try, so that a search costs the text and not the estate. */
   readonly #lengths = new Map<string, Set<number>>();
 
-  add(entry: Entry, config: Attributes): void {
+  add(entry: Entry, config: Attributes, redactor: Workspace["redactor"]): void {
     const { attributes, sensitive } = entry.object;
     const inputs = new Set(leavesOf(config).map(({ text }) => text));
     const settings = new Set(leavesOf(entry.slot.settings).map(({ text }) => text));
     for (const { path, text } of leavesOf(attributes)) {
       const [name = ""] = path;
-      const isSecret = sensitive.some((secret) => startsWith(path, secret));
+      const isSecret = sensitive.some((secret) => startsWith(path, secret)) || redactor.text(text) !== text;
       const isSet = partOf(config, name) !== undefined;
       const isNumber = typeof valueAt(attributes, path) !== "string";
       const isTelling =
@@ -64,7 +66,7 @@ export class Matcher {
       const isInput = isSet || (inputs.has(text) && !isNumber);
       // Copies of a secret must not crowd out the resource that made it.
       if (holders.length < (isSet ? MAX_HOLDERS / 2 : MAX_HOLDERS + 1))
-        holders.push({ entry, path, isSecret, isInput });
+        holders.push({ entry, path, text, isSecret, isInput });
       if (!isNumber) ensure(this.#lengths, text.slice(0, MIN_LENGTH), () => new Set()).add(text.length);
     }
   }

@@ -13,7 +13,7 @@ import { pathOfMark, type Extras } from "../values.ts";
 import type { Slot } from "./providers.ts";
 import type { Instance, TfObject } from "./read.ts";
 
-/** One object in its provider's current schema. */
+/** One object in its provider's current schema. `sensitive` leaves out its echoes of secrets. */
 export interface Upgraded extends RemoteObject, Pick<Marked, "sensitive"> {
   readonly written: TfObject;
 }

@@ -1,5 +1,5 @@
 import { addressOf, PravoError } from "../../../kernel/index.ts";
-import type { Address, Evaluation, Marked, Path, Workspace } from "../../../kernel/index.ts";
+import type { Address, Evaluation, Marked, Path } from "../../../kernel/index.ts";
 import { Names } from "../addresses.ts";
 import type { OutputNote } from "../origin.ts";
 import { typeOf } from "../values.ts";
@@ -8,30 +8,24 @@ import type { TfState } from "./read.ts";
 import type { Wiring } from "./wiring.ts";
 
 /** Each keeps its name, unless the spec uses that for something else. */
-export function outputsOf(
-  workspace: Workspace,
-  state: TfState,
-  wiring: Wiring,
-  root: Evaluation,
-  labels: Iterable<string>,
-) {
+export function outputsOf(state: TfState, wiring: Wiring, root: Evaluation, labels: Iterable<string>) {
   const taken = [...state.outputs.keys()].filter((name) => isField(root, name));
   const names = new Names([...labels, ...taken]);
   const declared: [Path, Expr][] = [];
   const records = new Map<Address, Marked>();
   const notes = [...state.outputs].map(([name, { value, type, sensitive = false }]): OutputNote => {
     const note: OutputNote = { name, type: type ?? typeOf(value), sensitive };
-    const marked = workspace.redactor.markEchoes({ value, sensitive: sensitive ? [[]] : [] });
-    const expr = wiring.output(value, marked.sensitive);
-    if (!expr) return { ...note, value };
+    const wired = wiring.output({ value, sensitive: sensitive ? [[]] : [] });
+    if (!wired) return { ...note, value };
 
     const path = [names.take(name)];
     const fields: Field[] = [
-      ["value", expr],
+      ["value", wired.expr],
       ...(sensitive ? [["sensitive", { source: "true" }] as const] : []),
     ];
     declared.push([path, { of: reference(["pravo", "#Output"]), fields }]);
-    records.set(addressOf(path), marked);
+    // With other marks than a plan derives from the spec, it would show as changed.
+    records.set(addressOf(path), { value, sensitive: sensitive ? [[]] : wired.secrets });
     return { ...note, address: addressOf(path) };
   });
   return { declared, records, notes };

@@ -1,22 +1,27 @@
-import { digestOf, partOf, type Address, type Attributes, type Resource } from "../../../kernel/index.ts";
+import { digestOf, partOf } from "../../../kernel/index.ts";
+import type { Attributes, Resource, Workspace } from "../../../kernel/index.ts";
 import { BUILT_IN } from "../addresses.ts";
 import type { Origin } from "../origin.ts";
 import { isTainted, type Entry, type Upgraded } from "./objects.ts";
+import type { Declaration } from "./wiring.ts";
 
 /** With no hash, so that the first plan asks the provider instead of trusting the written spec. */
-export function recordOf(entry: Entry, edges: readonly Address[], lineage: string): Resource {
+export function recordOf({ entry, edges }: Declaration, lineage: string, { redactor }: Workspace): Resource {
   const { source, version } = entry.slot.package;
-  const resourceOf = (object: Upgraded): Resource => ({
-    type: entry.type,
-    provider: { address: entry.slot.address, source, version, settings: null },
-    attributes: object.attributes,
-    schemaVersion: object.schemaVersion,
-    private: object.private,
-    sensitive: object.sensitive,
-    edges,
-    hash: null,
-    origin: originOf(entry, object, lineage) as Origin & Attributes,
-  });
+  const resourceOf = (object: Upgraded): Resource => {
+    const { sensitive } = redactor.markEchoes({ value: object.attributes, sensitive: object.sensitive });
+    return {
+      type: entry.type,
+      provider: { address: entry.slot.address, source, version, settings: null },
+      attributes: object.attributes,
+      schemaVersion: object.schemaVersion,
+      private: object.private,
+      sensitive,
+      edges,
+      hash: null,
+      origin: originOf(entry, { ...object, sensitive }, lineage) as Origin & Attributes,
+    };
+  };
   return {
     ...resourceOf(entry.object),
     ...(isTainted(entry.object) && { tainted: true }),

@@ -3,7 +3,7 @@ import type { Path, ProviderPackage, Workspace } from "../../../kernel/index.ts"
 import { pravoSource, type TfAddress } from "../addresses.ts";
 import { leftOut } from "./conventions.ts";
 import { InputFinder } from "./inputs.ts";
-import { entryFor, marksOf, type Entry, type Upgraded } from "./objects.ts";
+import { entryFor, marksOf, type Entry } from "./objects.ts";
 import type { Running, Slot } from "./providers.ts";
 import type { TfState } from "./read.ts";
 import type { Subject } from "./wiring.ts";
@@ -42,23 +42,13 @@ export async function survey(
 ): Promise<Subject[]> {
   const each = <T, R>(items: readonly T[], map: (item: T) => Promise<R>) =>
     mapLimited(items, (item) => (workspace.interrupted ? Promise.reject(interruption()) : map(item)));
-  const { redactor } = workspace;
 
-  const upgraded = await each(state.managed, (instance) => {
+  const entries = await each(state.managed, (instance) => {
     const { slot, running } = entryOf(stations, instance.provider.text);
     return entryFor(instance, pathOf(instance.address), slot, running.provider);
   });
-  for (const { object } of upgraded)
-    redactor.learn({ value: object.attributes, sensitive: object.sensitive });
-  const withEchoes = (object: Upgraded): Upgraded => ({
-    ...object,
-    sensitive: redactor.markEchoes({ value: object.attributes, sensitive: object.sensitive }).sensitive,
-  });
-  const entries = upgraded.map((entry) => ({
-    ...entry,
-    object: withEchoes(entry.object),
-    deposed: entry.deposed.map(withEchoes),
-  }));
+  for (const { object } of entries)
+    workspace.redactor.learn({ value: object.attributes, sensitive: object.sensitive });
 
   const typed = ({ type, object }: Entry) => ({ type, attributes: object.attributes });
   const unusual = leftOut(entries.map(typed));

@@ -1,11 +1,20 @@
-import { entryOf, formatPath, mapLimited, parsePath } from "../../../kernel/index.ts";
-import type { Address, Attributes, Path, Value } from "../../../kernel/index.ts";
+import {
+  ensure,
+  entryOf,
+  formatPath,
+  leavesOf,
+  mapLimited,
+  parsePath,
+  startsWith,
+  valueAt,
+} from "../../../kernel/index.ts";
+import type { Address, Attributes, Marked, Path, Workspace } from "../../../kernel/index.ts";
 import { typeOfObject } from "../values.ts";
 import { quote, reference, type Expr, type Field } from "./cue.ts";
 import { breakCycles, Dependencies, dependenciesOf } from "./dependencies.ts";
 import { express, type Loose, type Wording } from "./expressions.ts";
 import type { InputFinder } from "./inputs.ts";
-import { Matcher } from "./matching.ts";
+import { Matcher, type Holder } from "./matching.ts";
 import type { Entry } from "./objects.ts";
 import { secretEnv, treat, Variables, type Treatment } from "./secrets.ts";
 
@@ -34,11 +43,15 @@ export interface Declaration {
 export class Wiring {
   readonly #matcher = new Matcher();
   readonly #variables = new Variables();
+  readonly #withheld = new Map<Entry, Path[]>();
   readonly #dependencies: Dependencies;
   readonly #allows: (from: Entry, to: Entry) => boolean;
 
-  constructor(private readonly subjects: readonly Subject[]) {
-    for (const { entry, config } of subjects) this.#matcher.add(entry, config);
+  constructor(
+    private readonly subjects: readonly Subject[],
+    private readonly redactor: Workspace["redactor"],
+  ) {
+    for (const { entry, config } of subjects) this.#matcher.add(entry, config, redactor);
     this.#dependencies = new Dependencies(subjects.map(({ entry }) => entry));
     const wanted = subjects.map((subject) => {
       const { reads } = this.#express(subject, { mayRead: () => true, standIn: () => undefined });
@@ -59,17 +72,31 @@ export class Wiring {
     return this.subjects.map((subject, i) => this.#declare(subject, treatments[i] ?? []));
   }
 
-  /** Undefined for a secret that no reference gives. */
-  output(value: Value, sensitive: readonly Path[]): Expr | undefined {
+  /** After `resources`. Undefined for a secret that no reference gives. `secrets` is where a plan will see some. */
+  output(marked: Marked): { expr: Expr; secrets: Path[] } | undefined {
     const loose: Loose[] = [];
     const standIn = (secret: Loose) => void loose.push(secret);
-    const { expr } = express({ value, sensitive }, "dynamic", {
+    const { expr, references } = express(marked, "dynamic", {
       matcher: this.#matcher,
+      redactor: this.redactor,
       reader: {},
       mayRead: () => true,
       standIn,
     });
-    return loose.length === 0 ? expr : undefined;
+    const secrets = references.filter(({ to }) => this.#staysSecret(to)).map(({ at }) => at);
+    return expr && loose.length === 0 ? { expr, secrets } : undefined;
+  }
+
+  /** A plan marks a resource's own secrets and their echoes, and not what becomes a secret further on. */
+  #staysSecret({ entry, path, text }: Holder): boolean {
+    const { attributes, sensitive } = entry.object;
+    const isEchoOf = (own: Path) =>
+      leavesOf(valueAt(attributes, own) ?? null).some(
+        (secret) => text.includes(secret.text) && this.redactor.text(secret.text) !== secret.text,
+      );
+    return [...sensitive, ...(this.#withheld.get(entry) ?? [])].some(
+      (own) => startsWith(path, own) || isEchoOf(own),
+    );
   }
 
   #declare(subject: Subject, treatments: readonly Treatment[]): Declaration {
@@ -81,6 +108,7 @@ export class Wiring {
         const treatment = treatments[withheld.length] ?? "required";
         const variable = treatment === "omitted" ? undefined : this.#variables.nameFor(entry, secret);
         withheld.push({ address: entry.address, attribute: formatPath(secret.path), treatment, variable });
+        ensure(this.#withheld, entry, () => []).push(secret.path);
         if (treatment !== "required") ignored.add(formatPath(secret.ignored));
         return variable === undefined ? undefined : secretEnv(variable, secret, treatment === "blank");
       },
@@ -107,6 +135,7 @@ export class Wiring {
   #express({ entry, config }: Subject, wording: Pick<Wording, "standIn"> & Partial<Wording>) {
     return express({ value: config, sensitive: entry.object.sensitive }, typeOfObject(entry.schema), {
       matcher: this.#matcher,
+      redactor: this.redactor,
       reader: { entry, dependencies: dependenciesOf(entry) },
       mayRead: (other) => this.#allows(entry, other),
       ...wording,

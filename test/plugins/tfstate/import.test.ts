@@ -166,6 +166,39 @@ describeWith(["providers", "cue"], "import-tfstate", () => {
     expect(await root.ok("state", "show", "terraform_data.pin")).not.toContain("73914");
   });
 
+  test("outputs that read a secret, or what is one elsewhere, plan no change and go with a destroy", async () => {
+    const root = new Estate();
+    const output = (value: unknown, sensitive = false) => ({ value, sensitive });
+    const text = { id: "hmnop", result: "hmnop", length: 5, lower: true, upper: true, special: true };
+    const minimums = { min_lower: 0, min_numeric: 0, min_special: 0, min_upper: 0 };
+    const attributes = { ...text, ...minimums, number: false, numeric: false };
+    const report = await root.import(
+      stateOf(
+        [
+          notes("key", [note("key-0123456789", null)]),
+          notes("pin", [note("a", "pin-42", marked("input"))]),
+          notes("user", [note("b", ["is key-0123456789", "xkey-0123456789"])]),
+          notes("whole", [note("c", "hush key-0123456789", marked("input"))]),
+          notes("copy", [note("d", "say hush key-0123456789")]),
+          block("random_string.s", [{ schema_version: 2, attributes }]),
+        ],
+        {
+          hidden: output("key-0123456789", true),
+          open: output({ url: "https://host/key-0123456789" }),
+          pins: output(["pin-42"]),
+          lost: output("held by nothing", true),
+        },
+      ),
+    );
+    expect(report?.outputs_left_out).toEqual(["lost"]);
+    expect(root.spec()).toContain('"is \\(terraform_data.key.id)"');
+    expect(root.spec()).not.toMatch(/0123456789|pin-42|hush|number:/);
+    expect(await root.changes()).toEqual([]);
+
+    await root.ok("destroy", "--auto-approve");
+    expect((await root.export()).outputs).toEqual({});
+  });
+
   test("any keys, names and values come back as they went, from a spec that cue fmt leaves alone", async () => {
     const awkward = [
       "__proto__",
