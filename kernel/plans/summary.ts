@@ -19,7 +19,13 @@ export interface PlanSummaryDocument {
   readonly created: Timestamp;
   readonly expires: Timestamp;
   readonly summary: SummaryDocument;
-  readonly changes: readonly { addr: Address; action: Action; done: boolean; conflicts: boolean }[];
+  readonly changes: readonly {
+    addr: Address;
+    from?: Address;
+    action: Action;
+    done: boolean;
+    conflicts: boolean;
+  }[];
   /** For a partly stale plan, the `--only` set that still applies. */
   readonly apply_only: readonly Address[];
   readonly conflicts: readonly string[];
@@ -47,8 +53,9 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
     created: meta.created,
     expires: meta.expires,
     summary: summaryDocument(meta.summary),
-    changes: meta.steps.filter(mutates).map(({ address, action }) => ({
+    changes: meta.steps.filter(mutates).map(({ address, from, action }) => ({
       addr: address,
+      ...(from && { from }),
       action: action === "retire" ? "delete" : action,
       done: done.has(address),
       conflicts: conflicts.has(address),

@@ -46,6 +46,9 @@ export interface Counts {
   readonly add: number;
   readonly change: number;
   readonly destroy: number;
+  /** Those that are moved, or imported, and otherwise left as they are. */
+  readonly move: number;
+  readonly import: number;
 }
 
 export interface PlanHead {
@@ -157,7 +160,7 @@ export interface Run {
   readonly steps: readonly Step[];
   readonly warnings: readonly Notice[];
   readonly errors: readonly Notice[];
-  readonly result?: Counts & { readonly txn?: string };
+  readonly result?: Omit<Counts, "move" | "import"> & { readonly txn?: string };
 }
 
 export interface Claim {

@@ -76,7 +76,7 @@ export function App() {
 }
 
 const DISCONNECTED = {
-  summary: "the viewer has stopped, so this page no longer follows the state",
+  summary: "The viewer has stopped, so this page no longer follows the state.",
   next: 'Run "pravo serve" again, and open the URL that it prints.',
 };
 

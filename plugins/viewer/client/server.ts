@@ -6,7 +6,7 @@ import { Signal, useSignal } from "./signal.ts";
 const RETRY = 10_000;
 
 const GONE: Notice = {
-  summary: "the viewer does not answer",
+  summary: "The viewer does not answer.",
   next: 'Run "pravo serve" again, and open the URL that it prints.',
 };
 
@@ -38,10 +38,22 @@ export interface Answer<T> {
   readonly errors?: readonly Notice[];
 }
 
+/**
+ * Spells out, in every string, the characters that would hide or reorder what an approver reads. An address
+ * has them only between quotes, where the escape means the same.
+ */
+function legible(_key: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return value.replace(
+    /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 async function request<T>(url: string, method: "GET" | "POST"): Promise<Answer<T>> {
   try {
     const response = await fetch(url, { method });
-    const body: unknown = await response.json();
+    const body: unknown = JSON.parse(await response.text(), legible);
     return response.ok ? { data: body as T } : (body as Trouble);
   } catch {
     return { errors: [GONE] };

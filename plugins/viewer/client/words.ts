@@ -25,8 +25,24 @@ export const numeral = (amount: number) => amount.toLocaleString("en");
 export const counted = (amount: number, noun: string) =>
   `${numeral(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
-export const forecast = ({ add, change, destroy }: Counts) =>
-  `${numeral(add)} to add, ${numeral(change)} to change, ${numeral(destroy)} to destroy`;
+const COLUMNS = [
+  ["add", "create"],
+  ["change", "update"],
+  ["destroy", "delete"],
+  ["move", "move"],
+  ["import", "import"],
+] as const;
+
+/** Moves and imports are rare, and get a column only when there are some. */
+export const columnsOf = (counts: Counts) =>
+  COLUMNS.filter(([verb]) => counts[verb] > 0 || (verb !== "move" && verb !== "import")).map(
+    ([verb, action]) => ({ verb, amount: counts[verb], ...ACTIONS[action] }),
+  );
+
+export const forecast = (counts: Counts) =>
+  columnsOf(counts)
+    .map(({ verb, amount }) => `${numeral(amount)} to ${verb}`)
+    .join(", ");
 
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 
@@ -38,12 +54,4 @@ export function relative(time: string, now: number): string {
   if (size < 59.5) return RELATIVE.format(Math.round(minutes), "minute");
   if (size < 47.5 * 60) return RELATIVE.format(Math.round(minutes / 60), "hour");
   return RELATIVE.format(Math.round(minutes / (24 * 60)), "day");
-}
-
-/** Spells out the characters that would hide or reorder what an approver reads. */
-export function legible(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 }

@@ -2,7 +2,7 @@ import { diff, historyDocument, type Address, type History, type Survey } from "
 import { FILTERS } from "../documents.ts";
 import type { Estate, Filter, Page, Resource, ResourceDetail, Transaction } from "../documents.ts";
 import { Atlas, claimOf } from "./atlas.ts";
-import { matcher, pageOf } from "./paging.ts";
+import { matcher, naturally, pageOf } from "./paging.ts";
 import { headOf, intentions, openPlans } from "./plans.ts";
 import { rowsOf } from "./rows.ts";
 
@@ -24,8 +24,9 @@ export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Es
     .filter(({ addr, type }) => matches(addr, type));
   const passing = (filter: Filter) => found.filter(PASSES[filter]);
   const filter = FILTERS.find((name) => name === query.get("show")) ?? "all";
+  const listed = passing(filter).sort((a, b) => naturally(a.addr, b.addr));
   return {
-    resources: pageOf(passing(filter), query.get("page"), RESOURCES_PER_PAGE, (resource) => resource),
+    resources: pageOf(listed, query.get("page"), RESOURCES_PER_PAGE, (resource) => resource),
     counts: {
       all: found.length,
       drifted: passing("drifted").length,

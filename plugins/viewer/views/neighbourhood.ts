@@ -1,6 +1,7 @@
 import type { Address } from "../../../kernel/index.ts";
 import type { Neighbourhood } from "../documents.ts";
 import type { Atlas } from "./atlas.ts";
+import { naturally } from "./paging.ts";
 
 /** As much as can be read at a glance. */
 const MOST_NODES = 30;
@@ -22,7 +23,7 @@ export function neighbourhood(atlas: Atlas, wanted: Address | undefined): Omit<N
   if (focus !== undefined) drawn = around(atlas, atlas.has(focus) ? [focus] : []);
   else
     drawn = isSmall
-      ? new Set(atlas.addresses)
+      ? new Set(atlas.addresses.toSorted(naturally))
       : around(atlas, [...atlas.changes.keys()].slice(0, MOST_NODES / 2));
 
   return {

@@ -1,5 +1,8 @@
 import type { Page } from "../documents.ts";
 
+/** As people sort: `servers[2]` comes before `servers[10]`. */
+export const naturally = new Intl.Collator("en", { numeric: true }).compare;
+
 /** Pages count from 1. One that does not exist gives the nearest that does, since lists shrink. */
 export function pageOf<T, R>(
   all: readonly T[],

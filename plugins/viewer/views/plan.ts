@@ -16,7 +16,7 @@ import type { Examined, Marked, Survey, Visible } from "../../../kernel/index.ts
 import type { Change, Notice, PlanDetail } from "../documents.ts";
 import { noticeOf } from "./notices.ts";
 import { matcher, pageOf } from "./paging.ts";
-import { headOf, intentions, openPlans } from "./plans.ts";
+import { countsOf, headOf, intentions, openPlans } from "./plans.ts";
 import { rowsOf } from "./rows.ts";
 
 const CHANGES_PER_PAGE = 50;
@@ -65,8 +65,9 @@ export function planDetail(
       imported && `imports ${imported}`,
       createsFirst && "the new object is created first",
     ].filter((note) => typeof note === "string");
+    const notes = action === "move" || action === "import" ? origins : [...origins, ...reasons];
     const rows = rowsOf(diff(hide(before), hide(after), forcing));
-    return { addr, type, action, reasons: [...origins, ...reasons].map(redact), done, conflicts, rows };
+    return { addr, type, action, reasons: notes.map(redact), done, conflicts, rows };
   };
 
   const matches = matcher(query.get("q"));
@@ -86,7 +87,7 @@ export function planDetail(
     command: redact(summary.command),
     isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),
     blastRadius: summary.summary.blast_radius,
-    remaining: tally(remaining),
+    remaining: countsOf(tally(remaining), remaining),
     destroys: remaining
       .filter((change) => tally([change]).destroy > 0)
       .slice(0, DESTROYS_NAMED)

@@ -1,6 +1,6 @@
 import { isOpen } from "../../../kernel/index.ts";
 import type { Address, PlanSummaryDocument, StoredPlanDocument, Survey } from "../../../kernel/index.ts";
-import { FILE, type Action, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
+import { FILE, type Action, type Counts, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
 import { pageOf } from "./paging.ts";
 
 const PLANS_PER_PAGE = 25;
@@ -13,7 +13,6 @@ export function headOf(
   { redact, claims }: Pick<Survey, "redact" | "claims">,
 ): PlanHead {
   const { status, author, reason, created, applied, conflicts } = plan;
-  const { add, change, destroy } = plan.summary;
   const more = conflicts.length - MOST_CONFLICTS;
   return {
     id: plan.id || FILE,
@@ -26,23 +25,31 @@ export function headOf(
     expires: plan.id ? plan.expires : null,
     applied,
     reservedUntil: plan.reserved_until,
-    counts: { add, change, destroy },
+    counts: countsOf(plan.summary, plan.changes),
     conflicts: [...conflicts.slice(0, MOST_CONFLICTS), ...(more > 0 ? [`and ${more} more`] : [])],
     approvers: plan.approvals?.approvers ?? [],
     missingApprovals: plan.approvals?.missing ?? 0,
   };
 }
 
+export function countsOf(
+  { add, change, destroy }: Omit<Counts, "move" | "import">,
+  changes: readonly { action: string }[],
+): Counts {
+  const only = (wanted: Action) => changes.filter(({ action }) => action === wanted).length;
+  return { add, change, destroy, move: only("move"), import: only("import") };
+}
+
 export function openPlans({ plans }: Survey): StoredPlanDocument[] {
   return plans.filter(({ status }) => isOpen(status));
 }
 
-/** What a plan can still do to each resource. */
+/** What a plan can still do at each address. A move also writes the one that it leaves. */
 export function intentions({ status, changes }: PlanSummaryDocument): Map<Address, Action> {
   return new Map(
-    changes.flatMap(({ addr, action, done, conflicts }) =>
+    changes.flatMap(({ addr, from, action, done, conflicts }) =>
       isOpen(status) && !done && !conflicts && action !== "record" && action !== "retire"
-        ? [[addr, action] as const]
+        ? [[addr, action] as const, ...(from ? [[from, "move"] as const] : [])]
         : [],
     ),
   );

@@ -6,6 +6,8 @@ import { copied, ended, startTeam, value } from "../../team/team.ts";
 import { served } from "./serving.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
+/** Unless it is spelt out, this character reverses the text after it. */
+const REVERSING = String.raw`"a\u202egnp.exe"`;
 
 const shows = (place: Locator, text: string | RegExp) => place.getByText(text).first().waitFor();
 
@@ -44,7 +46,9 @@ describeWith(["chromium", "providers"], "the viewer in a browser", () => {
   }
 
   test("two overlapping plans appear, alice applies hers, and bob's turns stale", async () => {
-    const { alice, bob } = await startTeam(value("port", 29999) + value(`"${MARKUP}"`, `"${MARKUP}"`));
+    const { alice, bob } = await startTeam(
+      value("port", 29999) + value(`"${MARKUP}"`, `"${MARKUP}"`) + value(REVERSING),
+    );
     const viewer = await served(alice.start("serve", "--port", "0"));
     const open = await tabsOn(viewer.url);
     const list = await open(viewer.url.href);
@@ -79,12 +83,12 @@ describeWith(["chromium", "providers"], "the viewer in a browser", () => {
     await shows(page.getByRole("article", { name: MARKUP }).getByRole("table"), MARKUP);
 
     await button("Apply…").press("Enter");
-    await shows(page.getByRole("dialog"), "2 to add");
+    await shows(page.getByRole("dialog"), "3 to add");
     await page.keyboard.press("Enter");
     await page.getByRole("dialog").waitFor({ state: "detached" });
     expect(await viewer.get("run", { id: hers })).toBeNull();
     for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
-    await shows(region("Progress"), "Apply complete: 2 added");
+    await shows(region("Progress"), "Apply complete: 3 added");
 
     await shows(row("Closed", hers), /^applied$/);
     await shows(row("Closed", his), /^stale$/);
@@ -94,7 +98,10 @@ describeWith(["chromium", "providers"], "the viewer in a browser", () => {
     const [logged] = (await bob.json("state", "log")).transactions;
     expect(logged).toMatchObject({ actor: "alice", plan: hers, reason: "Reserve a port" });
 
-    await page.getByRole("link", { name: "Estate" }).click();
+    await page.getByRole("link", { name: REVERSING }).click();
+    await shows(region("History"), REVERSING);
+
+    await page.getByRole("navigation").getByRole("link", { name: "Estate" }).click();
     await shows(main, "port");
     await page.keyboard.press("/");
     await page.keyboard.type("IMG onerror");
@@ -113,7 +120,7 @@ describeWith(["chromium", "providers"], "the viewer in a browser", () => {
 
     viewer.child.kill("SIGINT");
     await ended(viewer, 0);
-    await shows(main, "the viewer has stopped");
+    await shows(main, "The viewer has stopped");
   });
 
   test("in a sealed state a plan is approved, and its apply outlives the tab", async () => {

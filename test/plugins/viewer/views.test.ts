@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { diff, ExactNumber, UNKNOWN, type Address } from "../../../kernel/index.ts";
+import { arrange } from "../../../plugins/viewer/client/parts/arrangement.ts";
 import { Atlas } from "../../../plugins/viewer/views/atlas.ts";
+import { estate } from "../../../plugins/viewer/views/estate.ts";
 import { neighbourhood } from "../../../plugins/viewer/views/neighbourhood.ts";
 import { pageOf } from "../../../plugins/viewer/views/paging.ts";
 import { planList } from "../../../plugins/viewer/views/plans.ts";
@@ -42,6 +44,27 @@ test("a neighbourhood reaches three steps each way", () => {
   ).toBe("r47+1 r48+0 r49+0 r50+0 r51+0 r52+0 r53+1");
 });
 
+test("the estate is listed as people count", () => {
+  const survey = { claims: [], plans: [] } as never;
+  const { items } = estate(
+    survey,
+    atlasOf(() => 0),
+    new URLSearchParams("q=r99"),
+  ).resources;
+  expect(items.slice(0, 4).map(({ addr }) => addr)).toEqual(["r99", "r990", "r991", "r992"]);
+});
+
+test.each([[[]], [[["r0", "r1"]]]])("resources without edges fill rows, beside the edges %j", (edges) => {
+  const nodes = Array.from({ length: 30 }, (_, i) => ({ addr: `r${i}`, type: "t" }));
+  const { left, width, height, boxOf } = arrange({ nodes, edges } as never);
+  const boxes = nodes.map(({ addr }) => boxOf(addr));
+  expect(height).toBeLessThan(500);
+  expect(new Set(boxes.map((box) => `${box.left} ${box.y}`)).size).toBe(30);
+  expect(
+    boxes.filter((box) => box.left < left || box.left + box.width > left + width || box.y > height),
+  ).toEqual([]);
+});
+
 test("a difference becomes a row for each leaf", () => {
   const before = { id: new ExactNumber("9007199254740993"), keys: ["a"], tags: { "a.b": "x" }, text: "1\n2" };
   const after = { id: UNKNOWN, keys: ["b"], tags: { "a.b": "x", ["__proto__"]: "y" }, text: "1\n3" } as const;
@@ -76,12 +99,15 @@ test("only what open plans can still change counts as shared", () => {
     plan("second", "partial", [a, { ...b, action: "delete" }, { ...c, done: true }]),
     plan("apart", "partly-stale", [{ ...c, conflicts: true }]),
     plan("closed", "expired", [c]),
+    plan("moving", "pending", [{ addr: "d", from: "a", action: "move" }]),
   ];
-  expect(planList({ plans, claims: [] } as never, new URLSearchParams()).overlaps).toMatchObject({
-    plans: [{ id: "first" }, { id: "second" }],
+  const { open, overlaps } = planList({ plans, claims: [] } as never, new URLSearchParams());
+  expect(open.items.at(-1)?.counts).toMatchObject({ move: 1, import: 0 });
+  expect(overlaps).toMatchObject({
+    plans: [{ id: "first" }, { id: "second" }, { id: "moving" }],
     rows: [
-      { addrs: ["a"], actions: ["update", "update"] },
-      { addrs: ["b"], actions: ["update", "delete"] },
+      { addrs: ["a"], actions: ["update", "update", "move"] },
+      { addrs: ["b"], actions: ["update", "delete", null] },
     ],
   });
 });

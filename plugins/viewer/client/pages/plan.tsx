@@ -10,7 +10,7 @@ import { RunPanel } from "../parts/run.tsx";
 import { Values } from "../parts/values.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
 import { useAnswer, type Answer } from "../server.ts";
-import { ACTIONS, counted, legible, STATUSES } from "../words.ts";
+import { ACTIONS, counted, STATUSES } from "../words.ts";
 
 interface Props {
   readonly id: string;
@@ -20,7 +20,14 @@ interface Props {
 
 export function PlanPage(props: Props) {
   const answer = useAnswer<PlanDetail>("plan", { id: props.id, ...useQuery("q", "page") });
-  return <Loaded answer={answer}>{(plan) => <Plan {...props} plan={plan} />}</Loaded>;
+  return (
+    <>
+      {answer.errors && !answer.data && (
+        <Heading title={props.id} above={<a href={href("/plans")}>Plans</a>} />
+      )}
+      <Loaded answer={answer}>{(plan) => <Plan {...props} plan={plan} />}</Loaded>
+    </>
+  );
 }
 
 function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
@@ -81,7 +88,10 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
           "Reservation ends": plan.reservedUntil && <Time time={plan.reservedUntil} />,
           Changes: <Tally counts={plan.counts} />,
           "Blast radius": <a href={href("/graph", { plan: id })}>{counted(plan.blastRadius, "resource")}</a>,
-          Command: <code>{legible(plan.command)}</code>,
+          Overlaps: plan.overlaps.length > 0 && (
+            <a href="#overlaps">{counted(plan.overlaps.length, "open plan")}</a>
+          ),
+          Command: <code>{plan.command}</code>,
         }}
       />
 
@@ -92,15 +102,19 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
       />
       {isOpen && !isRunning && <Verdicts review={review} />}
       <Notices tone="warn" title="When the plan was made" notices={plan.warnings} />
+      <Changes plan={plan} />
       {plan.overlaps.length > 0 && (
-        <Section title="Overlapping plans" aside="Applying this plan makes their shared changes stale.">
+        <Section
+          id="overlaps"
+          title="Overlapping plans"
+          aside="Applying this plan makes their shared changes stale."
+        >
           <PlanRows
             plans={plan.overlaps.map((other) => other.plan)}
             notes={plan.overlaps.map(({ addrs }) => `also changes ${addrs}`)}
           />
         </Section>
       )}
-      <Changes plan={plan} />
     </>
   );
 }
@@ -187,7 +201,7 @@ function ChangeCard({ addr, type, action, reasons, done, conflicts, rows }: Chan
           <Badge tone={tone}>{label}</Badge>
         </span>
       </header>
-      <Values rows={rows} isDifference />
+      <Values rows={rows} isDifference={action !== "import"} />
     </article>
   );
 }

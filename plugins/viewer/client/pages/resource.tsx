@@ -71,8 +71,8 @@ export function ResourcePage({ addr }: { addr: string }) {
 }
 
 const UNSETTLED = {
-  tainted: { summary: "its create failed part-way", next: "The next plan replaces it." },
-  interrupted: { summary: "a call on it has no recorded result", next: 'Run "pravo state recover".' },
+  tainted: { summary: "Its create failed part-way.", next: "The next plan replaces it." },
+  interrupted: { summary: "A call on it has no recorded result.", next: 'Run "pravo state recover".' },
 };
 
 function Standing({
@@ -81,9 +81,9 @@ function Standing({
   record: Recorded;
 }) {
   const finding = drift && {
-    summary: `a read ${relative(drift.time, Date.now())} found that ${
-      drift.gone ? "the real object is gone" : `the real object differs in: ${drift.attributes.join(", ")}`
-    }`,
+    summary: `A read ${relative(drift.time, Date.now())} found that ${
+      drift.gone ? "the real object is gone" : `the real object differs in ${drift.attributes.join(", ")}`
+    }.`,
     next: '"pravo drift" prints what it found, and the next plan acts on it.',
   };
   return (
@@ -105,7 +105,7 @@ function Standing({
           tone="warn"
           notices={[
             {
-              summary: `a replace left ${counted(deposed, "old object")} behind`,
+              summary: `A replace left ${counted(deposed, "old object")} behind.`,
               next: "The next plan destroys what is left.",
             },
           ]}

@@ -4,6 +4,7 @@ import type { Neighbourhood } from "../../documents.ts";
 /** In pixels. Labels are in a fixed-width font, so their length gives their size. */
 export const BOX = { height: 46, padding: 12, character: 7.6, smallCharacter: 6.4, narrowest: 110 };
 const LONGEST_LABEL = 30;
+const WIDEST_ROW = 1100;
 const SPACING = { nodesep: 22, ranksep: 56, edgesep: 10, marginx: 24, marginy: 28 };
 
 /** The end of an address tells most. */
@@ -15,15 +16,47 @@ function widthOf({ addr, type }: Neighbourhood["nodes"][number]): number {
   return Math.max(BOX.narrowest, Math.ceil(text) + 2 * BOX.padding);
 }
 
-/** Lays a graph out in columns, from left to right. Each box is as wide as its column. */
+/** What has no edge goes in rows below the rest, since one long column would hide the graph. */
 export function arrange({ nodes, edges }: Neighbourhood) {
+  const joined = new Set(edges.flat());
+  const graph = inColumns(
+    nodes.filter(({ addr }) => joined.has(addr)),
+    edges,
+  );
+  const loose = nodes.filter(({ addr }) => !joined.has(addr));
+
+  const { nodesep: gap, marginx, marginy } = SPACING;
+  const cell = { width: Math.max(0, ...loose.map(widthOf)) + gap, height: BOX.height + gap };
+  const perRow = Math.min(loose.length, Math.floor(WIDEST_ROW / cell.width));
+  const rowWidth = perRow * cell.width - gap;
+  const top = edges.length > 0 ? graph.height : marginy;
+  const width = Math.max(graph.width, rowWidth + 2 * marginx);
+  // The graph keeps its own coordinates, and the rest is centred on it.
+  const centred = (size: number) => (graph.width - size) / 2;
+
+  function boxOf(addr: string) {
+    if (joined.has(addr)) return graph.boxOf(addr);
+    const i = loose.findIndex((node) => node.addr === addr);
+    return {
+      left: centred(rowWidth) + (i % perRow) * cell.width,
+      y: top + Math.floor(i / perRow) * cell.height + BOX.height / 2,
+      width: cell.width - gap,
+    };
+  }
+
+  const height = perRow > 0 ? top + Math.ceil(loose.length / perRow) * cell.height - gap + marginy : top;
+  return { left: centred(width), width, height, boxOf, pathOf: graph.pathOf };
+}
+
+/** From left to right. Each box is as wide as its column. */
+function inColumns(nodes: Neighbourhood["nodes"], edges: Neighbourhood["edges"]) {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>().setGraph({ rankdir: "LR", ...SPACING });
   // The library keeps nodes in plain objects, where an address such as `constructor` would not be safe.
   const ids = new Map(nodes.map(({ addr }, i) => [addr, `n${i}`]));
   const idOf = (addr: string) => ids.get(addr) ?? "";
   for (const node of nodes) graph.setNode(idOf(node.addr), { width: widthOf(node), height: BOX.height });
   for (const [from, to] of edges) graph.setEdge(idOf(from), idOf(to), {});
-  layout(graph);
+  if (nodes.length > 0) layout(graph);
 
   const columns = new Map<number, number>();
   for (const { x = 0, width } of graph.nodes().map((id) => graph.node(id)))

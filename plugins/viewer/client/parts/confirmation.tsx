@@ -42,7 +42,7 @@ export function Confirmation({ verb, plan, who, onClose }: Decision & { who: str
       {isApply && plan.status === "partly-stale" && (
         <Notices
           tone="warn"
-          notices={[{ summary: "the stale changes are left out, and only the rest is applied" }]}
+          notices={[{ summary: "The stale changes are left out, and only the rest is applied." }]}
         />
       )}
       <Notices

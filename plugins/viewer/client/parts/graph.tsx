@@ -10,7 +10,7 @@ type Node = Neighbourhood["nodes"][number];
 const SMALLEST_SCALE = 0.75;
 
 export function Drawing({ graph, linkTo }: { graph: Neighbourhood; linkTo: (addr: string) => string }) {
-  const { width, height, boxOf, pathOf } = useMemo(() => arrange(graph), [graph]);
+  const { left, width, height, boxOf, pathOf } = useMemo(() => arrange(graph), [graph]);
   const hit = new Set(graph.nodes.filter(({ impact }) => impact).map(({ addr }) => addr));
 
   const [centre] = graph.focus === null ? hit : [graph.focus];
@@ -19,13 +19,14 @@ export function Drawing({ graph, linkTo }: { graph: Neighbourhood; linkTo: (addr
     const { current } = frame;
     if (!current || centre === undefined) return;
     const box = boxOf(centre);
-    current.scrollLeft = ((box.left + box.width / 2) / width) * current.scrollWidth - current.clientWidth / 2;
+    current.scrollLeft =
+      ((box.left - left + box.width / 2) / width) * current.scrollWidth - current.clientWidth / 2;
   }, [centre]);
 
   return (
     <div class="card scrolls drawing" ref={frame}>
       <svg
-        viewBox={`0 0 ${width} ${height}`}
+        viewBox={`${left} 0 ${width} ${height}`}
         style={{ maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` }}
         role="group"
         aria-label="Dependencies"

@@ -27,9 +27,14 @@ export function Heading(
   );
 }
 
-export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }) {
+export function Section({
+  id,
+  title,
+  aside,
+  children,
+}: Parent & { id?: string; title: string; aside?: ComponentChildren }) {
   return (
-    <section aria-label={title}>
+    <section id={id} aria-label={title}>
       <header>
         <h2>{title}</h2>
         {aside && <div class="aside">{aside}</div>}

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Action, Counts, PlanHead, Resource } from "../../documents.ts";
 import { Signal, useSignal } from "../signal.ts";
-import { ACTIONS, forecast, numeral, relative, STATUSES, type Tone } from "../words.ts";
+import { ACTIONS, columnsOf, forecast, numeral, relative, STATUSES, type Tone } from "../words.ts";
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone}`}>{children}</span>;
@@ -22,12 +22,14 @@ export function Sign({ action }: { action: Action }) {
 }
 
 export function Tally({ counts }: { counts: Counts }) {
-  const part = (sign: string, amount: number, tone: Tone) => (
-    <span class={amount > 0 ? tone : "quiet"}>{sign + numeral(amount)}</span>
-  );
   return (
     <span class="tally" role="img" aria-label={forecast(counts)} title={forecast(counts)}>
-      {part("+", counts.add, "good")} {part("~", counts.change, "warn")} {part("−", counts.destroy, "bad")}
+      {columnsOf(counts).map(({ verb, amount, sign, tone }) => (
+        <span key={verb} class={amount > 0 ? tone : "quiet"}>
+          {" "}
+          {sign + numeral(amount)}
+        </span>
+      ))}
     </span>
   );
 }

@@ -1,6 +1,6 @@
 import type { Claim, Notice } from "../../documents.ts";
 import { planHref } from "../router.ts";
-import { counted, legible, type Tone } from "../words.ts";
+import { counted, type Tone } from "../words.ts";
 import { Time } from "./marks.tsx";
 
 const MOST = 10;
@@ -17,8 +17,8 @@ export function Notices({
   if (notices.length === 0) return null;
   const notice = ({ summary, detail, next }: Notice, i: number) => (
     <div key={i}>
-      <p>{legible(summary)}</p>
-      {detail && <pre>{legible(detail)}</pre>}
+      <p>{summary}</p>
+      {detail && <pre>{detail}</pre>}
       {next && <p class="muted">{next}</p>}
     </div>
   );

@@ -7,7 +7,7 @@ import { titleOf } from "./plan-rows.tsx";
 /** A column for each plan and a row for each resource. A line joins the plans that change it. */
 export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlaps: Overlaps }) {
   return (
-    <div class="card scrolls">
+    <div class="card">
       <table class="overlaps">
         <thead>
           <tr>

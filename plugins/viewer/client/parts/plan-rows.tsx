@@ -1,10 +1,9 @@
 import { FILE, type PlanHead } from "../../documents.ts";
 import { amended, navigate, planHref, useQuery } from "../router.ts";
-import { counted, legible, STATUSES } from "../words.ts";
+import { counted, STATUSES } from "../words.ts";
 import { Badge, StatusBadge, Tally, Time } from "./marks.tsx";
 
-export const titleOf = ({ id, reason }: PlanHead) =>
-  reason ? legible(reason) : id === FILE ? "Plan file" : id;
+export const titleOf = ({ id, reason }: PlanHead) => reason || (id === FILE ? "Plan file" : id);
 
 export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?: readonly string[] }) {
   return (
@@ -17,8 +16,12 @@ export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?:
               {titleOf(plan)}
             </a>
             <p class="muted">
-              <code>{plan.id}</code> · {plan.author} · <Time time={plan.created} /> ·{" "}
-              {notes?.[i] ?? <Outlook plan={plan} />}
+              {plan.reason && (
+                <>
+                  <code>{plan.id}</code> ·{" "}
+                </>
+              )}
+              {plan.author} · <Time time={plan.created} /> · {notes?.[i] ?? <Outlook plan={plan} />}
             </p>
           </div>
           <Approvals plan={plan} />

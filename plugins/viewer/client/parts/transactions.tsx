@@ -1,6 +1,6 @@
 import type { Page, Transaction } from "../../documents.ts";
 import { amended, resourceHref } from "../router.ts";
-import { legible, numeral, type Tone } from "../words.ts";
+import { numeral, type Tone } from "../words.ts";
 import { Pager } from "./layout.tsx";
 import { Badge, Time } from "./marks.tsx";
 
@@ -49,8 +49,7 @@ function Entry({
       </div>
       <div>
         <p>
-          {reason ? legible(reason) : <code>{command}</code>}{" "}
-          {!ended && <Badge tone="special">running, or died</Badge>}
+          {reason || <code>{command}</code>} {!ended && <Badge tone="special">running, or died</Badge>}
         </p>
         <p class="muted">
           <code>{[`txn ${txn}`, plan].filter(Boolean).join(" · ")}</code>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Edit, Row, Shown } from "../../documents.ts";
-import { counted, legible } from "../words.ts";
+import { counted } from "../words.ts";
 import { Badge } from "./marks.tsx";
 
 const SIGNS: Record<Edit, string> = { add: "+", remove: "−", update: "~", same: "" };
@@ -14,14 +14,14 @@ function Value({ shown }: { shown: Shown | null }) {
   const lines = text.trimEnd().split("\n");
   const whole = (
     <span class={`value ${kind}`}>
-      {legible(kind === "string" && lines.length === 1 ? `"${text.replaceAll("\n", "\\n")}"` : text)}
+      {kind === "string" && lines.length === 1 ? `"${text.replaceAll("\n", "\\n")}"` : text}
     </span>
   );
   if (lines.length <= LONGEST.lines && text.length <= LONGEST.characters) return whole;
   return (
     <details class="fold">
       <summary>
-        {legible(lines[0]?.slice(0, LONGEST.preview) ?? "")}…{" "}
+        {lines[0]?.slice(0, LONGEST.preview)}…{" "}
         <span class="muted">
           {lines.length > 1 ? counted(lines.length, "line") : counted(text.length, "character")}
         </span>
@@ -43,7 +43,7 @@ function Difference({ row: { edit, before, after, lines } }: { row: Row }) {
       <div class="lines">
         {lines.map((line, i) => (
           <div key={i} class={line.edit}>
-            {`${SIGNS[line.edit] || " "} ${legible(line.text)}`}
+            {`${SIGNS[line.edit] || " "} ${line.text}`}
           </div>
         ))}
       </div>
@@ -81,7 +81,7 @@ export function Values({ rows, isDifference = false }: { rows: readonly Row[]; i
             .map((row, i) => (
               <tr key={i} class={row.after?.kind === "unknown" ? `${row.edit} undecided` : row.edit}>
                 {isDifference && <td class="gutter">{SIGNS[row.edit]}</td>}
-                <th scope="row">{legible(row.path)}</th>
+                <th scope="row">{row.path}</th>
                 <td>
                   <Difference row={row} />{" "}
                   {row.forcesReplacement && <Badge tone="bad">forces replacement</Badge>}
