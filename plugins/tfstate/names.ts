@@ -100,7 +100,9 @@ function flattened(path: Path, type: string): TfAddress {
   return { module: [], type, name: toName((key === undefined ? path : path.slice(0, -1)).join("_")), key };
 }
 
-export function toName(text: string): string {
+export const outputName = (address: Address) => toName((parsePath(address) ?? []).join("_"));
+
+function toName(text: string): string {
   const name = text.replace(/[^\p{ID_Continue}-]/gu, "_");
   return /^[\p{ID_Start}_]/u.test(name) ? name : `_${name}`;
 }

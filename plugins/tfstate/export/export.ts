@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { digestOf, ensure, listSome, parsePath, toJson } from "../../../kernel/index.ts";
+import { digestOf, ensure, listSome, toJson } from "../../../kernel/index.ts";
 import type { Address, Marked, Resource, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatAddress, formatModule, Names } from "../addresses.ts";
-import { COMMON_VERSION, isValue, nameAll, toName, type TfName } from "../names.ts";
+import { COMMON_VERSION, isValue, nameAll, outputName, type TfName } from "../names.ts";
 import { originOf, readNotes, type Notes } from "../origin.ts";
 import { typeOf } from "../values.ts";
 import { writeStateFile } from "./file.ts";
@@ -118,7 +118,7 @@ function outputsOf(recorded: ReadonlyMap<Address, Marked>, notes: Notes | undefi
   );
   const current = [...recorded].flatMap(([address, { value, sensitive }]) => {
     const note = known.get(address);
-    const name = note?.name ?? names.take(toName((parsePath(address) ?? []).join("_")));
+    const name = note?.name ?? names.take(outputName(address));
     const isSensitive = note ? note.sensitive : sensitive.length > 0;
     return value === null
       ? []

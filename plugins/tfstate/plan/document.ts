@@ -1,7 +1,7 @@
-import { digestOf, ensure, fromPlanned, isWhollyKnown, parsePath, shown } from "../../../kernel/index.ts";
+import { digestOf, ensure, fromPlanned, isWhollyKnown, shown } from "../../../kernel/index.ts";
 import type { Address, Marked, Path, Plan, Reveal, Value, Workspace } from "../../../kernel/index.ts";
-import { blockOf, formatAddress, formatModule, parseProvider } from "../addresses.ts";
-import { COMMON_VERSION, toName } from "../names.ts";
+import { blockOf, formatAddress, formatModule, Names, parseProvider } from "../addresses.ts";
+import { COMMON_VERSION, outputName } from "../names.ts";
 import { typeOf, typeOfObject } from "../values.ts";
 import { configurationOf } from "./configuration.ts";
 import { contextOf, type Context } from "./context.ts";
@@ -161,10 +161,10 @@ function outputsOf(plan: Plan, { outputs }: Context) {
     const action = before ? (after ? "update" : "delete") : "create";
     all.set(address, { action, before: before ?? undefined, after: after ? fromPlanned(after) : undefined });
   }
-  return [...all].map(([address, output]) => ({
-    ...output,
-    name: toName((parsePath(address) ?? []).join("_")),
-  }));
+  const names = new Names();
+  return [...all]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([address, output]) => ({ ...output, name: names.take(outputName(address)) }));
 }
 
 /** To Terraform an output is secret as a whole or not at all. */
