@@ -81,6 +81,8 @@ export class State {
 
   /** Comes before any write: creates the state if it is new, refuses an unsafe store, and gives the lineage. */
   async prepareToWrite(): Promise<string> {
+    // This read fails if the state was sealed since the last call, where a write would leave plain text in it.
+    if (this.#writable && !this.seal) await this.meta();
     return this.lineage();
   }
 

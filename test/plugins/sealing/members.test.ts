@@ -141,6 +141,25 @@ test("sealing waits for a running apply, and stops one that has not claimed yet"
   expect(leaks(crew)).toEqual([]);
 });
 
+test("an apply that was still planning when the state was sealed leaves no plain mark", async () => {
+  const crew = await Crew.unsealed();
+  await crew.apply();
+  crew.cloud.tamper("net", { size: 9 });
+  const { gate, reached, resume } = pauseAt("read net");
+  const planning = crew.run(
+    async (workspace) => {
+      await pravo.prepareToApply(workspace);
+      return pravo.makePlan(workspace, { refresh: "all" });
+    },
+    { gate },
+  );
+  await reached;
+  await crew.run(pravo.sealState);
+  resume();
+  await planning;
+  expect([await crew.problems(), leaks(crew)]).toEqual([[], []]);
+});
+
 test("an apply verifies wherever it runs or dies, and a rekeying beside it raises no alarm", async () => {
   const crew = await Crew.sealed();
   for (let skip = 0, size = 2, isPaused = true; isPaused; skip++) {
