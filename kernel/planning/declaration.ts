@@ -152,7 +152,7 @@ export function resourceOf(
 export function outputOf({ config }: Evaluated): Marked {
   return {
     value: partOf(config.value, "value") ?? null,
-    sensitive: config.sensitive.map((path) => path.slice(1)),
+    sensitive: distinctPaths(config.sensitive.map((path) => path.slice(1))),
   };
 }
 
