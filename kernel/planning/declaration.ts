@@ -5,7 +5,7 @@ import { replaceAt } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
 import { Redactor } from "../model/redactor.ts";
 import type { Schema } from "../model/schema.ts";
-import { flagged, markResult, secretsOf, storable } from "../model/sensitivity.ts";
+import { distinctPaths, flagged, markResult, secretsOf, storable } from "../model/sensitivity.ts";
 import { isWhollyKnown, partOf, type Attributes, type Marked, type Path } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
