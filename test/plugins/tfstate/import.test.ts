@@ -185,7 +185,7 @@ describeWith(["providers", "cue"], "import-tfstate", () => {
         {
           hidden: output("key-0123456789", true),
           open: output({ url: "https://host/key-0123456789" }),
-          pins: output(["pin-42"]),
+          pins: output({ 9: "pin-42", 10: "pin-42" }),
           lost: output("held by nothing", true),
         },
       ),
