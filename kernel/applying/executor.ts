@@ -6,6 +6,7 @@ import { fromPlanned } from "../model/planned.ts";
 import { markedOf, withDeposed } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { Declarer, markReply, outputOf, resourceOf, type Declaration } from "../planning/declaration.ts";
+import { takeGraph } from "../planning/handover.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
 import { outcomeOf } from "../planning/propose.ts";
 
@@ -46,7 +47,8 @@ export class Executor {
     packages: readonly ProviderPackage[],
   ) {
     const begin = () => spec.begin(packages);
-    const evaluation = (this.#evaluation = begin());
+    const planned = takeGraph(plan, spec);
+    const evaluation = (this.#evaluation = planned?.evaluation ?? begin());
     const moves = pending.flatMap(({ address, from }) =>
       from !== undefined && transaction.snapshot.resources.has(from) ? [[address, from] as const] : [],
     );
@@ -62,7 +64,7 @@ export class Executor {
       else if ("next" in change && change.next) evaluation.supply(change.address, markedOf(change.next));
     }
 
-    this.#nodes = new Map(evaluation.discover().nodes.map((node) => [node.address, node]));
+    this.#nodes = planned?.nodes ?? new Map(evaluation.discover().nodes.map((node) => [node.address, node]));
     this.#connections = new Connections(workspace, packages, this.#snapshot, begin, {
       locate: (address, path) => evaluation.locate(address, path),
       warn: (warning) => workspace.warn(warning),

@@ -9,6 +9,7 @@ import type { Moves } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { assemble } from "./assemble.ts";
 import type { PlanContext, PlanOptions } from "./context.ts";
+import { leaveGraph } from "./handover.ts";
 import { hazardsOf } from "./hazards.ts";
 import { findMoves } from "./moves.ts";
 import { Refresher } from "./refresher.ts";
@@ -64,11 +65,11 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   let removals: Removals;
   try {
     while (!options.destroy) {
-      const wasWhole = graph.deferred.length === 0;
       await walk.run();
       // A part that the walk has revealed may hold a `$from`, and was then planned as if it were new.
       const known = context.snapshot.moves;
-      const late = wasWhole || walk.superseded ? [] : [...movesIn(graph)].filter(([to]) => !known.has(to));
+      const late =
+        graph.isFixed || walk.superseded ? [] : [...movesIn(graph)].filter(([to]) => !known.has(to));
       if (late.length > 0) context = contextFor(new Map([...known, ...late]));
       else if (!walk.superseded) break;
       walk = new Walk((graph = new SpecGraph(begin())), context);
@@ -95,12 +96,14 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   );
   const refusals = refusalsOf(removals, graph, context);
   if (!options.advisory) throwAll(refusals);
-  return assemble(
+  const plan = await assemble(
     walk,
     removals,
     [...warnings, ...refusals.flatMap(({ diagnostics }) => diagnostics)],
     context,
   );
+  leaveGraph(plan, spec, graph);
+  return plan;
 }
 
 function lagging(address: Address): Diagnostic {

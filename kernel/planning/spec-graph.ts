@@ -10,11 +10,14 @@ const MOST_NAMED = 20;
 export class SpecGraph {
   readonly nodes = new Map<Address, SpecNode>();
   deferred: readonly Deferred[] = [];
+  /** No part was deferred with every value unknown, so no value adds a node or takes one away. */
+  readonly isFixed: boolean;
   readonly #latest = new Map<Address, Evaluated>();
   readonly #prerequisites = new Map<Address, readonly Address[]>();
 
   constructor(readonly evaluation: Evaluation) {
     this.survey();
+    this.isFixed = this.deferred.length === 0;
   }
 
   /** Takes in the nodes that are new, or were waiting for a deferred part. Throws for mistakes and cycles. */
