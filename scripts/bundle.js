@@ -46,16 +46,21 @@ export async function bundle() {
     plugins: [relocate],
     banner: { js: '(function (launcher, require, __dirname) { "use strict";' },
     footer: { js: "})" },
+    legalComments: "none",
     write: false,
     metafile: true,
   });
   const file = join(root, "dist/cli.cjs");
   // A command that is starting must not find half of it.
   const draft = `${file}.${process.pid}`;
-  writeFileSync(draft, outputFiles[0].contents);
+  writeFileSync(draft, inAscii(outputFiles[0].text));
   renameSync(draft, file);
   writeFileSync(join(root, "dist/cli.licences.txt"), licencesOf(metafile));
 }
+
+/** One other character, in a comment or a pattern, would make V8 keep all the source at two bytes each. */
+const inAscii = (script) =>
+  script.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** The notices that must travel with a copy of each package in a bundle. */
 export function licencesOf({ inputs }) {

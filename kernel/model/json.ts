@@ -8,9 +8,11 @@ const LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16,}|[\d.]+[eE][+-]?\d+)\s*(?:[,\]
 
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
+export const hasLongNumber = (text: string): boolean => LONG_NUMBER.test(text);
+
 /** Like `JSON.parse`, but no number is rounded. */
-export function parseJson(text: string): Value {
-  return (LONG_NUMBER.test(text) ? parse(text, null, parseNumber) : JSON.parse(text)) as Value;
+export function parseJson(text: string, isLong = hasLongNumber(text)): Value {
+  return (isLong ? parse(text, null, parseNumber) : JSON.parse(text)) as Value;
 }
 
 export interface JsonStyle {

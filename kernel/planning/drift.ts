@@ -7,6 +7,7 @@ import type { PlanContext } from "./context.ts";
 
 /** The drift that a plan acts on: what its own reads found, and what earlier ones marked. */
 export function driftFound({ snapshot, refresher, connections, workspace }: PlanContext): Drift[] {
+  if (!refresher.hasDivergences) return [];
   const drift = [...snapshot.resources].flatMap(([address, resource]): Drift[] => {
     const divergence = refresher.divergence(address);
     if (!divergence?.isDrift) return [];

@@ -100,10 +100,10 @@ export class Walk {
       node?.kind === "resource" && node.provider.source === recorded.provider.source
         ? node.provider.address
         : undefined;
-    const resource = {
-      ...recorded,
-      provider: { ...recorded.provider, address: declared ?? recorded.provider.address },
-    };
+    const resource =
+      declared === undefined || declared === recorded.provider.address
+        ? recorded
+        : { ...recorded, provider: { ...recorded.provider, address: declared } };
 
     const connect = () => {
       const provider = this.graph.nodes.get(resource.provider.address);

@@ -14,7 +14,9 @@ export type Finding = { readonly address: Address } & (
 );
 
 export async function findUnsettled(state: State, snapshot: Snapshot): Promise<Finding[]> {
-  const records = [...snapshot.records.values()].map(({ data }) => data);
+  const records = Array.from(snapshot.records.values(), ({ data }) => data).filter(
+    ({ intent, interrupted }) => intent ?? interrupted,
+  );
   const claims = records.some(({ intent }) => intent) ? await readClaims(state.objects) : [];
   const live = new Set(
     claims.filter(({ data }) => isLive(data, state.runtime.now())).map(({ data }) => data.id),

@@ -1,11 +1,14 @@
 import { ensure } from "../model/collections.ts";
 import { sha256 } from "../model/digest.ts";
 import { FORMAT } from "../model/format.ts";
-import { parseJson, toJson } from "../model/json.ts";
+import { hasLongNumber, parseJson, toJson } from "../model/json.ts";
 import type { BaseRecord, Resource } from "../model/record.ts";
 import type { Versioned } from "./objects.ts";
 
 const HEADER = `pravo index ${FORMAT} `;
+
+/** Before the entries, it spares every reader the search. */
+const NO_LONG_NUMBER = " ";
 
 /**
  * A provider is a fifth of a small record, and the same in thousands. So all but its first mention is the
@@ -24,7 +27,8 @@ export function packIndex(records: readonly Entry[]): Uint8Array {
     if (first === position) return entry;
     return { key, version, data: { ...data, resource: { ...data.resource, provider: first } } };
   });
-  const text = toJson(entries);
+  const json = toJson(entries);
+  const text = hasLongNumber(json) ? json : NO_LONG_NUMBER + json;
   return new TextEncoder().encode(`${HEADER}${sha256(text)}\n${text}`);
 }
 
@@ -35,7 +39,8 @@ export function unpackIndex(body: Uint8Array): readonly Versioned<BaseRecord>[] 
   const text = body.subarray(lineEnd + 1);
   if (decoder.decode(body.subarray(0, lineEnd)) !== HEADER + sha256(text)) return [];
 
-  const entries = parseJson(decoder.decode(text)) as unknown as Entry[];
+  const json = decoder.decode(text);
+  const entries = parseJson(json, !json.startsWith(NO_LONG_NUMBER)) as unknown as Entry[];
   for (const { data } of entries) {
     if (typeof data.resource?.provider !== "number") continue;
     const first = entries[data.resource.provider]?.data.resource;

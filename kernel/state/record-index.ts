@@ -1,6 +1,6 @@
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import type { Version } from "../ports/store.ts";
+import type { Listed, Version } from "../ports/store.ts";
 import { packIndex, unpackIndex } from "./index-format.ts";
 import { INDEX } from "./keys.ts";
 import { unlessOvertaken, type Objects, type Versioned } from "./objects.ts";
@@ -15,7 +15,8 @@ const WORTH_PACKING = 12;
  */
 export class RecordIndex {
   readonly #known = new Map<string, Versioned<BaseRecord>>();
-  readonly #packed = new Map<string, Version>();
+  /** The keys at which the packed copy is out of date. */
+  readonly #outdated = new Set<string>();
   #indexVersion: Promise<Version | "absent"> | undefined;
 
   constructor(private readonly objects: Objects) {}
@@ -24,40 +25,41 @@ export class RecordIndex {
     const listed = await this.objects.list(kind.prefix);
     if (listed.length >= WORTH_PACKING) await this.#unpack();
 
-    const changed = listed.filter(({ key, version }) => this.#known.get(key)?.version !== version);
-    await mapLimited(changed, async ({ key }) => {
+    const records = listed.map(({ key, version }) => {
+      const known = this.#known.get(key);
+      return known?.version === version ? (known as Versioned<T>) : undefined;
+    });
+    const missing = [...records.keys()].filter((i) => !records[i]);
+    await mapLimited(missing, async (i) => {
+      const { key } = listed[i] as Listed;
       const record = await readRecord(this.objects, kind, key);
-      if (record) this.remember(record);
+      if (record) records[i] = this.remember(record) as Versioned<T>;
       else this.#known.delete(key);
     });
-    return listed
-      .map(({ key }) => this.#known.get(key))
-      .filter((record) => record !== undefined) as Versioned<T>[];
+    return records.filter((record) => record !== undefined);
   }
 
-  remember({ key, version, data }: Versioned<BaseRecord>): void {
-    this.#known.set(key, { key, version, data });
+  remember({ key, version, data }: Versioned<BaseRecord>): Versioned<BaseRecord> {
+    const record = { key, version, data };
+    if (this.#known.get(key)?.version !== version) this.#outdated.add(key);
+    this.#known.set(key, record);
+    return record;
   }
 
   /** Rewrites the packed copy if enough of it is out of date. */
   async repack(): Promise<void> {
-    const records = [...this.#known.values()];
-    if (records.filter(({ key, version }) => this.#packed.get(key) !== version).length < WORTH_PACKING)
-      return;
-
-    const written = await unlessOvertaken(
-      this.objects.store.put(INDEX, packIndex(records), await this.#unpack()),
-    );
+    if (this.#outdated.size < WORTH_PACKING) return;
+    const expected = await this.#unpack();
+    const body = packIndex([...this.#known.values()]);
+    this.#outdated.clear();
+    const written = await unlessOvertaken(this.objects.store.put(INDEX, body, expected));
     this.#indexVersion = written && Promise.resolve(written);
-    for (const { key, version } of records) this.#packed.set(key, version);
   }
 
   #unpack(): Promise<Version | "absent"> {
     return (this.#indexVersion ??= this.objects.store.get(INDEX).then((index) => {
-      for (const record of index ? unpackIndex(index.body) : []) {
-        this.#packed.set(record.key, record.version);
+      for (const record of index ? unpackIndex(index.body) : [])
         if (!this.#known.has(record.key)) this.#known.set(record.key, record);
-      }
       return index?.version ?? "absent";
     }));
   }

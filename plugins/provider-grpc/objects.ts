@@ -65,6 +65,17 @@ export function toWire(schema: TypeSchema, object: RemoteObject | null): WireObj
   };
 }
 
+export function isSameOnWire(a: WireObject, b: WireObject): boolean {
+  // Bytes that a reply leaves out arrive as an empty array.
+  const same = (x?: Uint8Array, y?: Uint8Array) =>
+    x?.length && y?.length ? Buffer.compare(x, y) === 0 : x?.length === y?.length;
+  return (
+    same(a.state?.msgpack, b.state?.msgpack) &&
+    same(a.private, b.private) &&
+    same(a.identity?.data?.msgpack, b.identity?.data?.msgpack)
+  );
+}
+
 export function identityToWire({ identity: declared }: TypeSchema, identity: Extras["identity"]): Identity {
   return declared && identity ? { data: { msgpack: encode(declared.type, identity.attributes) } } : null;
 }

@@ -24,6 +24,7 @@ import {
   extrasOf,
   fromWire,
   identityToWire,
+  isSameOnWire,
   storedJson,
   toWire,
 } from "./objects.ts";
@@ -82,7 +83,11 @@ export class GrpcProvider implements Provider {
   }
 
   async read(call: TypedCall & { prior: RemoteObject }): Promise<RemoteObject | null> {
-    return this.#read(call, toWire(this.#schema(call.type), call.prior));
+    const schema = this.#schema(call.type);
+    const sent = toWire(schema, call.prior);
+    const found = await this.#read(call, sent);
+    // Nearly every read finds no change, and decoding is a large part of its cost.
+    return isSameOnWire(found, sent) ? call.prior : fromWire(schema, found);
   }
 
   async query(call: TypedCall & { config: Attributes }): Promise<Attributes> {
@@ -113,7 +118,7 @@ export class GrpcProvider implements Provider {
       throw new PravoError("failed", { summary, next: "Give an id that names just one." });
     }
     // Most providers make a stub from any id. Only a read tells whether the object exists.
-    return stub ? this.#read(call, stub) : null;
+    return stub ? fromWire(this.#schema(type), await this.#read(call, stub)) : null;
   }
 
   stop(): Promise<void> {
@@ -124,11 +129,10 @@ export class GrpcProvider implements Provider {
     return this.connection.close();
   }
 
-  async #read(call: TypedCall, { state, private: data, identity }: WireObject): Promise<RemoteObject | null> {
+  async #read(call: TypedCall, { state, private: data, identity }: WireObject): Promise<WireObject> {
     const request = { type: call.type, state, private: data, identity };
     const reply = accepted(await this.connection.call("read", request), call);
-    const found = { state: reply.state, private: reply.private, identity: reply.identity ?? identity };
-    return fromWire(this.#schema(call.type), found);
+    return { state: reply.state, private: reply.private, identity: reply.identity ?? identity };
   }
 
   async #upgradeIdentity(call: TypedCall & { stored: RemoteObject }, schema: TypeSchema): Promise<Identity> {
