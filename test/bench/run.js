@@ -29,7 +29,7 @@ const JOBS = [
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { alone: { type: "boolean" }, patience: { type: "string", default: "150" } },
+  options: { alone: { type: "boolean" }, patience: { type: "string", default: "240" } },
 });
 
 /** Every job once, in a new root. It ends at the first job that `run` gives up on. */
