@@ -63,7 +63,7 @@ const inAscii = (script) =>
   script.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** The notices that must travel with a copy of each package in a bundle. */
-export function licencesOf({ inputs }) {
+function licencesOf({ inputs }) {
   const folders = new Set(
     Object.keys(inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
   );
