@@ -1,23 +1,25 @@
 import { compileExpression, compilePackage } from "./compile-package.ts";
 import { UNKNOWN } from "./data.ts";
-import type { Evaluation, Program } from "./host.ts";
+import type { Evaluation, Program, Supplier } from "./host.ts";
 import { Machine } from "./machine.ts";
 import { HostNode } from "./node.ts";
+import type { Hooks } from "./places.ts";
+import { formatPath } from "./problem.ts";
 import { DIRECT, Env } from "./vertex.ts";
 
+const NOTHING_KNOWN: Supplier<unknown> = { nameOf: formatPath, value: () => UNKNOWN, field: () => UNKNOWN };
+
 /** Throws a `CueError` for the mistakes that need no evaluation, such as an unresolved name. */
-export function startEvaluation<Tag>({ main, resolve, declares, initial }: Program<Tag>): Evaluation<Tag> {
+export function startEvaluation<Tag>({ main, resolve, declares, supplier }: Program<Tag>): Evaluation<Tag> {
   // The host made every mark, so it knows the type of their tags.
-  const machine = new Machine(compilePackage(main, resolve), {
-    declares: declares && ((path, { tag }) => declares(path, tag as Tag)),
-    initial: (path, mark) => (initial && mark ? initial(path, mark.tag as Tag) : UNKNOWN),
-  });
+  const hooks = { declares, supplier: supplier ?? NOTHING_KNOWN } as Hooks;
+  const machine = new Machine(compilePackage(main, resolve), hooks);
   const { root, host } = machine;
   return {
     root: new HostNode(root),
     evaluate: (expr) =>
       new HostNode(new Env(undefined, root, DIRECT).temporary([compileExpression(expr, main)])),
-    supply: (path, value) => host.place(path).supply(value),
+    update: (name) => host.update(name),
     refresh: () => host.refresh(),
   };
 }

@@ -13,8 +13,17 @@ export interface Program<Tag> {
    * fields and elements in the main package, outside any declared struct.
    */
   readonly declares?: (path: Path, tag: Tag) => boolean;
-  /** The value of a declared struct that is read before any is supplied. Asked once; unknown by default. */
-  readonly initial?: (path: Path, tag: Tag) => HostData;
+  /** Without one, every declared struct is unknown. */
+  readonly supplier?: Supplier<Tag>;
+}
+
+/** Holds the values that declared structs have when they are read from outside. */
+export interface Supplier<Tag> {
+  /** What it calls the struct that is declared at `path`. Asked once. */
+  nameOf(path: Path): string;
+  value(name: string, tag: Tag): HostData;
+  /** One field of that value, which is all that most readers want. */
+  field(name: string, tag: Tag, field: string): HostData | undefined;
 }
 
 /** Mistakes are returned as problems. Only `limit` and `unsupported` are thrown, as a `CueError`. */
@@ -25,20 +34,22 @@ export interface Evaluation<Tag> {
   evaluate(expr: ast.Expr): Node<Tag>;
 
   /**
-   * Gives the declared struct at `path` the value that is read from outside.
-   * What read a field that this changes is evaluated again when it is next asked for. A function
-   * is called only once something reads the struct.
+   * Tells that the supplier has a new value under this name. What read a field that this changes is evaluated
+   * again when it is next asked for.
    */
-  supply(path: Path, value: HostData | (() => HostData)): void;
+  update(name: string): void;
 
   /**
-   * `supply` leaves alone the root, and the structs and lists around declared structs, even if their
+   * `update` leaves alone the root, and the structs and lists around declared structs, even if their
    * comprehensions read what changed. This expands those again, and tells whether there were any.
    */
   refresh(): boolean;
 }
 
-/** A place in the evaluation. After `supply` or `refresh`, find it again from the root. */
+/**
+ * A place in the evaluation. After `update` or `refresh`, find it again from the root. One that holds or is a
+ * declared struct lasts until `refresh` returns true.
+ */
 export interface Node<Tag> {
   readonly path: Path;
 
@@ -97,6 +108,8 @@ export interface ValidateOptions {
 export interface Hosted<Tag> {
   /** Where it is declared. */
   readonly path: Path;
+  /** The supplier's. */
+  readonly name: string;
   readonly tag: Tag;
   /** The declared struct that its mark was selected from: `a` for `a.#Kinds.b & {…}`. */
   owner(): Hosted<Tag> | undefined;
@@ -120,7 +133,8 @@ export interface Exported {
 
 export interface PlainExport {
   readonly value: ReadonlyMap<string, HostData>;
-  readonly reads: readonly Path[];
+  /** By name. */
+  readonly reads: readonly string[];
 }
 
 /** A comprehension, guard, computed label, index or choice of default that met an unknown. */

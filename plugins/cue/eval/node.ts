@@ -163,6 +163,7 @@ function exportFields(state: State, omitted: (arc: Vertex) => boolean): HostData
 
 class Declared<Tag> implements Hosted<Tag> {
   readonly path: Path;
+  readonly name: string;
   readonly tag: Tag;
 
   constructor(
@@ -172,6 +173,7 @@ class Declared<Tag> implements Hosted<Tag> {
     private readonly vertex: Vertex,
   ) {
     this.path = place.path;
+    this.name = place.name;
     this.tag = mark.tag as Tag;
   }
 

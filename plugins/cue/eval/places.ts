@@ -2,6 +2,7 @@
 import { sameAtom } from "./atoms.ts";
 import { type HostData, isList, isStruct, type Path, Secret, UNKNOWN } from "./data.ts";
 import type { Expr } from "./expr.ts";
+import type { Program, Supplier } from "./host.ts";
 import { stepOf } from "./labels.ts";
 import { type Machine, reset } from "./machine.ts";
 import type { Mark } from "./package.ts";
@@ -9,13 +10,15 @@ import { Trace } from "./trace.ts";
 import { DIRECT, Env, tainted, Vertex } from "./vertex.ts";
 
 export interface Hooks {
-  readonly declares: ((path: Path, mark: Mark) => boolean) | undefined;
-  readonly initial: (path: Path, mark: Mark | undefined) => HostData;
+  readonly declares: Program<unknown>["declares"];
+  readonly supplier: Supplier<unknown>;
 }
 
 /** The host's side of an evaluation. */
 export class Host {
   readonly #top = new Place(this, []);
+  /** The places that have cells, by name. */
+  readonly watched = new Map<string, Place>();
   readonly #stale = new Set<Vertex>();
 
   constructor(
@@ -27,17 +30,15 @@ export class Host {
     return this.hooks.declares !== undefined;
   }
 
-  place(path: Path): Place {
-    let place = this.#top;
-    for (const step of path) place = place.below(step);
-    return place;
+  update(name: string): void {
+    this.watched.get(name)?.update();
   }
 
   declare(vertex: Vertex, mark: Mark): Place | undefined {
     if (!vertex.regular) return undefined;
     for (let above = vertex.parent; above; above = above.parent) if (above.state?.hosting) return undefined;
     const place = this.#placeOf(vertex);
-    if (!this.hooks.declares?.(place.path, mark)) return undefined;
+    if (!this.hooks.declares?.(place.path, mark.tag)) return undefined;
     for (let above = vertex.parent; above; above = above.parent) above.holds = above.base.holds = true;
     place.mark = mark;
     return place;
@@ -71,7 +72,7 @@ export class Host {
 /** Where a struct is declared. It outlives the vertices, which come and go as the host's values change. */
 export class Place {
   mark: Mark | undefined;
-  #value: HostData | (() => HostData) | undefined;
+  #name: string | undefined;
   #cells: Map<string | undefined, Cell> | undefined;
   #below: Map<string | number, Place> | undefined;
 
@@ -80,33 +81,35 @@ export class Place {
     readonly path: Path,
   ) {}
 
+  get name(): string {
+    return (this.#name ??= this.host.hooks.supplier.nameOf(this.path));
+  }
+
   below(step: string | number): Place {
     let place = this.#below?.get(step);
-    if (!place) (this.#below ??= new Map()).set(step, (place = new Place(this.host, [...this.path, step])));
+    if (!place) (this.#below ??= new Map()).set(step, (place = new Place(this.host, this.path.concat(step))));
     return place;
   }
 
   /** One field of the supplied value or, without a name, the whole. */
   cell(name: string | undefined): Cell {
+    if (!this.#cells) this.host.watched.set(this.name, this);
     let cell = this.#cells?.get(name);
-    if (!cell) (this.#cells ??= new Map()).set(name, (cell = new Cell(this, name, this.#current())));
+    if (!cell) (this.#cells ??= new Map()).set(name, (cell = new Cell(this, name)));
     return cell;
   }
 
   /** As it is now. Unlike a cell, this tells of no later change. */
   field(name: string): HostData | undefined {
-    return fieldOf(this.#current(), name);
+    return this.host.hooks.supplier.field(this.name, this.mark?.tag, name);
   }
 
-  supply(value: HostData | (() => HostData)): void {
-    this.#value = value;
-    this.#cells?.forEach((cell) => cell.update(this.#current()));
+  whole(): HostData {
+    return this.host.hooks.supplier.value(this.name, this.mark?.tag);
   }
 
-  #current(): HostData {
-    if (this.#value === undefined) this.#value = this.host.hooks.initial(this.path, this.mark);
-    else if (typeof this.#value === "function") this.#value = this.#value();
-    return this.#value;
+  update(): void {
+    this.#cells?.forEach((cell) => cell.update());
   }
 }
 
@@ -119,41 +122,33 @@ export class Cell {
   constructor(
     readonly place: Place,
     private readonly name: string | undefined,
-    whole: HostData,
   ) {
     this.vertex = new Vertex(place.host.machine, place.host.machine.root, undefined, []);
-    this.update(whole);
+    this.update();
   }
 
   get isKnown(): boolean {
     return this.#value === undefined || isKnown(this.#value);
   }
 
-  update(whole: HostData): void {
-    const { name, vertex } = this;
-    const value = name === undefined ? whole : fieldOf(whole, name);
+  update(): void {
+    const { place, name, vertex } = this;
+    const value = name === undefined ? place.whole() : place.field(name);
     if (this.#trace && value !== undefined && sameHostData(value, this.#value)) return;
-    this.place.host.invalidate(this.#trace?.expire() ?? []);
+    place.host.invalidate(this.#trace?.expire() ?? []);
     this.#value = value;
     this.#trace = new Trace(false, [], { cell: this });
     const data = (of: HostData): Expr => ({ op: "data", at: undefined, value: of });
     // Selecting a field that is not there gives the usual error, with the names that are.
     const expr: Expr =
       value === undefined
-        ? { op: "select", at: undefined, target: data(whole), label: name ?? "" }
+        ? { op: "select", at: undefined, target: data(place.whole()), label: name ?? "" }
         : data(value);
     reset(vertex);
     vertex.conjuncts = [
       { expr, env: new Env(undefined, vertex, DIRECT), origin: tainted(DIRECT, this.#trace) },
     ];
   }
-}
-
-function fieldOf(whole: HostData, name: string): HostData | undefined {
-  if (!(whole instanceof Secret))
-    return whole === UNKNOWN ? whole : isStruct(whole) ? whole.get(name) : undefined;
-  const field = fieldOf(whole.value, name);
-  return field === undefined ? undefined : new Secret(field);
 }
 
 function isKnown(value: HostData): boolean {

@@ -4,7 +4,7 @@
  * written. Here it is recognised, read from outside and exported with none. At the first doubt, and for every
  * error, the answer is undefined and unification has the word; it may expand such a vertex at any time.
  */
-import { type HostData, type Path, UNKNOWN } from "./data.ts";
+import { type HostData, UNKNOWN } from "./data.ts";
 import { evaluate } from "./evaluate.ts";
 import { type Expr, isReference, type Of, type Reference } from "./expr.ts";
 import { Failure, isStop } from "./failure.ts";
@@ -69,12 +69,14 @@ export function plainPlace(vertex: Vertex, env: Env): Place | undefined {
 }
 
 export function exportPlain(vertex: Vertex, { settings, env }: Plain): PlainExport | undefined {
-  const reads: Path[] = [];
+  const reads: string[] = [];
   const value = settings ? valueOf(settings, env, vertex, reads) : new Map<string, HostData>();
-  return value instanceof Map ? { value, reads: reads.length > 1 ? [...new Set(reads)] : reads } : undefined;
+  return value instanceof Map
+    ? { value, reads: reads.length > 1 ? [...new Set(reads)] : reads.slice() }
+    : undefined;
 }
 
-function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: Path[]): HostData | undefined {
+function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: string[]): HostData | undefined {
   switch (expr.op) {
     case "atom":
       return expr.value;
@@ -103,14 +105,14 @@ function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: Path[]): HostData 
   }
 }
 
-function referent(expr: Reference, env: Env, reads: Path[]): HostData | undefined {
+function referent(expr: Reference, env: Env, reads: string[]): HostData | undefined {
   let target;
   if (expr.op === "select" && isReference(expr.target) && typeof expr.label === "string") {
     const holder = locate(expr.target, env);
     if (isStop(holder)) return undefined;
     // Nothing keeps this value, so it needs no cell to tell of a change.
     const place = plainPlace(holder, env);
-    if (place) reads.push(place.path);
+    if (place) reads.push(place.name);
     if (place) return place.field(expr.label);
     target = select(holder, expr.label, expr, env);
   } else target = locate(expr, env);
@@ -133,12 +135,12 @@ function operation(expr: Expr, env: Env): HostData | undefined {
 }
 
 /** False if the value that was just computed owes the host more than reads. */
-function takeReads({ machine: { trace } }: Vertex, reads: Path[]): boolean {
+function takeReads({ machine: { trace } }: Vertex, reads: string[]): boolean {
   if (!trace) return true;
   if (trace.sensitive || trace.expired) return false;
   for (const { cell, part } of trace.flatten()) {
     if (part) return false;
-    if (cell) reads.push(cell.place.path);
+    if (cell) reads.push(cell.place.name);
   }
   return true;
 }

@@ -11,8 +11,13 @@ import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
 import type { Hosted, Node } from "./role.ts";
 
+export interface Declared {
+  readonly node: Node;
+  readonly hosted: Hosted;
+}
+
 export interface Survey {
-  readonly declared: readonly { readonly node: Node; readonly hosted: Hosted }[];
+  readonly declared: readonly Declared[];
   /** The blocked parts that may declare more. */
   readonly blocked: readonly BlockedPart[];
   /** The places that are in error or incomplete, and so may hide nodes. */
@@ -58,7 +63,7 @@ export function isDiscoverable(root: Node, path: Path): boolean {
 
 export function specNode(node: Node, hosted: Hosted): SpecNode | Mistake {
   const { tag } = hosted;
-  const address = addressOf(hosted.path);
+  const address = hosted.name as Address;
   if (hosted.path.length === 0)
     return mistakeIn(node, {
       path: [],
@@ -70,7 +75,7 @@ export function specNode(node: Node, hosted: Hosted): SpecNode | Mistake {
 
   const owner = hosted.owner();
   if (owner?.tag.kind === "provider") {
-    const provider = { kind: "provider", address: addressOf(owner.path), source: owner.tag.source } as const;
+    const provider = { kind: "provider", address: owner.name as Address, source: owner.tag.source } as const;
     return { kind: tag.kind, address, type: tag.type, provider };
   }
   const group = tag.kind === "data" ? "#Data" : "#Resource";

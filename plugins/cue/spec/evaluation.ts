@@ -14,7 +14,7 @@ import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
-import { deferredParts, isDiscoverable, specNode, survey, type Survey } from "./discovery.ts";
+import { deferredParts, isDiscoverable, specNode, survey, type Declared, type Survey } from "./discovery.ts";
 import type { AddressTest } from "./hidden-origins.ts";
 import { inspect } from "./inspection.ts";
 import { awaitingMoves, groupOriginsOf } from "./lifecycle.ts";
@@ -22,10 +22,10 @@ import { evaluateNode, evaluatePlain, exportSettings } from "./node-value.ts";
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
 import { nodeAt, type Hosted, type Node, type Role } from "./role.ts";
 import type { Supplies } from "./supplies.ts";
-import { toCue } from "./values.ts";
 
 export class SpecEvaluation implements Evaluation {
-  readonly #paths = new Map<Address, Path>();
+  /** What the last `discover` found, unless a refresh has outdated it. */
+  readonly #declared = new Map<Address, Declared>();
   #origins: Survey["origins"] = new Map();
   #hiddenOrigins: AddressTest | undefined;
   #hasFailed = false;
@@ -40,8 +40,7 @@ export class SpecEvaluation implements Evaluation {
 
   supply(address: Address, value: Marked<Attributes>): void {
     this.supplies.values.set(address, value);
-    const path = this.supplies.read.get(address);
-    if (path) this.cue.supply(path, () => toCue(value));
+    this.cue.update(address);
   }
 
   discover(): { nodes: SpecNode[]; deferred: Deferred[] } {
@@ -49,11 +48,11 @@ export class SpecEvaluation implements Evaluation {
       const { declared, blocked, broken } = this.#survey();
       const nodes = [];
       const mistakes: Mistake[] = [];
-      for (const { node, hosted } of declared) {
-        const found = specNode(node, hosted);
+      for (const each of declared) {
+        const found = specNode(each.node, each.hosted);
         if ("kind" in found) {
           nodes.push(found);
-          this.#paths.set(found.address, hosted.path);
+          this.#declared.set(found.address, each);
         } else mistakes.push(found);
       }
       // A node that an error hides would look removed, and be destroyed.
@@ -72,7 +71,10 @@ export class SpecEvaluation implements Evaluation {
   evaluate(address: Address): Evaluated {
     return this.reporter.guard(() => {
       const mistakes: Mistake[] = [];
-      const evaluated = this.#evaluate(this.#pathOf(address), mistakes);
+      const declared = this.#declared.get(address);
+      const evaluated = declared
+        ? this.#evaluate(declared.hosted.path, mistakes, declared.node)
+        : this.#evaluate(this.#pathOf(address), mistakes);
       if (evaluated && mistakes.length === 0) return evaluated;
       // This run will not get as far as `check`.
       const others = this.#hasFailed ? [] : this.#mistakesOutsideNodes();
@@ -83,7 +85,7 @@ export class SpecEvaluation implements Evaluation {
 
   check(): void {
     this.reporter.guard(() => {
-      this.cue.refresh();
+      this.#refresh();
       this.reporter.refuse(this.#mistakesOutsideNodes(), this.cue.root);
     });
   }
@@ -112,25 +114,29 @@ export class SpecEvaluation implements Evaluation {
   }
 
   #pathOf(address: Address): Path {
-    return this.#paths.get(address) ?? parsePath(address) ?? [];
+    return this.#declared.get(address)?.hosted.path ?? parsePath(address) ?? [];
+  }
+
+  #refresh(): boolean {
+    const hasChanged = this.cue.refresh();
+    if (hasChanged) this.#declared.clear();
+    return hasChanged;
   }
 
   #survey(): Survey {
-    this.cue.refresh();
+    this.#refresh();
     const found = survey(this.cue.root);
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
     this.#origins = found.origins;
     return found;
   }
 
-  #evaluate(path: Path, mistakes: Mistake[]): Evaluated | undefined {
-    const { root } = this.cue;
-    const node = nodeAt(root, path);
+  #evaluate(path: Path, mistakes: Mistake[], node = nodeAt(this.cue.root, path)): Evaluated | undefined {
     const hosted = node?.hosted();
     const plain = node && hosted && evaluatePlain(node, hosted.tag);
     if (plain) return this.#withGroups(plain, hosted, mistakes);
     const exported = node && exportSettings(node);
-    if ((!hosted || exported?.stale) && this.cue.refresh()) return this.#evaluate(path, mistakes);
+    if ((!hosted || exported?.stale) && this.#refresh()) return this.#evaluate(path, mistakes);
     if (node && hosted && exported) {
       const evaluated = evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
       return this.#withGroups(evaluated, hosted, mistakes);

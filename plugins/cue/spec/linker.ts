@@ -1,6 +1,6 @@
 import type { ProviderSchemas, SpecRequest } from "../../../kernel/index.ts";
 import { startEvaluation } from "../eval/evaluation.ts";
-import type { Evaluation, Program } from "../eval/host.ts";
+import type { Evaluation, Supplier } from "../eval/host.ts";
 import type { Package, Resolver } from "../eval/package.ts";
 import { splitImportPath } from "../load/import-path.ts";
 import type { LoadedRoot } from "../load/loader.ts";
@@ -24,8 +24,8 @@ export class Linker {
     private readonly schemasOf: (source: string) => ProviderSchemas | undefined,
   ) {}
 
-  start(main: Package, initial?: Program<Role>["initial"]): Evaluation<Role> {
-    return startEvaluation({ main: this.#copy(main), resolve: this.#resolve, declares, initial });
+  start(main: Package, supplier?: Supplier<Role>): Evaluation<Role> {
+    return startEvaluation({ main: this.#copy(main), resolve: this.#resolve, declares, supplier });
   }
 
   readonly #resolve: Resolver = (spec) => {

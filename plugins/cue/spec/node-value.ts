@@ -2,6 +2,7 @@ import {
   addressOf,
   isAttributes,
   UNKNOWN,
+  type Address,
   type Attributes,
   type Evaluated,
   type Marked,
@@ -42,7 +43,7 @@ export function evaluatePlain(node: Node, role: Role): Evaluated | undefined {
   const { value, sensitive } = fromCue(exported.value);
   return {
     config: { value: isAttributes(value) ? value : {}, sensitive },
-    reads: exported.reads.map(addressOf),
+    reads: exported.reads as readonly Address[],
     deferred: false,
     lifecycle: NO_LIFECYCLE,
   };

@@ -83,7 +83,7 @@ class CueSpec implements Spec {
     this.#linkers.set(providers, linker);
     return reporter.guard(() => {
       const supplies = new Supplies();
-      const evaluation = linker.start(loaded.main, (path, role) => supplies.firstRead(path, role));
+      const evaluation = linker.start(loaded.main, supplies);
       this.#confirmSettings(evaluation.root, reporter);
       return new SpecEvaluation(evaluation, supplies, reporter, () => hiddenOrigins(loaded));
     });

@@ -1,35 +1,41 @@
 import {
   addressOf,
+  valueAt,
   type Address,
   type Attributes,
-  type Block,
   type Marked,
   type Path,
 } from "../../../kernel/index.ts";
 import { UNKNOWN, type HostData } from "../eval/data.ts";
+import type { Supplier } from "../eval/host.ts";
 import { isTyped, type Role } from "./role.ts";
 import { toCue } from "./values.ts";
 
-const blanks = new WeakMap<Block, HostData>();
-
-/** The values of resources and data sources. The evaluator hears only of those that something reads. */
-export class Supplies {
+/**
+ * The values of resources and data sources, by address. Until one is supplied, it has the attributes of its
+ * schema, all unknown, so that a misspelt read fails before a plan.
+ */
+export class Supplies implements Supplier<Role> {
   readonly values = new Map<Address, Marked<Attributes>>();
-  /** Those that the evaluator has asked for, and must be told of again. */
-  readonly read = new Map<Address, Path>();
 
-  firstRead(path: Path, role: Role): HostData {
-    const address = addressOf(path);
-    this.read.set(address, path);
-    const value = this.values.get(address);
-    return value ? toCue(value) : isTyped(role) ? blankOf(role.schema) : UNKNOWN;
+  nameOf(path: Path): Address {
+    return addressOf(path);
   }
-}
 
-/** A schema's attributes, all unknown, so that a misspelt read fails before a plan. */
-function blankOf(schema: Block): HostData {
-  let blank = blanks.get(schema);
-  if (!blank)
-    blanks.set(schema, (blank = new Map(Object.keys(schema.attributes).map((name) => [name, UNKNOWN]))));
-  return blank;
+  value(address: Address, role: Role): HostData {
+    const supplied = this.values.get(address);
+    if (supplied) return toCue(supplied);
+    return isTyped(role)
+      ? new Map(Object.keys(role.schema.attributes).map((name) => [name, UNKNOWN]))
+      : UNKNOWN;
+  }
+
+  field(address: Address, role: Role, name: string): HostData | undefined {
+    const supplied = this.values.get(address);
+    if (!supplied) return !isTyped(role) || Object.hasOwn(role.schema.attributes, name) ? UNKNOWN : undefined;
+    const value = valueAt(supplied.value, [name]);
+    if (value === undefined) return undefined;
+    const sensitive = supplied.sensitive.filter((path) => path.length === 0 || path[0] === name);
+    return toCue({ value, sensitive: sensitive.map((path) => path.slice(1)) });
+  }
 }

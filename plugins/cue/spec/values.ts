@@ -61,6 +61,7 @@ function withParts(
   convert: (part: Value, step: string | number) => cue.HostData,
 ): cue.HostData {
   if (value === UNKNOWN) return cue.UNKNOWN;
+  if (typeof value === "number" && Number.isSafeInteger(value)) return BigInt(value);
   if (typeof value === "number" || value instanceof ExactNumber) {
     const text = String(value);
     return /^-?\d+$/.test(text) ? BigInt(text) : Decimal.parse(text);

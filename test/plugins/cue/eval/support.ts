@@ -62,22 +62,39 @@ const hostPackage = {
   },
 };
 
+/** Supplies the values of a map, whose keys are paths with dots. */
+export function supplierOf(values) {
+  const value = (name) => values.get(name) ?? UNKNOWN;
+  return { nameOf: (path) => path.join("."), value, field: (name, _, field) => fieldOf(value(name), field) };
+}
+
+function fieldOf(whole, name) {
+  if (!(whole instanceof Secret)) return whole === UNKNOWN ? whole : whole.get(name);
+  const field = fieldOf(whole.value, name);
+  return field === undefined ? undefined : new Secret(field);
+}
+
 /** An evaluation with a host, in which `Box` is a kind of hosted struct. In data, "?" is unknown and `{secret}` a secret. */
 export function hosted(text) {
   const imports = ["list", "strings"]
     .filter((name) => text.includes(`${name}.`))
     .map((name) => `import "${name}"\n`);
   const preamble = `import "host"\n${imports.join("")}$maker: host.#Maker\nlet Box = $maker.#Kinds.box\n`;
+  const values = new Map();
   const evaluation = startEvaluation({
     main: { id: "main", files: [parsed("in.cue", preamble + text)] },
     resolve: ({ path }) => (path === "host" ? hostPackage : standardPackage(path)),
     declares: () => true,
+    supplier: supplierOf(values),
   });
   const node = (path) => path.split(".").reduce((parent, step) => parent.child(step), evaluation.root);
   return {
     evaluation,
     node,
-    supply: (path, value) => evaluation.supply(path.split("."), toData(value)),
+    supply(path, value) {
+      values.set(path, toData(value));
+      evaluation.update(path);
+    },
     read(path) {
       const { value, reads, problems, ...rest } = node(path).export();
       const messages = problems.map(({ message }) => message);

@@ -139,6 +139,15 @@ describe("a node's value", () => {
     ]);
   });
 
+  test("looks at no attribute of another that it does not read", () => {
+    const { evaluation } = discovered('a: SERVER\nb: SERVER & {name: a.id, net_id: "n-\\(a.id)"}');
+    const looked = new Set();
+    const spy = { get: (value, name) => (looked.add(name), value[name]) };
+    evaluation.supply("a", plain(new Proxy({ id: "i", extra: { large: [1, 2] } }, spy)));
+    expect(evaluation.evaluate("b").config).toEqual(plain({ name: "i", net_id: "n-i" }));
+    expect([...looked]).toEqual(["id"]);
+  });
+
   test("reads only its neighbour at the end of a long chain", () => {
     const links = Array.from({ length: 5000 }, (_, i) => `s${i + 1}: SERVER & {name: s${i}.id}`);
     const { evaluation } = discovered(`s0: SERVER\n${links.join("\n")}`);
@@ -299,6 +308,15 @@ describe("secrets", () => {
     });
     expect(evaluation.evaluate("marked").config).toEqual({ value: { value: 1 }, sensitive: [["value"]] });
     expect(evaluation.evaluate("unmarked").config.sensitive).toEqual([["value", 0]]);
+  });
+
+  test("cover every attribute of a value that is sensitive as a whole", () => {
+    const { evaluation } = discovered("a: SERVER\nb: SERVER & {name: a.id, size: a.size + 1}");
+    evaluation.supply("a", { value: { id: "i", size: 1 }, sensitive: [[]] });
+    expect(evaluation.evaluate("b").config).toEqual({
+      value: { name: "i", size: 2 },
+      sensitive: [["name"], ["size"]],
+    });
   });
 
   test("are marked by inspect, with what the schemas call sensitive", () => {

@@ -6,6 +6,7 @@ import { cidrSource } from "../../../../plugins/cue/spec/cidr-source.ts";
 import { standardPackage } from "../../../../plugins/cue/stdlib/index.ts";
 import { parse } from "../../../../plugins/cue/syntax/parser.ts";
 import { Source } from "../../../../plugins/cue/syntax/source.ts";
+import { supplierOf } from "../eval/support.ts";
 import { lines } from "./differential.ts";
 import { withImports } from "./evaluate.ts";
 
@@ -21,8 +22,8 @@ function exported(expression, value) {
     main: { id: "main", files: [file], predeclared: { Resource: new Mark("resource", null, true) } },
     resolve: ({ path }) => standardPackage(path) ?? cidr,
     declares: () => true,
+    supplier: supplierOf(new Map([["db", new Map([["value", value]])]])),
   });
-  evaluation.supply(["db"], new Map([["value", value]]));
   return evaluation.root.child("x").export();
 }
 
