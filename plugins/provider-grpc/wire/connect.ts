@@ -5,8 +5,12 @@ import { ProviderProcess, type Launch } from "./process.ts";
 export async function connect(launch: Launch): Promise<Connection> {
   const child = new ProviderProcess(launch);
   try {
-    const [address, { Connection }] = await Promise.all([child.handshake(), import("./connection.ts")]);
-    return new Connection(launch.source, child, address);
+    const [{ protocol, socket }, { Connection }, { Transport }] = await Promise.all([
+      child.handshake(),
+      import("./connection.ts"),
+      import("./transport.ts"),
+    ]);
+    return new Connection(launch.source, child, await child.answer(Transport.open(socket)), protocol);
   } catch (error) {
     await child.end(0);
     throw error;

@@ -1,47 +1,53 @@
-import { Client, credentials, status, type ClientReadableStream, type ServiceError } from "@grpc/grpc-js";
+import { status } from "@grpc/grpc-js";
 import protobuf from "protobufjs/light.js";
-import { PravoError } from "../../../kernel/index.ts";
+import { messageOf, PravoError } from "../../../kernel/index.ts";
 import type { Method, Protocol, Reply, Request } from "./messages.ts";
 import type { ProviderProcess } from "./process.ts";
 import { codecs, type Codec } from "./protocol.ts";
+import type { Ending, Transport } from "./transport.ts";
 
-const CHANNEL = {
-  "grpc.max_receive_message_length": 256 * 1024 * 1024,
-  // A change must never be sent twice.
-  "grpc.enable_retries": 0,
-  "grpc.enable_channelz": 0,
-  "grpc.enable_http_proxy": 0,
-  "grpc.use_local_subchannel_pool": 1,
-};
-
-const UNPARSED = { serialize: () => Buffer.alloc(0), deserialize: () => ({}) };
+const EMPTY = new Uint8Array();
+const ignore = () => undefined;
 const Printed = new protobuf.Type("Printed").add(new protobuf.Field("data", 2, "bytes"));
+
+function printedIn(message: Buffer): string {
+  const { data } = Printed.decode(message) as unknown as { data: Uint8Array };
+  return Buffer.from(data).toString();
+}
 
 /** The calls of one running provider. */
 export class Connection {
-  readonly #client: Client;
   readonly #codecOf: (method: Method) => Codec;
   readonly #watch = setInterval(() => this.#drainWhileBusy(), 500).unref();
   #inFlight = 0;
-  #printed: ClientReadableStream<object> | undefined;
+  #stopDraining: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(
     private readonly source: string,
     private readonly child: ProviderProcess,
-    { protocol, socket }: { protocol: Protocol; socket: string },
+    private readonly transport: Transport,
+    protocol: Protocol,
   ) {
-    this.#client = new Client(`unix:${socket}`, credentials.createInsecure(), CHANNEL);
     this.#codecOf = codecs(protocol);
   }
 
-  call<M extends Method>(method: M, request: Request<M>): Promise<Reply<M>> {
-    return this.#send(this.#codecOf(method), request) as Promise<Reply<M>>;
+  async call<M extends Method>(method: M, request: Request<M>): Promise<Reply<M>> {
+    const { path, serialize, deserialize } = this.#codecOf(method);
+    const reply = await this.#send(path, serialize(request));
+    try {
+      return deserialize(reply) as Reply<M>;
+    } catch (error) {
+      throw this.#failure(path, {
+        code: status.INTERNAL,
+        details: `Its reply is malformed: ${messageOf(error)}`,
+      });
+    }
   }
 
   /** Makes a call for its effect, without the cost of decoding the reply. */
   async poke(method: "schemas" | "stop"): Promise<void> {
-    await this.#send({ ...UNPARSED, path: this.#codecOf(method).path }, {});
+    await this.#send(this.#codecOf(method).path, EMPTY);
   }
 
   /** Never fails: if the provider cannot be reached, the calls in flight say so. */
@@ -56,26 +62,32 @@ export class Connection {
     return (this.#closing ??= this.#shutDown());
   }
 
-  #send({ path, serialize, deserialize }: Codec, request: object): Promise<object> {
+  #send(path: string, request: Uint8Array): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       if (this.#closing) throw this.#closed();
+      let reply: Buffer | undefined;
       this.#inFlight++;
-      withoutStackTraces(() =>
-        this.#client.makeUnaryRequest(path, serialize, deserialize, request, (error, reply) => {
+      this.transport.call(path, request, {
+        onReply: (message) => (reply = message),
+        onEnd: (ending) => {
           this.#inFlight--;
-          if (error) this.#explain(error, path).then(reject, reject);
-          else resolve(reply ?? {});
-        }),
-      );
+          if (ending.code !== status.OK) this.#explain(path, ending).then(reject, reject);
+          else if (reply) resolve(reply);
+          else reject(this.#failure(path, { code: status.INTERNAL, details: "It sent no reply." }));
+        },
+      });
     });
   }
 
-  async #explain(cause: ServiceError, path: string): Promise<PravoError> {
+  async #explain(path: string, ending: Ending): Promise<PravoError> {
     if (this.#closing) return this.#closed();
-    const mayHaveDied = [status.UNAVAILABLE, status.CANCELLED, status.INTERNAL].includes(cause.code);
+    const mayHaveDied = [status.UNAVAILABLE, status.CANCELLED, status.INTERNAL].includes(ending.code);
+    return (mayHaveDied ? await this.child.crash() : undefined) ?? this.#failure(path, ending);
+  }
+
+  #failure(path: string, cause: Ending): PravoError {
     const summary = `the provider ${this.source} failed in ${path.slice(path.lastIndexOf("/") + 1)}`;
-    const crash = mayHaveDied ? await this.child.crash() : undefined;
-    return crash ?? new PravoError("failed", { summary, detail: cause.details }, { cause });
+    return new PravoError("failed", { summary, detail: cause.details }, { cause });
   }
 
   #closed(): PravoError {
@@ -91,51 +103,26 @@ export class Connection {
    */
   #drainWhileBusy(): void {
     if (this.#inFlight === 0) {
-      this.#printed?.cancel();
-      this.#printed = undefined;
+      this.#stopDraining?.();
+      this.#stopDraining = undefined;
       return;
     }
-    this.#printed ??= this.#client
-      .makeServerStreamRequest<object, object>(
-        "/plugin.GRPCStdio/StreamStdio",
-        UNPARSED.serialize,
-        (bytes) => Printed.decode(bytes),
-        {},
-      )
-      .on("data", ({ data }: { data: Uint8Array }) => this.child.heard(Buffer.from(data).toString()))
-      .on("error", () => undefined);
+    this.#stopDraining ??= this.transport.call("/plugin.GRPCStdio/StreamStdio", EMPTY, {
+      onReply: (message) => this.child.heard(printedIn(message)),
+      onEnd: ignore,
+    });
   }
 
   async #shutDown(): Promise<void> {
     clearInterval(this.#watch);
-    this.#printed?.cancel();
+    this.#stopDraining?.();
     // The provider exits without a reply.
-    const { serialize, deserialize } = UNPARSED;
-    this.#client.makeUnaryRequest(
-      "/plugin.GRPCController/Shutdown",
-      serialize,
-      deserialize,
-      {},
-      () => undefined,
-    );
+    this.transport.call("/plugin.GRPCController/Shutdown", EMPTY, { onReply: ignore, onEnd: ignore });
     await this.child.end(1000);
-    this.#client.close();
-  }
-}
-
-/** gRPC takes the caller's stack for every call in case it fails, which is a tenth of the call's cost. */
-function withoutStackTraces(start: () => unknown): void {
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  try {
-    start();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
+    this.transport.close();
   }
 }
 
 export function isUnimplemented(error: unknown): boolean {
-  return (
-    error instanceof PravoError && (error.cause as ServiceError | undefined)?.code === status.UNIMPLEMENTED
-  );
+  return error instanceof PravoError && (error.cause as Ending | undefined)?.code === status.UNIMPLEMENTED;
 }

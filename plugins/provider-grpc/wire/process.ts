@@ -84,6 +84,13 @@ export class ProviderProcess {
     throw this.#failure("speaks neither protocol 5 nor protocol 6", "Choose another version of it.");
   }
 
+  /** Waits for the connection to its socket, which does not keep Node alive by itself. */
+  async answer<T>(connecting: Promise<T>): Promise<T> {
+    const connected = await within(START_SECONDS * 1000, connecting).catch(() => undefined);
+    if (connected) return connected;
+    throw (await this.crash()) ?? this.#failure("does not answer on its socket", "Run again.");
+  }
+
   /** Takes note of something that the provider printed. */
   heard(text: string): void {
     this.#lastWords.add(text);

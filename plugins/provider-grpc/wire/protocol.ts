@@ -157,7 +157,7 @@ const client = { writeOnlyAllowed: true };
 
 export interface Codec {
   readonly path: string;
-  readonly serialize: (request: object) => Buffer;
+  readonly serialize: (request: object) => Uint8Array;
   readonly deserialize: (bytes: Buffer) => object;
 }
 
@@ -188,7 +188,7 @@ function compiler(protocol: Protocol): (method: Method) => Codec {
     const [writer, reader] = [define(`${method}Request`, request), define(`${method}Reply`, reply)];
     const codec: Codec = {
       path: `/tfplugin${protocol}.Provider/${names[protocol - 5] ?? names[0]}`,
-      serialize: (message) => writer.encode({ client, ...message }).finish() as Buffer,
+      serialize: (message) => writer.encode({ client, ...message }).finish(),
       deserialize: (bytes) => reader.decode(bytes),
     };
     compiled.set(method, codec);
