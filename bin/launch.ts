@@ -5,6 +5,7 @@ import type { main } from "./main.ts";
 const fs = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
 const { fileURLToPath } = process.getBuiltinModule("node:url");
+const { setFlagsFromString } = process.getBuiltinModule("node:v8");
 const vm = process.getBuiltinModule("node:vm");
 const { crc32 } = process.getBuiltinModule("node:zlib");
 
@@ -21,10 +22,15 @@ const FOLDER = fileURLToPath(new URL("..", import.meta.url));
 const BUNDLE = `${FOLDER}cli.cjs`;
 const CODE_CACHE = `${FOLDER}cli.${process.version}.cache`;
 
+/** The optimiser takes a core from the providers. This halves its work, and a run is too short to miss the rest. */
+const LESS_INLINING = "--max-inlined-bytecode-size-cumulative=200";
+
 export async function launch(argv: readonly string[]): Promise<void> {
   const root = new URL("../..", import.meta.url);
   const launcher: Launcher = { root, importModule: (specifier) => import(specifier) };
   (compile().runInThisContext() as Bundle)(launcher, createRequire(BUNDLE), FOLDER);
+  // Only now, since V8 refuses a code cache that was made under other flags.
+  setFlagsFromString(LESS_INLINING);
   await launcher.main?.(argv, root.href);
 }
 
@@ -57,7 +63,6 @@ function compile(): Script {
 
 /** A cache holds only the functions that have been compiled, and must serve every command. */
 function eagerly(compileScript: () => Script): Script {
-  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
   setFlagsFromString("--no-lazy");
   const script = compileScript();
   setFlagsFromString("--lazy");
