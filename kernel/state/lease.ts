@@ -11,6 +11,7 @@ export class Lease {
   #lost = false;
   readonly #released = new AbortController();
   #renewing: Promise<void> = Promise.resolve();
+  #question: Promise<boolean> | undefined;
 
   constructor(
     private readonly state: State,
@@ -33,16 +34,12 @@ export class Lease {
     this.#renewing = this.#renewUntilReleased();
   }
 
-  /** Asks the store whether the claim still stands. */
-  async confirm(): Promise<boolean> {
-    const { key } = this.#claim;
-    // A listing costs the same however many addresses the claim names.
-    const listed = (await this.state.store.list(CLAIMS)).find((entry) => entry.key === key);
-    if (listed?.version !== this.#claim.version) {
-      const current = await this.state.objects.read(CLAIM, key);
-      if (current?.data.status !== "held") this.#lost = true;
-    }
-    return !this.lost;
+  /** Asks the store whether the claim still stands. Those who ask before the question has left share it. */
+  confirm(): Promise<boolean> {
+    return (this.#question ??= Promise.resolve().then(() => {
+      this.#question = undefined;
+      return this.#stands();
+    }));
   }
 
   /** Stops renewing and leaves the claim to lapse, so that the next run finishes what this one could not. */
@@ -56,6 +53,17 @@ export class Lease {
     const current = await this.state.objects.read(CLAIM, this.#claim.key);
     // A broken claim is its breaker's to close.
     if (current && isStanding(current.data)) await this.state.objects.remove(current);
+  }
+
+  async #stands(): Promise<boolean> {
+    const { key } = this.#claim;
+    // A listing costs the same however many addresses the claim names.
+    const listed = (await this.state.store.list(CLAIMS)).find((entry) => entry.key === key);
+    if (listed?.version !== this.#claim.version) {
+      const current = await this.state.objects.read(CLAIM, key);
+      if (current?.data.status !== "held") this.#lost = true;
+    }
+    return !this.lost;
   }
 
   async #renewUntilReleased(): Promise<void> {
