@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
+import { extended } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { idOf, markedOf, type Intent, type Resource } from "../model/record.ts";
 import type { Plan } from "../plans/plan.ts";
@@ -32,7 +33,7 @@ export class Calls {
     const { transaction, workspace } = this;
     const { address, edges, from } = change;
     const { operation, connection, request, proposal } = call;
-    await transaction.intend(address, { ...call.intent, edges });
+    await transaction.intend(address, extended(call.intent, { edges }));
     if (workspace.interrupted) {
       transaction.retract(address);
       throw interruption();
@@ -51,10 +52,8 @@ export class Calls {
       const result = await call.resultOf(applied.object, errors.length > 0);
       ({ resource } = result);
       if (resource) workspace.redactor.learn(markedOf(resource));
-      await transaction.settle(address, {
-        ...result,
-        revisionBefore: this.plan.basis[from ?? address]?.revision,
-      });
+      const revisionBefore = this.plan.basis[from ?? address]?.revision;
+      await transaction.settle(address, extended(result, { revisionBefore }));
       if (errors.length > 0) throw new PravoError("failed", errors);
       return operation === "retire" ? null : resource;
     });

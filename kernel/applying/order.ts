@@ -48,16 +48,18 @@ const retireAfterReaders: Rule = (change, changeAt) => [
     .map(({ address }): Edge => [destroyOf(address), buildOf(change.address)]),
 ];
 
+/** Build after what it reads, and after its own destroy unless that comes last. */
+const buildAfterReads: Rule = (change) => {
+  const [build, destroy] = [buildOf(change.address), destroyOf(change.address)];
+  return [
+    destroysLast(change) ? [destroy, build] : [build, destroy],
+    ...after(build, change.follows.map(buildOf)),
+  ];
+};
+
 /** In falling priority: a rule gives way where it would close a cycle with those before it. */
 const RULES: readonly Rule[] = [
-  // Build after what it reads, and after its own destroy unless that comes last.
-  (change) => {
-    const [build, destroy] = [buildOf(change.address), destroyOf(change.address)];
-    return [
-      destroysLast(change) ? [destroy, build] : [build, destroy],
-      ...after(build, change.follows.map(buildOf)),
-    ];
-  },
+  buildAfterReads,
   // Destroy dependents first.
   ({ address, outlives }) => after(destroyOf(address), outlives.map(destroyOf)),
   retireAfterReaders,
@@ -93,16 +95,14 @@ const RULES: readonly Rule[] = [
 export function orderOf(changes: readonly Change[]): Order {
   const operations = new Map<string, Operation>();
   for (const change of changes) {
-    if (destroys(change) || change.retires)
-      operations.set(destroyOf(change.address), { change, phase: "destroy" });
+    if (demolishes(change)) operations.set(destroyOf(change.address), { change, phase: "destroy" });
     if (builds(change)) operations.set(buildOf(change.address), { change, phase: "build" });
   }
   const keys = new Set(operations.keys());
   const byAddress = new Map(changes.map((change) => [change.address, change]));
-  const rules = changes.some(destroysLast) ? RULES : RULES.filter((rule) => rule !== retireAfterReaders);
 
   let edges: Edge[] = [];
-  for (const rule of rules) {
+  for (const rule of rulesFor(changes)) {
     const proposed = changes.flatMap((change) => rule(change, (address) => byAddress.get(address)));
     for (const [later, earlier] of proposed)
       if (later.startsWith(freedOf("")) && keys.has(earlier)) keys.add(later);
@@ -117,6 +117,12 @@ export function orderOf(changes: readonly Change[]): Order {
     ];
   }
   return { operations, keys: [...keys], prerequisites: lookUp(edges) };
+}
+
+/** Leaves out those that would have nothing to say. */
+function rulesFor(changes: readonly Change[]): readonly Rule[] {
+  if (changes.some(destroysLast)) return RULES;
+  return changes.some(demolishes) ? RULES.filter((rule) => rule !== retireAfterReaders) : [buildAfterReads];
 }
 
 function lookUp(edges: readonly Edge[]): (key: string) => readonly string[] {
@@ -152,6 +158,10 @@ export function announcementsOf(operation: Operation): number {
   const moves = change.from !== undefined && completes(operation) ? 1 : 0;
   if (phase === "destroy") return moves + Number(destroys(change)) + (change.retires?.length ?? 0);
   return moves + Number("after" in change || change.action === "import");
+}
+
+function demolishes(change: Change): boolean {
+  return destroys(change) || change.retires !== undefined;
 }
 
 function builds(change: Change): boolean {

@@ -1,4 +1,4 @@
-import { ensure } from "./collections.ts";
+import { ensure, sortedSet } from "./collections.ts";
 import { toJson } from "./json.ts";
 import { byFirstStep, coversWhole, toPlanned } from "./planned.ts";
 import { mask } from "./redactor.ts";
@@ -19,35 +19,44 @@ const NOTHING: Marked = { value: null, sensitive: [] };
 /** Null counts as absent. `forcing` holds the paths that force a replacement. */
 export function diff(before: Marked = NOTHING, after: Marked = NOTHING, forcing: readonly Path[] = []): Diff {
   const change = changeOf(before.value, after.value);
-  const sides = [before, after].filter(({ value }) => value !== null).map(({ value }): Value => value);
   // What is secret on one side is hidden on both.
   const sensitive = [...before.sensitive, ...after.sensitive];
-  const opens =
-    change !== "same" && !coversWhole(sensitive) && sides.some((value) => partsOf(value).length > 0);
-  const head = { change, forcesReplacement: change !== "same" && coversWhole(forcing) };
-  const forcingIn = byFirstStep(forcing);
+  const opens = change !== "same" && !coversWhole(sensitive) && (hasParts(before) || hasParts(after));
+  return (
+    (opens ? diffOfParts(change, before, after, forcing) : undefined) ?? {
+      change,
+      forcesReplacement: change !== "same" && forcing.length > 0,
+      kind: "leaf",
+      before: mask({ value: before.value, sensitive }),
+      after: mask({ value: after.value, sensitive }),
+    }
+  );
+}
 
-  if (opens && sides.every(isAttributes)) {
-    const names = [...new Set(sides.flatMap((value) => Object.keys(value)))].sort();
-    const [was, is] = [partsIn(before), partsIn(after)];
+const hasParts = ({ value }: Marked) =>
+  (isList(value) || isAttributes(value)) && Object.keys(value).length > 0;
+
+/** Undefined unless the sides that are there are of one kind. */
+function diffOfParts(
+  change: Diff["change"],
+  before: Marked,
+  after: Marked,
+  forcing: readonly Path[],
+): Diff | undefined {
+  const forcesReplacement = coversWhole(forcing);
+  const forcingIn = byFirstStep(forcing);
+  const [was, is] = [partsIn(before), partsIn(after)];
+
+  const structs = [before.value ?? {}, after.value ?? {}] as const;
+  if (isAttributes(structs[0]) && isAttributes(structs[1])) {
+    const names = sortedSet([...Object.keys(structs[0]), ...Object.keys(structs[1])]);
     const fields = names.map((name) => [name, diff(was(name), is(name), forcingIn.get(name))] as const);
-    return { ...head, kind: "struct", fields };
+    return { change, forcesReplacement, kind: "struct", fields };
   }
-  if (opens && sides.every(isList)) {
-    const [was, is] = [partsIn(before), partsIn(after)];
-    const elements = align(
-      isList(before.value) ? before.value : [],
-      isList(after.value) ? after.value : [],
-    ).map(([i, j]) => diff(was(i), is(j), forcingIn.get(j ?? i ?? 0)));
-    return { ...head, kind: "list", elements };
-  }
-  return {
-    change,
-    forcesReplacement: change !== "same" && forcing.length > 0,
-    kind: "leaf",
-    before: mask({ value: before.value, sensitive }),
-    after: mask({ value: after.value, sensitive }),
-  };
+  const [from, to] = [before.value ?? [], after.value ?? []];
+  if (!isList(from) || !isList(to)) return undefined;
+  const elements = align(from, to).map(([i, j]) => diff(was(i), is(j), forcingIn.get(j ?? i ?? 0)));
+  return { change, forcesReplacement, kind: "list", elements };
 }
 
 function changeOf(before: Value, after: Value): Diff["change"] {

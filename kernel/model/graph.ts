@@ -44,9 +44,21 @@ function postorder<T>(starts: Iterable<T>, edges: Edges<T>, seen = new Set<T>())
   return order;
 }
 
+/** True if each node leads only to those before it, so that there is no cycle. */
+function leadsOnlyBack<T>(order: Iterable<T>, edges: Edges<T>): boolean {
+  const earlier = new Set<T>();
+  for (const node of order) {
+    for (const target of edges(node)) if (!earlier.has(target)) return false;
+    earlier.add(node);
+  }
+  return true;
+}
+
 /** The groups of nodes that all lead to one another (Kosaraju's algorithm). */
 export function cycles<T>(nodes: Iterable<T>, edges: Edges<T>): T[][] {
-  const order = postorder(nodes, edges).reverse();
+  const order = postorder(nodes, edges);
+  if (leadsOnlyBack(order, edges)) return [];
+  order.reverse();
   const sources = reversed(order, edges);
   const seen = new Set<T>();
   return order

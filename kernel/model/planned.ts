@@ -22,8 +22,11 @@ export function fromPlanned<T extends Value>({ value, sensitive, unknown }: Plan
   return { value: replaceAt(value, unknown, () => UNKNOWN) as T, sensitive };
 }
 
+const NO_GROUPS = new Map<never, never>();
+
 /** `paths` as seen from each direct part of a value. */
-export function byFirstStep(paths: readonly Path[]): Map<string | number, Path[]> {
+export function byFirstStep(paths: readonly Path[]): ReadonlyMap<string | number, Path[]> {
+  if (paths.length === 0) return NO_GROUPS;
   const groups = new Map<string | number, Path[]>();
   for (const [step, ...rest] of paths) if (step !== undefined) ensure(groups, step, () => []).push(rest);
   return groups;

@@ -65,7 +65,7 @@ export class Declarer {
       settings.digest !== null && isWhollyKnown(shown.value)
         ? digestOf([node.type, provider, shown, edges, evaluated.lifecycle])
         : null;
-    // Node 20 takes ten times as long to add fields after a leading spread, here and on every hot path.
+    // The spread comes last for the reason that `extended` gives.
     return {
       node,
       schema,

@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { destroys, forgets, type Change, type Draft } from "../model/change.ts";
-import { sortedSet } from "../model/collections.ts";
+import { extended, sortedSet } from "../model/collections.ts";
 import { nearest, reachable, reversed } from "../model/graph.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { SpecGraph } from "./spec-graph.ts";
@@ -27,13 +27,12 @@ export function link(drafts: ReadonlyMap<Address, Draft>, graph: SpecGraph, snap
   return [...drafts.values()].map((draft) => {
     const isLeaving = draft.action === "delete" || forgets(draft);
     const isDestroying = isDestroyed(draft.address);
-    return {
-      ...draft,
+    return extended(draft, {
       follows: isLeaving ? [] : follows(draft.address),
       dependents: isDestroying ? snapshot.dependentsOf(draft.address) : [],
       outlives: isDestroying ? sortedSet(outlives(draft.address)) : [],
       interrupted: snapshot.wasInterrupted(draft.address),
-    };
+    });
   });
 }
 

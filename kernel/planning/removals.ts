@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import type { Draft } from "../model/change.ts";
+import { extended } from "../model/collections.ts";
 import { throwAll } from "../model/diagnostics.ts";
 import { objectOf } from "../model/record.ts";
 import { schedule } from "../model/schedule.ts";
@@ -56,12 +57,11 @@ async function removal(existing: Existing, context: PlanContext): Promise<Draft>
   const connection = await existing.connect();
   await connection.preview({ prior: objectOf(prior), config: null, ignoreChanges: [] });
   const lastApplied = context.snapshot.record(address)?.changed;
-  return {
-    ...base,
+  return extended(base, {
     action: "delete",
     prior,
     settings: connection.settings,
     lastApplied,
     reasons: [context.options.destroy ? DESTROYING : REMOVED],
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { extended } from "../model/collections.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { idOf, interrupt, originsAfterMove, vacated } from "../model/record.ts";
 import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
@@ -96,10 +97,8 @@ export class Transaction {
   async intend(address: Address, intent: Omit<Intent, keyof Attribution>): Promise<void> {
     const record = this.record(address);
     if (record.intent?.txn !== this.id) {
-      await this.amend(
-        { ...interrupt(record), intent: { ...intent, ...this.#attribution() } },
-        "interrupted",
-      );
+      const own = extended(intent, this.#attribution());
+      await this.amend(extended(interrupt(record), { intent: own }), "interrupted");
     }
     if (!(await this.lease.confirm())) throw lostClaim();
     this.#inDoubt.add(address);
@@ -188,15 +187,14 @@ export class Transaction {
   ): ResourceRecord {
     const record = this.record(address);
     const isCounted = record.revision > 0 && record.changed?.txn === (by?.txn ?? this.id);
-    return {
-      ...record,
+    return extended(record, {
       resource,
       revision: resource ? Math.max(record.revision, revisionBefore) + Number(!isCounted) : 0,
       stamp: resource && this.state.runtime.randomId(),
       changed: by ?? this.#attribution(),
       intent: halfway ? record.intent : undefined,
       imported: imported ?? record.imported,
-    };
+    });
   }
 
   /** A new stamp has voided the mark already, so a failure here only leaves litter. */

@@ -42,9 +42,10 @@ export function configOf(block: Block, written: Attributes): Attributes {
 
 /** A dynamic part that is as it was in `origin` keeps the type that it had there. */
 export function encodeObject(block: Block, value: Value, origin?: Decoded): Encoded {
-  const types = new Map(origin?.dynamicTypes.map(([path, type]) => [JSON.stringify(path), type]));
+  if (!origin?.dynamicTypes.length) return { msgpack: encode(elementOf(block), value) };
+  const types = new Map(origin.dynamicTypes.map(([path, type]) => [JSON.stringify(path), type]));
   const recall = (path: Path, part: Value) =>
-    origin && equal(valueAt(origin.value, path), part) ? types.get(JSON.stringify(path)) : undefined;
+    equal(valueAt(origin.value, path), part) ? types.get(JSON.stringify(path)) : undefined;
   return { msgpack: encode(elementOf(block), value, recall) };
 }
 
