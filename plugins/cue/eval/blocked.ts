@@ -6,14 +6,17 @@ import type { Position } from "../syntax/source.ts";
 import { contributions } from "./contributions.ts";
 import { UNKNOWN } from "./data.ts";
 import type { Of } from "./expr.ts";
-import { labelsIn } from "./foresight.ts";
+import { outlookOf } from "./foresight.ts";
 import { KINDS } from "./kinds.ts";
-import type { Label } from "./labels.ts";
+import { isRegular, type Label } from "./labels.ts";
+import { addSibling } from "./siblings.ts";
 import { addConstraint, insert, shapeOf } from "./structs.ts";
 import type { Source } from "./syntactic.ts";
 import { declassified, join, type Taint, Trace } from "./trace.ts";
 import { type Conjunct, type State, tainted, type Vertex } from "./vertex.ts";
 import type { Task, Work } from "./work.ts";
+
+export type Possible = Conjunct<Of<"possible">>;
 
 export interface Part {
   readonly vertex: Vertex;
@@ -86,7 +89,7 @@ export function spreadEarly(state: State, work: Work): void {
   }
 }
 
-export function applyPossible(state: State, work: Work, possible: readonly Conjunct<Of<"possible">>[]): void {
+export function applyPossible(state: State, work: Work, possible: readonly Possible[]): void {
   if (state.hosting?.original) return;
   for (const conjunct of possible.slice(work.spread)) {
     if (state.atom !== undefined) {
@@ -101,8 +104,9 @@ export function applyPossible(state: State, work: Work, possible: readonly Conju
 }
 
 /** Passes a possible contribution to a struct or a list on to its parts. */
-function spread(state: State, work: Work, { expr, env, origin }: Conjunct<Of<"possible">>): void {
-  const { sources, part } = expr;
+function spread(state: State, work: Work, possible: Possible): void {
+  const { expr, env, origin } = possible;
+  const { sources, part, bundle } = expr;
   const { vertex } = state;
   const shape = shapeOf(state);
   if (!state.isList) {
@@ -110,29 +114,46 @@ function spread(state: State, work: Work, { expr, env, origin }: Conjunct<Of<"po
     if (part) state.block({ ...part, vertex, sources });
     if (part) shape.literals.push({ expr, env, origin, open: true, turn: work.turn, order: [] });
   }
+  if (bundle?.readsUnder(vertex.path)) {
+    for (const member of bundle.members) spread(state, work, member);
+    return;
+  }
+  if (bundle) {
+    bundle.spread(state, work);
+    return;
+  }
   // A label that nothing is known of is taken to be a new one in the struct that holds what it is computed
   // from. Otherwise that could not be evaluated, since the label might be its own.
   const { path } = vertex;
-  const holdsInput = origin.taint
+  const vague = !origin.taint
     ?.flatten()
     .some(({ cell }) => cell && path.every((step, i) => cell.place.path[i] === step));
-  const conjunctFor = (label: Label): Conjunct | undefined => {
-    const inner = contributions(sources, label, { vague: !holdsInput, existing: true });
-    return inner.length > 0 ? { expr: { ...expr, sources: inner }, env, origin } : undefined;
-  };
-  const named = labelsIn(sources);
-  if (!named) {
-    addConstraint(state, work, ({ label = "" }) => [conjunctFor(label) ?? []].flat());
-    return;
+  const outlook = outlookOf(sources);
+  if (!outlook) addConstraint(state, work, ({ label = "" }) => narrowed(possible, label, vague));
+  else if (outlook.unforeseen.length > 0) addSibling(state, work, possible, outlook, vague);
+  else {
+    for (const label of outlook.labels)
+      for (const conjunct of narrowed(possible, label, vague))
+        insert(state, work, label, "optional", conjunct);
   }
-  for (const label of new Set(named)) {
-    const conjunct = conjunctFor(label);
-    if (conjunct) insert(state, work, label, "optional", conjunct);
-  }
+}
+
+/** What a possible contribution to a struct comes to for one of its fields, if anything. */
+export function narrowed(possible: Possible, label: Label, vague: boolean): Possible[] {
+  const { expr, env, origin } = possible;
+  const sources = contributions(expr.sources, label, { vague, existing: true });
+  return sources.length > 0
+    ? [{ expr: { op: "possible", at: expr.at, sources, part: expr.part }, env, origin }]
+    : [];
 }
 
 export function mayAdd({ sources }: Part, label: Label): boolean {
   return contributions(sources, label, { vague: true, existing: false }).length > 0;
+}
+
+export function labelsAddedBy({ sources }: Part): (string | number)[] | undefined {
+  const outlook = outlookOf(sources);
+  return outlook?.unforeseen.length === 0 ? [...outlook.labels].filter(isRegular) : undefined;
 }
 
 export function mayAppear({ blocked }: State, label: Label): boolean {

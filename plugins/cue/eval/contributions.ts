@@ -7,7 +7,7 @@ import { lookAhead, type Source, subexpressions } from "./syntactic.ts";
 import type { Vertex } from "./vertex.ts";
 
 /** Whether a computed label could come to `label`: `undefined` if nothing at all is known of it. */
-function couldSpell(expr: Expr, label: string): boolean | undefined {
+export function couldSpell(expr: Expr, label: string): boolean | undefined {
   if (expr.op === "atom") return expr.value === label;
   const joined = expr.op === "operation" && expr.rest.every(({ operator }) => operator === "+");
   const pieces = joined

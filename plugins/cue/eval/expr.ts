@@ -3,6 +3,7 @@ import type { BinaryOperator, Comparison } from "../syntax/ast.ts";
 import type { Position } from "../syntax/source.ts";
 import type { Part } from "./blocked.ts";
 import type { Builtin, Value } from "./builtin.ts";
+import type { Bundle } from "./bundle.ts";
 import type { Atom, Secret, Tree, UNKNOWN } from "./data.ts";
 import type { Label } from "./labels.ts";
 import type { Mark } from "./package.ts";
@@ -74,7 +75,7 @@ interface Shapes {
   /** The outcome of an evaluation, with the defaults in it taken and its closedness dropped. */
   settled: { state: State };
   /** What a comprehension could have added here had its clauses gone another way, or may yet if blocked. */
-  possible: { sources: readonly Source[]; part: Part | undefined };
+  possible: { sources: readonly Source[]; part: Part | undefined; bundle?: Bundle };
 }
 
 export type Of<Op extends keyof Shapes> = {

@@ -3,7 +3,7 @@
  * bears on one field, and knowing which keeps thousands of guards from each bearing on thousands.
  */
 import { evaluate } from "./evaluate.ts";
-import { isScalar } from "./expr.ts";
+import { type Expr, isScalar } from "./expr.ts";
 import type { Label } from "./labels.ts";
 import { type Source, subexpressions } from "./syntactic.ts";
 import { Env } from "./vertex.ts";
@@ -23,29 +23,39 @@ function usesOnlyVariables(source: Source): boolean {
   return (isScalar(expr) || expr.op === "select") && subexpressions(source).every(usesOnlyVariables);
 }
 
-function foreseenLabels(source: Source): Label[] | undefined {
+/** The fields that some sources can add to. */
+export interface Outlook {
+  readonly labels: Set<Label>;
+  /** The computed labels that cannot be told yet. */
+  readonly unforeseen: Expr[];
+}
+
+/** Undefined if they may add to others, as a pattern or an embedded reference may. */
+export function outlookOf(sources: readonly Source[]): Outlook | undefined {
+  const outlook: Outlook = { labels: new Set(), unforeseen: [] };
+  return sources.every((source) => foresee(source, outlook)) ? outlook : undefined;
+}
+
+function foresee(source: Source, outlook: Outlook): boolean {
   const { expr, env, unborn = 0 } = source;
-  if (isScalar(expr)) return [];
   switch (expr.op) {
     case "dynamic": {
       const label = foreseenLabel({ expr: expr.label, env, unborn });
-      return label === undefined ? undefined : [label];
+      if (label === undefined) outlook.unforeseen.push(expr.label);
+      else outlook.labels.add(label);
+      return true;
     }
     case "comprehension":
-      return labelsIn(subexpressions(source).slice(-1));
-    case "struct": {
-      const inner = labelsIn(
-        [...expr.computed, ...expr.embedded].map((each) => ({ expr: each, env, unborn: unborn + 1 })),
+      return subexpressions(source)
+        .slice(-1)
+        .every((body) => foresee(body, outlook));
+    case "struct":
+      for (const { label } of expr.fields) outlook.labels.add(label);
+      for (const label of expr.optional.keys()) outlook.labels.add(label);
+      return [...expr.computed, ...expr.embedded].every((each) =>
+        foresee({ expr: each, env, unborn: unborn + 1 }, outlook),
       );
-      return inner && [...expr.fields.map(({ label }) => label), ...expr.optional.keys(), ...inner];
-    }
     default:
-      return undefined;
+      return isScalar(expr);
   }
-}
-
-/** Every label that the sources can add to, or undefined if that cannot be told. */
-export function labelsIn(sources: readonly Source[]): Label[] | undefined {
-  const named = sources.map(foreseenLabels);
-  return named.every((labels) => labels !== undefined) ? named.flat() : undefined;
 }

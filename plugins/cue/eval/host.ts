@@ -145,6 +145,8 @@ export interface BlockedPart {
   readonly waitsFor: readonly Path[];
   /** Whether it could add this field, or add to it. False only when sure. */
   mayAdd(step: string | number): boolean;
+  /** The only steps of which `mayAdd` can be true, if those can be listed. */
+  labels(): Path | undefined;
   /** Whether it could yield marked structs. False only when sure. */
   mayHost(): boolean;
 }

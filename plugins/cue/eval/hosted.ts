@@ -1,5 +1,6 @@
 /** Structs that the host has marked, and their identity. */
 import type { Position } from "../syntax/source.ts";
+import { unbundled } from "./bundle.ts";
 import type { Of } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { KINDS } from "./kinds.ts";
@@ -72,6 +73,7 @@ export function ungated({ hosting, vertex }: State, { markTaint }: Work): Conjun
   const places = new Set([...gates].map(({ gate }) => gate));
   return vertex.conjuncts
     .filter(({ expr }) => expr.op !== "possible" || expr.part !== undefined || !places.has(expr.at))
+    .flatMap(unbundled)
     .map(({ expr, env, origin }) => ({
       expr,
       env,

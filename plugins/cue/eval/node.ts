@@ -1,6 +1,6 @@
 /** The host's view of a vertex. */
 import type { Position } from "../syntax/source.ts";
-import { mayAdd, type Part } from "./blocked.ts";
+import { mayAdd } from "./blocked.ts";
 import { type HostData, type Path, UNKNOWN } from "./data.ts";
 import { exportForHost } from "./export.ts";
 import type { Failure } from "./failure.ts";
@@ -14,15 +14,14 @@ import type {
   ValidateOptions,
 } from "./host.ts";
 import { declaredBy, ownerOf } from "./hosted.ts";
+import { describePart, influences, readsIn } from "./influences.ts";
 import { arcOf, follow, resolve } from "./lookup.ts";
 import { partsOf } from "./order.ts";
 import type { Mark } from "./package.ts";
 import type { Place } from "./places.ts";
 import { exportPlain, type Plain, recognise } from "./plain.ts";
 import type { Problem } from "./problem.ts";
-import { meetsMarks, prospects, type Prospects } from "./prospects.ts";
 import { labelsOf } from "./tasks.ts";
-import type { Taint } from "./trace.ts";
 import { inspect } from "./validate.ts";
 import type { Env, State, Vertex } from "./vertex.ts";
 
@@ -72,7 +71,11 @@ export class HostNode<Tag> implements Node<Tag> {
     return this.look(({ blocked, unknown, trace, vertex }) => {
       if (!unknown) return blocked.map(describePart);
       const parts = trace?.flatten().flatMap(({ part }) => part ?? []) ?? [];
-      return parts.map((part) => ({ ...describePart({ ...part, vertex }), mayAdd: () => true }));
+      return parts.map((part) => ({
+        ...describePart({ ...part, vertex }),
+        mayAdd: () => true,
+        labels: () => undefined,
+      }));
     });
   }
 
@@ -186,38 +189,6 @@ class Declared<Tag> implements Hosted<Tag> {
 function hostedOf<Tag>(state: State | undefined): Hosted<Tag> | undefined {
   const hosting = state?.hosting;
   return state && hosting?.place && new Declared(hosting.place, hosting.mark, hosting.env, state.vertex);
-}
-
-const known = new WeakMap<Part["sources"], Prospects>();
-
-function prospectsOf({ sources, vertex }: Part): Prospects {
-  let found = known.get(sources);
-  if (!found) known.set(sources, (found = vertex.machine.apart(() => prospects(sources))[0]));
-  return found;
-}
-
-function readsIn(trace: Taint): Set<Place> {
-  return new Set(trace?.flatten().flatMap(({ cell }) => cell?.place ?? []));
-}
-
-function influences(trace: Taint): { places: Set<Place>; parts: Part[] } {
-  const parts = trace?.flatten().flatMap(({ part }) => part ?? []) ?? [];
-  return {
-    places: new Set([...readsIn(trace), ...parts.flatMap((part) => [...prospectsOf(part).places])]),
-    parts: [...new Set([...parts, ...parts.flatMap((part) => [...prospectsOf(part).parts])])],
-  };
-}
-
-function describePart(part: Part): BlockedPart {
-  const { vertex, trace, at } = part;
-  const awaited = trace?.flatten().flatMap(({ cell }) => (cell && !cell.isKnown ? [cell.place] : []));
-  return {
-    path: vertex.path,
-    position: at,
-    waitsFor: [...new Set(awaited)].map(({ path }) => path),
-    mayAdd: (step) => vertex.machine.serve(() => mayAdd(part, step)),
-    mayHost: () => vertex.machine.serve(() => prospectsOf(part).marks || meetsMarks(part)),
-  };
 }
 
 function positionsOf({ conjuncts }: Vertex): Position[] {

@@ -14,12 +14,20 @@ export interface Prospects {
   readonly places: Set<Place>;
   /** The other blocked parts that could be read from. */
   readonly parts: Set<Part>;
-  /** Whether a marked struct could come of it. */
+}
+
+interface Findings extends Prospects {
   marks: boolean;
 }
 
-export function prospects(sources: readonly Source[]): Prospects {
-  const found: Prospects = { places: new Set(), parts: new Set(), marks: false };
+export const prospects = (sources: readonly Source[]): Prospects => explore(sources, false);
+
+/** Whether a marked struct could come of them. Each of thousands may refer to one large table, and is asked. */
+export const mayYieldMarks = (sources: readonly Source[]): boolean => explore(sources, true).marks;
+
+/** With `marksOnly` it passes over operands, looks into the user's structs last, and stops at the first mark. */
+function explore(sources: readonly Source[], marksOnly: boolean): Findings {
+  const found: Findings = { places: new Set(), parts: new Set(), marks: false };
   const seen = { value: new Set<unknown>(), operand: new Set<unknown>() };
   // An operand is used up by an operator, so a marked struct in it goes nowhere.
   const pending = sources.map((source): { item: Source | Vertex; from: Env; operand: boolean } => ({
@@ -27,8 +35,14 @@ export function prospects(sources: readonly Source[]): Prospects {
     from: source.env,
     operand: false,
   }));
-  for (const { item, from, operand } of pending) {
+  const postponed: (() => void)[] = [];
+  for (let next = 0; !(marksOnly && found.marks); next++) {
+    while (next === pending.length && postponed.length > 0) postponed.pop()?.();
+    const lead = pending[next];
+    if (!lead) break;
+    const { item, from, operand } = lead;
     const queue = (items: Iterable<Source | Vertex>, used = operand) => {
+      if (marksOnly && used) return;
       for (const each of items)
         pending.push({ item: each, from: "env" in each ? each.env : from, operand: used });
     };
@@ -46,14 +60,19 @@ export function prospects(sources: readonly Source[]): Prospects {
       const state = item.rooted ? expand(item) : undefined;
       const declared = state && declaredBy(state);
       const place = declared && placeSeenFrom(declared, from);
-      if (item.regular && !declared)
+      if (item.regular && !declared && !marksOnly)
         for (const { part } of state?.trace?.flatten() ?? []) if (part) found.parts.add(part);
       if (place) found.places.add(place);
       else if (declared?.hosting?.mark.supplied) continue;
       else if (item.regular && state?.shape && !state.hosting && !state.alternatives && !state.unknown) {
-        queue([...state.shape.arcs.values()].filter(({ label = "" }) => isRegular(label)));
-        queue(state.blocked.flatMap((part) => part.sources));
-        for (const { cell } of state.trace?.flatten() ?? []) if (cell) found.places.add(cell.place);
+        const { shape, blocked, trace } = state;
+        const enter = () => {
+          queue([...shape.arcs.values()].filter(({ label = "" }) => isRegular(label)));
+          queue(blocked.flatMap((part) => part.sources));
+          for (const { cell } of trace?.flatten() ?? []) if (cell) found.places.add(cell.place);
+        };
+        if (marksOnly) postponed.push(enter);
+        else enter();
       } else {
         queue(item.conjuncts);
         for (const { cell } of item.conjuncts.flatMap(({ origin }) => origin.taint?.flatten() ?? []))
@@ -81,9 +100,9 @@ function latentIn(state: State): Latent {
     if (expr.op !== "struct") continue;
     for (const field of expr.computed) if (field.op === "pattern") patterns.push({ expr: field, env });
     for (const [label, values] of expr.optional)
-      if (prospects(values.map((value) => ({ expr: value, env }))).marks) inOptional.push(label);
+      if (mayYieldMarks(values.map((value) => ({ expr: value, env })))) inOptional.push(label);
   }
-  latents.set(state, (latent = { inPatterns: prospects(patterns).marks, inOptional }));
+  latents.set(state, (latent = { inPatterns: mayYieldMarks(patterns), inOptional }));
   return latent;
 }
 
@@ -93,8 +112,7 @@ export function meetsMarks(part: Part): boolean {
   if (!vertex.regular) return false;
   const state = expand(vertex);
   // An unknown value may have any shape, and so meet any constraint or guard.
-  if (state.unknown || sources.some(({ expr }) => expr.op === "data"))
-    return prospects(vertex.conjuncts).marks;
+  if (state.unknown || sources.some(({ expr }) => expr.op === "data")) return mayYieldMarks(vertex.conjuncts);
   const isNew = (label: Label) => isRegular(label) && state.shape?.arcs.get(label)?.presence !== "regular";
   const { inPatterns, inOptional } = latentIn(state);
   if (inPatterns && sources.some(({ expr }) => labelsOf(expr)?.some(isNew) ?? true)) return true;

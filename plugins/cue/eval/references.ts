@@ -1,5 +1,6 @@
 /** Unifies a vertex with a reference, which stands for a copy of the conjuncts that it leads to. */
 import type { Position } from "../syntax/source.ts";
+import { unbundled } from "./bundle.ts";
 import { graft, Scope } from "./closedness.ts";
 import { UNKNOWN } from "./data.ts";
 import { describe } from "./describe.ts";
@@ -120,8 +121,7 @@ function copy(state: State, work: Work, task: Task, target: Vertex, closes: bool
     if (work.tasks.length > FREE_COPIES) vertex.machine.count(vertex, 2);
     const regraft = graft(scope, isExact(vertex, task, target));
     const origins = new Map<Origin, Origin>();
-    target.conjuncts.slice().forEach((conjunct, index) => {
-      if (!task.yields(index)) return;
+    const take = (conjunct: Conjunct, index: number) => {
       const own = conjunct.origin;
       const copied = origins.get(own) ?? {
         scope: regraft(own.scope),
@@ -133,6 +133,9 @@ function copy(state: State, work: Work, task: Task, target: Vertex, closes: bool
       origins.set(own, copied);
       work.turn = turnAmong(work.turn, index, target);
       add(state, work, { expr: conjunct.expr, env: conjunct.env, origin: copied });
+    };
+    target.conjuncts.slice().forEach((conjunct, index) => {
+      if (task.yields(index)) for (const each of unbundled(conjunct)) take(each, index);
     });
   }
 }

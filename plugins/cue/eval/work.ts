@@ -4,6 +4,7 @@ import type { Scope } from "./closedness.ts";
 import type { Expr, Of } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import type { Label } from "./labels.ts";
+import type { Siblings } from "./siblings.ts";
 import type { Taint } from "./trace.ts";
 import { FIRST_TURN, type Turn } from "./turns.ts";
 import type { Conjunct, Env, Vertex } from "./vertex.ts";
@@ -71,6 +72,8 @@ export class Work {
   possible: Conjunct<Of<"possible">>[] | undefined;
   /** How many of those have been passed on to the fields. */
   spread = 0;
+  /** The latest guards whose labels cannot be told, by where they are written. */
+  siblings: Map<Position | undefined, Siblings> | undefined;
   hasTop = false;
   markTaint: Taint;
   /** It counts only if the vertex turns out to be declared, rather than a reference. */

@@ -93,14 +93,31 @@ export function deferredParts(blocked: readonly BlockedPart[], reporter: Reporte
     const address = addressOf(part.path);
     if (!groups.get(address)?.push(part)) groups.set(address, [part]);
   }
-  return Array.from(groups, ([address, parts]) => ({
-    address,
-    waitsFor: [...new Set(parts.flatMap((part) => part.waitsFor.map(addressOf)))],
-    at: parts[0].position && reporter.position(parts[0].position),
-    mayDeclare(other) {
-      if (!isUnder(other, address)) return false;
-      const step = parsePath(other)?.[parts[0].path.length];
-      return step === undefined || parts.some((part) => part.mayAdd(step));
-    },
-  }));
+  return Array.from(groups, ([address, parts]) => {
+    let mayAdd: StepTest | undefined;
+    return {
+      address,
+      waitsFor: [...new Set(parts.flatMap((part) => part.waitsFor.map(addressOf)))],
+      at: parts[0].position && reporter.position(parts[0].position),
+      mayDeclare(other) {
+        if (!isUnder(other, address)) return false;
+        const step = parsePath(other)?.[parts[0].path.length];
+        return step === undefined || (mayAdd ??= anyMayAdd(parts))(step);
+      },
+    };
+  });
+}
+
+type StepTest = BlockedPart["mayAdd"];
+
+/** Thousands of parts may be asked about as many records, so each is asked only of the labels that it names. */
+function anyMayAdd(parts: readonly BlockedPart[]): StepTest {
+  const named = new Set<string | number>();
+  const others: BlockedPart[] = [];
+  for (const part of parts) {
+    const labels = part.labels();
+    if (!labels) others.push(part);
+    for (const label of labels ?? []) if (part.mayAdd(label)) named.add(label);
+  }
+  return (step) => named.has(step) || others.some((part) => part.mayAdd(step));
 }

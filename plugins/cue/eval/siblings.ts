@@ -1,0 +1,97 @@
+/**
+ * The guards of one struct that are written at one place, in a loop, and whose labels cannot be told. Each
+ * bears on every field that its label could spell. Whether it could is the same for them all, so it is asked
+ * once for each field, and not once for each field and guard.
+ */
+import { narrowed, type Possible } from "./blocked.ts";
+import { bundled } from "./bundle.ts";
+import { couldSpell } from "./contributions.ts";
+import type { Expr } from "./expr.ts";
+import type { Outlook } from "./foresight.ts";
+import type { Label } from "./labels.ts";
+import type { Trail } from "./references.ts";
+import { addConstraint, insert } from "./structs.ts";
+import type { State } from "./vertex.ts";
+import type { Work } from "./work.ts";
+
+/** What siblings have in common, beside their place. */
+interface Likeness {
+  /** Guards that came by the same references are alike to closedness. */
+  readonly trail: Trail | undefined;
+  readonly vague: boolean;
+  readonly unforeseen: readonly Expr[];
+}
+
+export function addSibling(
+  state: State,
+  work: Work,
+  possible: Possible,
+  outlook: Outlook,
+  vague: boolean,
+): void {
+  const { expr, origin } = possible;
+  const likeness = { trail: origin.trail, vague, unforeseen: outlook.unforeseen };
+  const latest = work.siblings?.get(expr.at);
+  const siblings = latest?.accepts(likeness) ? latest : new Siblings(state, work, likeness);
+  siblings.add(possible, outlook.labels);
+  if (siblings === latest) return;
+  (work.siblings ??= new Map()).set(expr.at, siblings);
+  addConstraint(state, work, ({ label = "" }) => siblings.meet(label));
+}
+
+export class Siblings {
+  readonly #members: Possible[] = [];
+  /** The members that also have labels that can be told, by each of those. */
+  readonly #named = new Map<Label, Possible[]>();
+  /** What a field is given, by which of the unforeseen labels could spell it. */
+  readonly #shares = new Map<string, readonly Possible[]>();
+  /** The fields that have had their share, and those of them that every later member bears on. */
+  readonly #met = new Set<Label>();
+  readonly #spelt: Label[] = [];
+
+  constructor(
+    private readonly state: State,
+    private readonly work: Work,
+    private readonly likeness: Likeness,
+  ) {}
+
+  accepts({ trail, vague, unforeseen }: Likeness): boolean {
+    const ours = this.likeness;
+    if (trail !== ours.trail || vague !== ours.vague || unforeseen.length !== ours.unforeseen.length)
+      return false;
+    return unforeseen.every((label, index) => label === ours.unforeseen[index]);
+  }
+
+  add(member: Possible, labels: ReadonlySet<Label>): void {
+    this.#members.push(member);
+    this.#shares.clear();
+    const overtaken = new Set(this.#spelt);
+    for (const label of labels) {
+      if (!this.#named.get(label)?.push(member)) this.#named.set(label, [member]);
+      if (this.#met.has(label)) overtaken.add(label);
+    }
+    for (const label of overtaken) {
+      for (const conjunct of this.#narrowed([member], label))
+        insert(this.state, this.work, label, "optional", conjunct);
+    }
+  }
+
+  meet(label: Label): readonly Possible[] {
+    const { unforeseen, vague } = this.likeness;
+    const spells = unforeseen.map((each) => typeof label === "string" && (couldSpell(each, label) ?? vague));
+    const named = this.#named.get(label);
+    this.#met.add(label);
+    if (!spells.includes(true)) return this.#narrowed(named ?? [], label);
+    this.#spelt.push(label);
+    if (named) return this.#narrowed(this.#members, label);
+    const key = spells.join();
+    const share = this.#shares.get(key) ?? bundled(this.#narrowed(this.#members, label));
+    this.#shares.set(key, share);
+    this.state.vertex.machine.spend(share.length * 2, this.state.vertex);
+    return share;
+  }
+
+  #narrowed(members: readonly Possible[], label: Label): Possible[] {
+    return members.flatMap((member) => narrowed(member, label, this.likeness.vague));
+  }
+}
