@@ -87,7 +87,7 @@ export interface Node<Tag> {
    * It does not apply the optional fields of the marked definition: unless the host can tell that the
    * value satisfies those and gains nothing from them, it must use `export`.
    */
-  exportPlain(): PlainExport | undefined;
+  exportPlain(omit: (name: string) => boolean): PlainExport | undefined;
 
   /** The mistakes at any depth, in hidden fields and definitions too. Reads no declared struct. */
   validate(options?: ValidateOptions): readonly Problem[];
@@ -135,6 +135,8 @@ export interface PlainExport {
   readonly value: ReadonlyMap<string, HostData>;
   /** By name. */
   readonly reads: readonly string[];
+  /** Whether no field was omitted. */
+  readonly isWhole: boolean;
 }
 
 /** A comprehension, guard, computed label, index or choice of default that met an unknown. */

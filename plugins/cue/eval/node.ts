@@ -118,10 +118,10 @@ export class HostNode<Tag> implements Node<Tag> {
     });
   }
 
-  exportPlain(): PlainExport | undefined {
+  exportPlain(omit: (name: string) => boolean): PlainExport | undefined {
     const { vertex } = this;
     const plain = this.plain();
-    return plain && vertex.machine.serve(() => exportPlain(vertex, plain));
+    return plain && vertex.machine.serve(() => exportPlain(vertex, plain, omit));
   }
 
   validate({ concrete, skipDeclared }: ValidateOptions = {}): Problem[] {

@@ -1,19 +1,22 @@
 /**
  * A shortcut for the commonest declared struct: `Kind & {…}`, whose fields are literals, references and
  * operations, and to which nothing else adds. Unifying it would make a dozen states to arrive at what is
- * written. Here it is recognised, read from outside and exported with none. At the first doubt, and for every
- * error, the answer is undefined and unification has the word; it may expand such a vertex at any time.
+ * written. Here it is recognised, read from outside and exported with none, but for the fields that need them.
+ * At the first doubt, and for every error, the answer is undefined and unification has the word; it may
+ * expand such a vertex at any time.
  */
 import { type HostData, UNKNOWN } from "./data.ts";
 import { evaluate } from "./evaluate.ts";
+import { exportForHost } from "./export.ts";
 import { type Expr, isReference, type Of, type Reference } from "./expr.ts";
 import { Failure, isStop } from "./failure.ts";
 import type { PlainExport } from "./host.ts";
-import { follow, locate, select } from "./lookup.ts";
+import { arcOf, follow, locate, resolve, select } from "./lookup.ts";
 import { expand } from "./machine.ts";
 import type { Mark } from "./package.ts";
 import type { Place } from "./places.ts";
 import { isScalarState } from "./references.ts";
+import { inspect } from "./validate.ts";
 import { Env, State, type Vertex } from "./vertex.ts";
 
 export interface Plain {
@@ -68,12 +71,41 @@ export function plainPlace(vertex: Vertex, env: Env): Place | undefined {
   return vertex.plain?.place;
 }
 
-export function exportPlain(vertex: Vertex, { settings, env }: Plain): PlainExport | undefined {
+export function exportPlain(
+  vertex: Vertex,
+  { settings, env }: Plain,
+  omit: (name: string) => boolean,
+): PlainExport | undefined {
+  const inner = new Env(env, vertex, env.origin);
+  const value = new Map<string, HostData>();
   const reads: string[] = [];
-  const value = settings ? valueOf(settings, env, vertex, reads) : new Map<string, HostData>();
-  return value instanceof Map
-    ? { value, reads: reads.length > 1 ? [...new Set(reads)] : reads.slice() }
-    : undefined;
+  let isWhole = true;
+  for (const { label, value: expr } of settings?.fields ?? []) {
+    if (typeof label !== "string" || value.has(label)) return undefined;
+    if (omit(label)) {
+      isWhole = false;
+      continue;
+    }
+    const known = reads.length;
+    let field = valueOf(expr, inner, vertex, reads);
+    if (field === undefined) {
+      reads.length = known;
+      field = unified(vertex, label, reads);
+    }
+    if (field === undefined) return undefined;
+    value.set(label, field);
+  }
+  return { value, reads: reads.length > 1 ? [...new Set(reads)] : reads.slice(), isWhole };
+}
+
+/** One field that is not simply written, such as `tags: common & {…}`, need not slow down the others. */
+function unified(vertex: Vertex, label: string, reads: string[]): HostData | undefined {
+  vertex.machine.trace = undefined;
+  const state = expand(vertex);
+  const arc = (state.failure ?? state.trace) ? undefined : arcOf(state, label);
+  if (!arc || inspect(arc, "concrete").failures.length > 0) return undefined;
+  const value = exportForHost(resolve(arc, undefined));
+  return takeReads(vertex, reads) ? value : undefined;
 }
 
 function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: string[]): HostData | undefined {

@@ -133,7 +133,7 @@ export class SpecEvaluation implements Evaluation {
 
   #evaluate(path: Path, mistakes: Mistake[], node = nodeAt(this.cue.root, path)): Evaluated | undefined {
     const hosted = node?.hosted();
-    const plain = node && hosted && evaluatePlain(node, hosted.tag);
+    const plain = node && hosted && evaluatePlain(node, hosted.tag, this.#defers, mistakes);
     if (plain) return this.#withGroups(plain, hosted, mistakes);
     const exported = node && exportSettings(node);
     if ((!hosted || exported?.stale) && this.#refresh()) return this.#evaluate(path, mistakes);

@@ -25,28 +25,33 @@ const META_FIELDS = {
 
 const NO_LIFECYCLE = {};
 
+type Defers = (part: BlockedPart) => boolean;
+
 /** What a declared struct sets, without its `$` fields. */
 export function exportSettings(node: Node): Exported {
   return node.export({ omit: isMeta });
 }
 
 /**
- * The short way for a resource or data source that is simply written, has no `$` field and no mistake.
+ * The short way for a resource or data source that is simply written and has no mistake in its settings.
  * What conforms to the schema also satisfies the definition, which only says where structs and lists go.
  */
-export function evaluatePlain(node: Node, role: Role): Evaluated | undefined {
+export function evaluatePlain(
+  node: Node,
+  role: Role,
+  defers: Defers,
+  mistakes: Mistake[],
+): Evaluated | undefined {
   if (!isTyped(role)) return undefined;
-  const exported = node.exportPlain();
-  if (!exported) return undefined;
-  for (const name of exported.value.keys()) if (isMeta(name)) return undefined;
-  if (conformance(exported.value, role.schema, role.type).length > 0) return undefined;
+  const exported = node.exportPlain(isMeta);
+  if (!exported || conformance(exported.value, role.schema, role.type).length > 0) return undefined;
   const { value, sensitive } = fromCue(exported.value);
-  return {
-    config: { value: isAttributes(value) ? value : {}, sensitive },
-    reads: exported.reads as readonly Address[],
-    deferred: false,
-    lifecycle: NO_LIFECYCLE,
-  };
+  const config = { value: isAttributes(value) ? value : {}, sensitive };
+  const reads = exported.reads as readonly Address[];
+  const evaluated = { config, reads, deferred: false, lifecycle: NO_LIFECYCLE };
+  if (exported.isWhole) return evaluated;
+  checkMetaFields(node, role, mistakes);
+  return withMetaFields(evaluated, node, role, defers, mistakes);
 }
 
 /** Of use only if it adds no mistakes. */
@@ -54,49 +59,61 @@ export function evaluateNode(
   node: Node,
   role: Role,
   exported: Exported,
-  defers: (part: BlockedPart) => boolean,
+  defers: Defers,
   mistakes: Mistake[],
 ): Evaluated {
   const { problems } = exported;
   mistakes.push(...problems);
-  if (role.kind !== "output") checkSettings(node, role, exported, mistakes);
+  if (role.kind !== "output") {
+    checkMetaFields(node, role, mistakes);
+    checkSettings(node, role, exported, mistakes);
+  }
 
-  const dependencies = dependenciesOf(node, mistakes);
   const { value, sensitive } = fromCue(problems.length > 0 ? null : exported.value);
   const config = { value: isAttributes(value) ? value : {}, sensitive };
-  return {
+  const settings = {
     config: role.kind === "output" ? outputOf(config) : config,
-    reads: [...new Set([...exported.reads, ...dependencies.reads].map(addressOf))],
-    deferred:
-      value === UNKNOWN ||
-      exported.open ||
-      exported.blocked.some(defers) ||
-      dependencies.blocked.some(defers),
+    reads: exported.reads.map(addressOf),
+    deferred: value === UNKNOWN || exported.open || exported.blocked.some(defers),
+  };
+  return withMetaFields(settings, node, role, defers, mistakes);
+}
+
+function withMetaFields(
+  { config, reads, deferred }: Pick<Evaluated, "config" | "reads" | "deferred">,
+  node: Node,
+  role: Role,
+  defers: Defers,
+  mistakes: Mistake[],
+): Evaluated {
+  const dependencies = dependenciesOf(node, mistakes);
+  return {
+    config,
+    reads: [...new Set([...reads, ...dependencies.reads.map(addressOf)])],
+    deferred: deferred || dependencies.blocked.some(defers),
     ...(role.kind === "resource" ? directivesOf(node, role.schema, mistakes) : { lifecycle: NO_LIFECYCLE }),
   };
 }
 
-function checkSettings(
-  node: Node,
-  role: Exclude<Role, { kind: "output" }>,
-  exported: Exported,
-  mistakes: Mistake[],
-): void {
-  const owner = role.kind === "provider" ? `the provider ${role.source}` : role.type;
-  const names = node.children().map((child) => String(child.path.at(-1)));
-  const allowed = META_FIELDS[role.kind];
-  const faults = names
-    .filter((name) => isMeta(name) && !allowed.includes(name))
-    .map((name) => ({
-      path: [name],
-      message: `${owner} takes no ${name}`,
-      next: suggest(name, allowed) ?? `It takes ${allowed.join(", ")}.`,
-    }));
+type Configurable = Exclude<Role, { kind: "output" }>;
 
-  const settings = exported.problems.length > 0 ? soundParts(node) : exported.value;
+const nameOf = (role: Configurable) => (role.kind === "provider" ? `the provider ${role.source}` : role.type);
+
+function checkMetaFields(node: Node, role: Configurable, mistakes: Mistake[]): void {
+  const allowed = META_FIELDS[role.kind];
+  for (const child of node.children()) {
+    const name = String(child.path.at(-1));
+    if (!isMeta(name) || allowed.includes(name)) continue;
+    const next = suggest(name, allowed) ?? `It takes ${allowed.join(", ")}.`;
+    mistakes.push(mistakeIn(node, { path: [name], message: `${nameOf(role)} takes no ${name}`, next }));
+  }
+}
+
+function checkSettings(node: Node, role: Configurable, exported: Exported, mistakes: Mistake[]): void {
   // A blocked part may yet bring what is required.
-  const found = exported.open ? [] : conformance(settings, role.schema, owner);
-  for (const fault of [...faults, ...found]) mistakes.push(mistakeIn(node, fault));
+  if (exported.open) return;
+  const settings = exported.problems.length > 0 ? soundParts(node) : exported.value;
+  for (const fault of conformance(settings, role.schema, nameOf(role))) mistakes.push(mistakeIn(node, fault));
 }
 
 /** The settings with those in error as unknowns, so that the rest is checked in the same run. */

@@ -18,6 +18,13 @@ const LEAVES = [
     "it.name",
     "len(net.zones)",
   ],
+  ...[
+    "_common",
+    "_common & {i: net.id}",
+    "[for z in net.zones {z}]",
+    "{if db.size > 1 {gb: 1}}",
+    "{gb: 1, n: gb}",
+  ],
 ];
 
 const { value } = fc.letrec((tie) => ({
@@ -30,9 +37,19 @@ const { value } = fc.letrec((tie) => ({
   ),
 }));
 
+const META_FIELDS = [
+  [],
+  [],
+  [],
+  ["$depends_on: [group]"],
+  ["$lifecycle: prevent_destroy: true"],
+  ["$nosuch: 1"],
+];
+
 const settings = fc
   .array(fc.tuple(fc.constantFrom("extra", "extra", "name", "size", "rule", "disk"), value), { maxLength: 2 })
-  .map((fields) => fields.map((field) => field.join(": ")).join(", "));
+  .map((fields) => fields.map((field) => field.join(": ")))
+  .chain((fields) => fc.constantFrom(...META_FIELDS).map((meta) => [...fields, ...meta].join(", ")));
 
 const PLACES = [
   ["it", (resource) => `it: ${resource}`],
@@ -52,6 +69,7 @@ guarded: {v: *"x" | string, w: 1, if db.size > 1 {v: "y"}}
 choice: *"a" | "b"
 byId: {n1: db, other: group.inner}
 _template: SERVER
+_common: {gb: *1 | int}
 ${declaration}`;
 
 const SUPPLIES = [
@@ -94,14 +112,15 @@ test("a simply written resource evaluates as unification would have it", () => {
 test.each([
   ['b: Bag & {x: [a.id, {k: "\\(a.n)"}]}', true],
   ["#G: {r: Bag & {x: a.id}}, g: #G, b: Bag & {x: g.r.id}", true],
+  ["_t: {k: 1}, b: Bag & {n: 1, x: _t & {id: a.id}}", true],
   ["b: Bag & {n: 1, x: n}", false],
   ["b: Bag & {x: a.id}, b: n: 1", false],
   ["b: Bag & {tags: p: a.id, tags: q: a.id}", false],
   ["b: Bag & {if a.n > 1 {x: 1}}", false],
-])("whether b is exported without unification in %s is %s", (text, isPlain) => {
+])("whether b is exported the short way in %s is %s", (text, isPlain) => {
   const run = hosted(`let Bag = $maker.#Kinds.bag\na: Box\n${text}`);
   run.declared();
-  expect(run.node("b").exportPlain() !== undefined).toBe(isPlain);
+  expect(run.node("b").exportPlain(() => false) !== undefined).toBe(isPlain);
 });
 
 test("a guard in a loop bears only on the field that its label comes to", () => {
