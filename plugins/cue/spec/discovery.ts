@@ -9,7 +9,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
-import type { Hosted, Node } from "./role.ts";
+import { nearest, type Hosted, type Node } from "./role.ts";
 
 export interface Declared {
   readonly node: Node;
@@ -49,6 +49,14 @@ export function survey(root: Node): Survey {
     for (const child of node.children().toReversed()) pending.push(child);
   }
   return { declared, blocked, broken, origins };
+}
+
+/** The `$from` fields of the structs that hold no node and await none: data, which a part may merge in. */
+export function originsInData(root: Node, origins: Survey["origins"]): Node[] {
+  return [...origins.values()].filter(({ path }) => {
+    const { declared, blocked } = survey(nearest(root, path.slice(0, -1)));
+    return declared.length + blocked.length === 0;
+  });
 }
 
 /** Whether nodes are looked for here: not in a hidden field, nor inside another node. */

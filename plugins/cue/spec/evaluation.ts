@@ -14,7 +14,15 @@ import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
-import { deferredParts, isDiscoverable, specNode, survey, type Declared, type Survey } from "./discovery.ts";
+import {
+  deferredParts,
+  isDiscoverable,
+  originsInData,
+  specNode,
+  survey,
+  type Declared,
+  type Survey,
+} from "./discovery.ts";
 import type { AddressTest } from "./hidden-origins.ts";
 import { inspect } from "./inspection.ts";
 import { awaitingMoves, groupOriginsOf } from "./lifecycle.ts";
@@ -27,7 +35,7 @@ export class SpecEvaluation implements Evaluation {
   /** What the last `discover` found, unless a refresh has outdated it. */
   readonly #declared = new Map<Address, Declared>();
   #origins: Survey["origins"] = new Map();
-  #hiddenOrigins: AddressTest | undefined;
+  readonly #hiddenOrigins = new Map<boolean, AddressTest>();
   #hasFailed = false;
   #deferredAt = new Set<host.BlockedPart["position"]>();
 
@@ -35,7 +43,7 @@ export class SpecEvaluation implements Evaluation {
     private readonly cue: host.Evaluation<Role>,
     private readonly supplies: Supplies,
     private readonly reporter: Reporter,
-    private readonly findHiddenOrigins: () => AddressTest,
+    private readonly findHiddenOrigins: (isAnyInData: boolean) => AddressTest,
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
@@ -61,10 +69,7 @@ export class SpecEvaluation implements Evaluation {
         for (const { hosted } of declared) this.#evaluate(hosted.path, mistakes);
         this.reporter.refuse(mistakes, this.cue.root);
       }
-      if (blocked.length === 0) return { nodes, deferred: [] };
-      this.#hiddenOrigins ??= this.findHiddenOrigins();
-      const parts = deferredParts(blocked, this.reporter);
-      return { nodes, deferred: awaitingMoves(parts, this.#origins, this.#hiddenOrigins) };
+      return { nodes, deferred: this.#deferred(blocked) };
     });
   }
 
@@ -111,6 +116,15 @@ export class SpecEvaluation implements Evaluation {
       writtenAt(this.cue.root, [...this.#pathOf(address), ...path]),
     );
     return position && this.reporter.position(position);
+  }
+
+  #deferred(blocked: Survey["blocked"]): Deferred[] {
+    if (blocked.length === 0) return [];
+    const inData = originsInData(this.cue.root, this.#origins);
+    const isAnyInData = inData.length > 0;
+    const isWritten = this.#hiddenOrigins.get(isAnyInData) ?? this.findHiddenOrigins(isAnyInData);
+    this.#hiddenOrigins.set(isAnyInData, isWritten);
+    return awaitingMoves(deferredParts(blocked, this.reporter), this.#origins, inData, isWritten);
   }
 
   #pathOf(address: Address): Path {

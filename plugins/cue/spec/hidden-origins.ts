@@ -1,4 +1,5 @@
 import { isUnder, parseAddress, type Address } from "../../../kernel/index.ts";
+import { isList, isStruct, type Data } from "../eval/data.ts";
 import type { LoadedRoot } from "../load/loader.ts";
 import type { Expr } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
@@ -8,18 +9,21 @@ export type AddressTest = (address: Address) => boolean;
 
 /**
  * Tells whether a `$from` that a deferred part keeps out of sight may name an address. Such a part cannot be
- * evaluated, so this goes by the text of every `$from` in a comprehension, a template or another package.
+ * evaluated, so this goes by the text of every `$from` in a comprehension, a template, another package or an
+ * embedded file. If one stands in plain data, which the part may merge in, every other `$from` counts too.
  */
-export function hiddenOrigins({ main, packages }: LoadedRoot): AddressTest {
+export function hiddenOrigins({ main, packages }: LoadedRoot, isAnyInData: boolean): AddressTest {
   const declsOf = ({ files }: LoadedRoot["main"]) => files.flatMap(({ decls }) => decls);
   const unsure: Node[] = packages.filter((other) => other !== main).flatMap(declsOf);
   walk(declsOf(main), (node) => {
-    if (isAlwaysInSight(node)) return true;
+    if (!isAnyInData && isAlwaysInSight(node)) return true;
     unsure.push(node);
     return false;
   });
 
-  const tests: AddressTest[] = [];
+  const tests = packages
+    .flatMap(({ predeclared }) => Object.values(predeclared).flatMap(originsIn))
+    .map(names);
   walk(unsure, (node) => {
     if (node.kind === "field" && node.constraint === "regular" && labelName(node.label) === "$from")
       tests.push(mayName(node.value));
@@ -36,11 +40,21 @@ function isAlwaysInSight(node: Node): boolean {
   return isPlain && constraint === "regular";
 }
 
+function originsIn(data: Data): string[] {
+  if (isList(data)) return data.flatMap(originsIn);
+  if (!isStruct(data)) return [];
+  return [...data].flatMap(([name, field]) =>
+    name === "$from" && typeof field === "string" ? field : originsIn(field),
+  );
+}
+
+function names(origin: string): AddressTest {
+  const group = parseAddress(origin);
+  return (address) => group !== undefined && isUnder(address, group);
+}
+
 function mayName(origin: Expr): AddressTest {
-  if (origin.kind === "string") {
-    const group = parseAddress(origin.value);
-    return (address) => group !== undefined && isUnder(address, group);
-  }
+  if (origin.kind === "string") return names(origin.value);
   // Whether a label is quoted depends on the part that is not known.
   const unquoted = (text: string) => text.replaceAll('"', "");
   const [first] = origin.kind === "interpolation" ? origin.parts : [];

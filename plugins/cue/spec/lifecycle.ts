@@ -70,8 +70,12 @@ export function groupOriginsOf(
 export function awaitingMoves(
   parts: Deferred[],
   groups: ReadonlyMap<Address, Node>,
+  inData: readonly Node[],
   isHiddenOrigin: AddressTest,
 ): Deferred[] {
+  const loose = inData
+    .map((node) => originIn(node, []))
+    .flatMap((origin) => (origin ? addressOf(origin) : []));
   const moves = [...groups].flatMap(([group, node]) => {
     // A mistake in it is reported with the resources that it applies to.
     const origin = originIn(node, []);
@@ -84,7 +88,9 @@ export function awaitingMoves(
   return parts.map((part) => ({
     ...part,
     mayDeclare: (address) =>
-      isHiddenOrigin(address) || [address, ...arrivalsOf(address)].some(part.mayDeclare),
+      isHiddenOrigin(address) ||
+      loose.some((from) => isUnder(address, from)) ||
+      [address, ...arrivalsOf(address)].some(part.mayDeclare),
   }));
 }
 

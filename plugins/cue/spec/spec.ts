@@ -85,7 +85,9 @@ class CueSpec implements Spec {
       const supplies = new Supplies();
       const evaluation = linker.start(loaded.main, supplies);
       this.#confirmSettings(evaluation.root, reporter);
-      return new SpecEvaluation(evaluation, supplies, reporter, () => hiddenOrigins(loaded));
+      return new SpecEvaluation(evaluation, supplies, reporter, (isAnyInData) =>
+        hiddenOrigins(loaded, isAnyInData),
+      );
     });
   }
 

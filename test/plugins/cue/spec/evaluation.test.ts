@@ -206,9 +206,25 @@ describe("unknowns", () => {
     ],
     ["m: {for z in vpc.zones {(z): SERVER & {$from: z}}}", ["old", "old.a", 'old."x-a"', "other"]],
     ['#G: $from?: string\na: SERVER & {$from: "old"}\nm: {for z in vpc.zones {(z): SERVER}}', []],
+    ['was: z1: $from: "old.a"\nm: {for z in vpc.zones {(z): SERVER & was[z]}}', ["old.a"]],
+    ['was: [{"\\("$")from": "other"}]\nm: {for z in vpc.zones {(z): SERVER & was[0]}}', ["other"]],
+    [
+      'was: {name: *"b" | string, $from: "old.x-\\(name)"}\nm: {for z in vpc.zones {(z): SERVER & was & {name: z}}}',
+      ['old."x-a"'],
+    ],
+    ['g: {$from: "old", a: SERVER}\nm: {for z in vpc.zones {(z): SERVER}}', []],
   ])("hold back what a $from that they hide may name: %j", (body, held) => {
     const { deferred } = discovered(VPC + body);
     expect(["old", "old.a", 'old."x-a"', "other"].filter(deferred[0].mayDeclare)).toEqual(held);
+  });
+
+  test("hold back what a $from in an embedded file may name", () => {
+    const files = {
+      "was.cue": "@extern(embed)\npackage main\n_was: _ @embed(file=was.json)",
+      "was.json": '{"z1": {"$from": "old.a"}}',
+    };
+    const { deferred } = discovered(`${VPC}m: {for z in vpc.zones {(z): SERVER & _was[z]}}`, { files });
+    expect(["old.a", "other"].filter(deferred[0].mayDeclare)).toEqual(["old.a"]);
   });
 
   test("release them once known", () => {
