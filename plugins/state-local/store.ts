@@ -56,7 +56,8 @@ export class LocalStore implements Store {
         await syncFile(file);
         if (!this.#staging.voidRivalsOf(ticket)) return undefined;
         check(key, statOf(path), expected);
-        await rename(ticket, path);
+        if (replaced) await rename(ticket, path);
+        else renameSync(ticket, path);
         return versionOf(fstatSync(file));
       } catch (error) {
         this.#staging.discard(ticket);
