@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "./shell.js";
 
+/** Named by hand, since dagre comes with graphlib already bundled in, where esbuild does not see it. */
 const BUNDLED = ["preact", "@dagrejs/dagre", "@dagrejs/graphlib"];
 
 const licenceOf = (name) => `${name}\n\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`;
