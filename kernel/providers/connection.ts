@@ -1,7 +1,8 @@
 import type { Address } from "../model/address.ts";
 import { ensure } from "../model/collections.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
-import { digestOf } from "../model/digest.ts";
+import { sha256 } from "../model/digest.ts";
+import { toJson } from "../model/json.ts";
 import { toPlanned } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
 import type { Mode } from "../model/schema.ts";
@@ -137,7 +138,8 @@ export class Connection {
    */
   #once<T>(question: unknown[], config: Attributes | null, ask: Ask<T>): Promise<T> {
     const answers = ensure(this.run.answers, this.provider, () => new Map<string, Answer>());
-    const key = digestOf([this.type, question, toPlanned({ value: config, sensitive: [] })]);
+    // Sorting the keys would cost more than the odd question that is asked twice.
+    const key = sha256(toJson([this.type, question, toPlanned({ value: config, sensitive: [] })]));
     return this.call(async (provider, { type, warn }) => {
       const answer = ensure(answers, key, () => {
         const warnings: Diagnostic[] = [];
