@@ -20,7 +20,8 @@ export { idOf, type Resource } from "./model/record.ts";
 export { SENSITIVE } from "./model/redactor.ts";
 export { mapLimited } from "./model/schedule.ts";
 export type * from "./model/schema.ts";
-export { attributeOf, isComputedOnly, isSet, leavesOf, markResult, typeOfPart } from "./model/sensitivity.ts";
+export { leavesOf, markResult } from "./model/sensitivity.ts";
+export * from "./model/types.ts";
 export * from "./model/value.ts";
 export { count, listSome, onlyFlag, shellWord } from "./model/words.ts";
 
@@ -78,5 +79,6 @@ export { statePulse, surveyState, type Survey } from "./operations/survey.ts";
 export { pullState, pushState } from "./operations/transfer.ts";
 export { explain } from "./operations/why.ts";
 export { roleToWrite } from "./state/keys.ts";
+export { unlessOvertaken } from "./state/objects.ts";
 export { probeStore, unsafeStore } from "./state/probe.ts";
 export { verifyState } from "./state/verify.ts";

@@ -1,6 +1,15 @@
 import { ExactNumber } from "./number.ts";
 import { byFirstStep, coversWhole, replaceAt } from "./planned.ts";
-import type { Attribute, Block, Type } from "./schema.ts";
+import type { Block, Nested, Type } from "./schema.ts";
+import {
+  attributeOf,
+  holdsOneObject,
+  isComputedOnly,
+  isNested,
+  isSet,
+  typeOfObject,
+  typeOfPart,
+} from "./types.ts";
 import { equal, partOf, partsOf, valueAt } from "./value.ts";
 import type { Attributes, Marked, Path, Value } from "./value.ts";
 
@@ -13,8 +22,7 @@ function hasFlag({ attributes }: Block, flag: Flag): boolean {
   let has = blocksWith[flag].get(attributes);
   if (has === undefined) {
     has = Object.values(attributes).some(
-      ({ type, [flag]: isFlagged }) =>
-        isFlagged || (typeof type === "object" && type.kind === "nested" && hasFlag(type, flag)),
+      ({ type, [flag]: isFlagged }) => isFlagged || (isNested(type) && hasFlag(type, flag)),
     );
     blocksWith[flag].set(attributes, has);
   }
@@ -30,7 +38,7 @@ export function flagged(block: Block, value: Value, flag: Flag): Path[] {
     if (!attribute || part === null) continue;
     if (attribute[flag]) {
       found.push([name]);
-    } else if (typeof attribute.type === "object" && attribute.type.kind === "nested") {
+    } else if (isNested(attribute.type)) {
       for (const [steps, object] of objectsOf(attribute.type, part)) {
         for (const path of flagged(attribute.type, object, flag)) found.push([name, ...steps, ...path]);
       }
@@ -39,15 +47,7 @@ export function flagged(block: Block, value: Value, flag: Flag): Path[] {
   return found;
 }
 
-export function attributeOf(block: Block, name: string | number): Attribute | undefined {
-  return Object.hasOwn(block.attributes, name) ? block.attributes[name] : undefined;
-}
-
-export function holdsOneObject({ nesting }: { nesting: string }): boolean {
-  return nesting === "single" || nesting === "group";
-}
-
-function objectsOf(nested: { nesting: string }, value: Value): [Path, Value][] {
+function objectsOf(nested: Nested, value: Value): [Path, Value][] {
   return holdsOneObject(nested) ? [[[], value]] : partsOf(value).map(([step, object]) => [[step], object]);
 }
 
@@ -63,10 +63,9 @@ export function markResult(
   value: Attributes,
   fromConfig: readonly Path[],
 ): Marked<Attributes> {
-  const root: Type = { kind: "nested", nesting: "single", attributes: schema.attributes };
   const secret = [
     ...flagged(schema, value, "sensitive"),
-    ...fromConfig.map((path) => outsideSets(root, path)),
+    ...fromConfig.map((path) => outsideSets(typeOfObject(schema), path)),
   ];
   return {
     value,
@@ -94,30 +93,10 @@ function mirrors(schema: Block, value: Attributes, secret: readonly Path[]): Pat
 function outsideSets(root: Type, path: Path): Path {
   let type: Type | undefined = root;
   for (const [i, step] of path.entries()) {
-    if (typeof type !== "object") break;
     if (isSet(type)) return path.slice(0, i);
     type = typeOfPart(type, step);
   }
   return path;
-}
-
-export function isSet(type: Exclude<Type, string>): boolean {
-  return type.kind === "set" || (type.kind === "nested" && type.nesting === "set");
-}
-
-export function typeOfPart(type: Exclude<Type, string>, step: string | number): Type | undefined {
-  switch (type.kind) {
-    case "list":
-    case "set":
-    case "map":
-      return type.element;
-    case "object":
-      return type.attributes[step];
-    case "tuple":
-      return type.elements[Number(step)];
-    case "nested":
-      return holdsOneObject(type) ? attributeOf(type, step)?.type : { ...type, nesting: "single" };
-  }
 }
 
 /** The parts of computed-only attributes that equal a secret, however short it is. */
@@ -129,10 +108,6 @@ function copies(schema: Block, value: Attributes, secret: readonly Path[]): Path
     .flatMap((name) => leavesOf(partOf(value, name) ?? null, [name]))
     .filter(({ text }) => secrets.has(text))
     .map(({ path }) => path);
-}
-
-export function isComputedOnly(attribute: Attribute | undefined): boolean {
-  return attribute?.computed === true && !attribute.optional && !attribute.required;
 }
 
 /** The text of every secret string and number. */

@@ -1,6 +1,6 @@
 import { digestOf } from "../model/digest.ts";
 import type { Attribute, Block, Type } from "../model/schema.ts";
-import { attributeOf, holdsOneObject, isComputedOnly, isSet, typeOfPart } from "../model/sensitivity.ts";
+import { attributeOf, holdsOneObject, isComputedOnly, isSet, typeOfPart } from "../model/types.ts";
 import { equal, isAttributes, isList, partOf, partsOf, startsWith } from "../model/value.ts";
 import type { Attributes, Path, Value } from "../model/value.ts";
 
@@ -71,20 +71,18 @@ function partDescribed(attribute: Described | undefined, step: string | number):
  */
 function isAlike(a: Value, b: Value, type: Type | undefined): boolean {
   if (equal(a, b) || (a === null && isEmpty(b)) || (b === null && isEmpty(a))) return true;
-  return typeof type === "object" && isSet(type) && essence(a, type) === essence(b, type);
+  return isSet(type) && essence(a, type) === essence(b, type);
 }
 
 /** A digest that tells neither null from empty, nor one order of a set from another. */
 function essence(value: Value, type: Type | undefined): string {
   if (value === null || isEmpty(value)) return "";
   if (!isList(value) && !isAttributes(value)) return digestOf(value);
-  const known = typeof type === "object" ? type : undefined;
-  const parts = partsOf(value).map(
-    ([step, part]) => [step, essence(part, known && typeOfPart(known, step))] as const,
-  );
+
+  const parts = partsOf(value).map(([step, part]) => [step, essence(part, typeOfPart(type, step))] as const);
   if (!isList(value)) return digestOf(Object.fromEntries(parts));
   const elements = parts.map(([, element]) => element);
-  return digestOf(known && isSet(known) ? elements.sort() : elements);
+  return digestOf(isSet(type) ? elements.sort() : elements);
 }
 
 export function isEmpty(value: Value): boolean {

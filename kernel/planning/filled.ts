@@ -2,6 +2,7 @@ import { digestOf } from "../model/digest.ts";
 import { parseJson } from "../model/json.ts";
 import type { Resource } from "../model/record.ts";
 import type { Block } from "../model/schema.ts";
+import { isNested } from "../model/types.ts";
 import {
   isAttributes,
   isList,
@@ -38,7 +39,7 @@ export function filledByAttachments(
   const open = Object.keys(schema.attributes).filter((name) => {
     const { optional, computed, type } = schema.attributes[name] ?? {};
     // The older SDK cannot say that a block is computed.
-    return (optional === true && computed === true) || (typeof type === "object" && type.kind === "nested");
+    return (optional === true && computed === true) || isNested(type);
   });
   const items = open.flatMap((name) => itemsOf(real, name).map((item): Item => ({ name, item })));
   // An attachment makes one item. If two would fit, such as a rule for egress and one for ingress, it tells nothing.

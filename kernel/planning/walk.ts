@@ -156,6 +156,7 @@ export class Walk {
 
   async #visitResource(declaration: Declaration): Promise<void> {
     const { address } = declaration.node;
+    // `refresh` asks this too, but most resources are skipped, and need not wait a turn to hear that.
     if (this.context.refresher.wants(address, { doubtful: true })) await this.refresh(address, false);
 
     let effect: Effect | undefined;

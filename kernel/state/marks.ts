@@ -35,13 +35,9 @@ export const READ_TIMES: Shape<ReadTimes> = { reads: is.struct };
 
 export type ReadTimeOf = (address: Address) => Timestamp | undefined;
 
-const timesIn =
-  (stored: ReadTimes | undefined): ReadTimeOf =>
-  (address) =>
-    stored && Object.hasOwn(stored.reads, address) ? stored.reads[address] : undefined;
-
 export async function loadReadTimes(objects: Objects): Promise<ReadTimeOf> {
-  return timesIn((await objects.read(READ_TIMES, READS))?.data);
+  const { reads = {} } = (await objects.read(READ_TIMES, READS))?.data ?? {};
+  return (address) => (Object.hasOwn(reads, address) ? reads[address] : undefined);
 }
 
 /** Merges with what other runs wrote meanwhile, and drops the resources that are gone. */
@@ -51,13 +47,10 @@ export async function saveReadTimes(
   isGone: (address: Address) => boolean,
 ): Promise<void> {
   await objects.update(READ_TIMES, READS, (current) => {
-    const readAt = timesIn(current);
     // With no prototype, any address is an ordinary key.
     const reads = Object.create(null) as Record<Address, Timestamp>;
-    for (const address of Object.keys(current?.reads ?? {}) as Address[]) {
-      const time = readAt(address);
-      if (time && !isGone(address)) reads[address] = time;
-    }
+    for (const [address, time] of Object.entries(current?.reads ?? {}) as [Address, Timestamp][])
+      if (!isGone(address)) reads[address] = time;
     for (const [address, time] of times) if (time > (reads[address] ?? "")) reads[address] = time;
     return { reads };
   });

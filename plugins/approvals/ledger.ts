@@ -1,11 +1,10 @@
-import { hash } from "node:crypto";
-import { decode, FORMAT, FormatError, is, PravoError, VersionConflict } from "../../kernel/index.ts";
+import { decode, FORMAT, FormatError, is, PravoError, sha256, unlessOvertaken } from "../../kernel/index.ts";
 import type { Approval, Listed, Shape, Store } from "../../kernel/index.ts";
 
 const APPROVAL: Shape<Approval> = { key: is.string, signature: is.string };
 
 /** One object for each plan and approver, so that approvers never write over one another. */
-const keyOf = (planId: string, { key }: Approval) => `${planId}/${hash("sha256", key).slice(0, 32)}.json`;
+const keyOf = (planId: string, { key }: Approval) => `${planId}/${sha256(key).slice(0, 32)}.json`;
 
 /** The approvals in a state, as they were listed. It vouches for none of them. */
 export class Ledger {
@@ -32,13 +31,13 @@ export class Ledger {
     const isNew = !earlier || !(await this.#readOne(key));
     const body = new TextEncoder().encode(`${JSON.stringify({ format: FORMAT, ...approval })}\n`);
     // Only the same approver, in another run, writes this key.
-    await this.store.put(key, body, earlier?.version ?? "absent").catch(unlessOvertaken);
+    await unlessOvertaken(this.store.put(key, body, earlier?.version ?? "absent"));
     return isNew;
   }
 
   async clear(planId: string): Promise<void> {
     for (const { key, version } of this.#objectsOf(planId))
-      await this.store.delete(key, version).catch(unlessOvertaken);
+      await unlessOvertaken(this.store.delete(key, version));
   }
 
   #objectsOf(planId: string): Listed[] {
@@ -59,8 +58,4 @@ export class Ledger {
       return undefined;
     }
   }
-}
-
-function unlessOvertaken(error: unknown): void {
-  if (!(error instanceof VersionConflict)) throw error;
 }

@@ -2,6 +2,7 @@ import {
   equal,
   isAttributes,
   PravoError,
+  typeOfObject,
   type Applied,
   type ApplyCall,
   type Attributes,
@@ -16,7 +17,6 @@ import { brokenPromises, forcingPaths, invalidInPlan, unknownsIn } from "./chang
 import { keepIgnored } from "./change/ignore.ts";
 import { propose } from "./change/propose.ts";
 import { configOf, decodedOf, decodeObject, encodeObject, fromWire, NULL, toWire } from "./objects.ts";
-import { elementOf } from "./values/types.ts";
 import type { Connection } from "./wire/connection.ts";
 import { accepted, errorsIn, pathFromWire, providerBug } from "./wire/diagnostics.ts";
 import type { Transition, WireObject } from "./wire/messages.ts";
@@ -133,7 +133,7 @@ export class Changes {
     const unknown = unknownsIn(result);
     if (unknown.length > 0)
       return unknown.map((path) => providerBug("the provider left this unknown after apply", path));
-    const broken = legacy ? [] : brokenPromises(elementOf(this.schema), planned, result);
+    const broken = legacy ? [] : brokenPromises(typeOfObject(this.schema), planned, result);
     return broken.map((path) =>
       providerBug("the provider applied a value other than the one that it planned", path),
     );

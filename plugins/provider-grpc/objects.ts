@@ -6,6 +6,8 @@ import {
   mapParts,
   PravoError,
   toJson,
+  typeOfObject,
+  typeOfPart,
   UNKNOWN,
   valueAt,
   type Attributes,
@@ -19,7 +21,6 @@ import type { TypeSchema } from "./catalogue.ts";
 import { conform } from "./values/conform.ts";
 import { decode, type Decoded, type DynamicType, type Encoded } from "./values/decode.ts";
 import { encode } from "./values/encode.ts";
-import { elementOf, typeOfPart } from "./values/types.ts";
 import type { Identity, WireObject } from "./wire/messages.ts";
 
 /** What an object's `private` holds. It is stored in records, so it is part of the state's format. */
@@ -42,15 +43,15 @@ export function configOf(block: Block, written: Attributes): Attributes {
 
 /** A dynamic part that is as it was in `origin` keeps the type that it had there. */
 export function encodeObject(block: Block, value: Value, origin?: Decoded): Encoded {
-  if (!origin?.dynamicTypes.length) return { msgpack: encode(elementOf(block), value) };
+  if (!origin?.dynamicTypes.length) return { msgpack: encode(typeOfObject(block), value) };
   const types = new Map(origin.dynamicTypes.map(([path, type]) => [JSON.stringify(path), type]));
   const recall = (path: Path, part: Value) =>
     equal(valueAt(origin.value, path), part) ? types.get(JSON.stringify(path)) : undefined;
-  return { msgpack: encode(elementOf(block), value, recall) };
+  return { msgpack: encode(typeOfObject(block), value, recall) };
 }
 
 export function decodeObject(block: Block, encoded: Encoded | null): Decoded {
-  return decode(elementOf(block), encoded);
+  return decode(typeOfObject(block), encoded);
 }
 
 export function decodedOf(object: RemoteObject | null): Decoded {
@@ -111,7 +112,7 @@ function withoutUnknowns(value: Value): Value {
 export function storedJson(schema: TypeSchema, stored: RemoteObject): Uint8Array {
   // A provider may drop an attribute without raising its schema's version, and then refuses to see it.
   const current = stored.schemaVersion === schema.version;
-  const attributes = current ? declaredOnly(elementOf(schema), stored.attributes) : stored.attributes;
+  const attributes = current ? declaredOnly(typeOfObject(schema), stored.attributes) : stored.attributes;
   return Buffer.from(toJson((extrasOf(stored).dynamicTypes ?? []).reduceRight(withType, attributes)));
 }
 

@@ -1,18 +1,13 @@
 // Values as Terraform's JSON holds them.
 
 import { isAttributes, isList, mapParts, partOf, partsOf } from "../../kernel/index.ts";
-import type { Attributes, Block, Path, Type, Value } from "../../kernel/index.ts";
+import type { Attributes, Path, Value } from "../../kernel/index.ts";
 
 /** What a provider binary's object has as its `private`. */
 export interface Extras {
   readonly data?: string;
   readonly identity?: { readonly version: number; readonly attributes: Attributes };
   readonly dynamicTypes?: readonly (readonly [Path, Value])[];
-}
-
-/** The type of a whole object of this schema. */
-export function typeOfObject({ attributes }: Block): Type {
-  return { kind: "nested", nesting: "single", attributes };
 }
 
 /** `known` if the value still has that type, and otherwise the type of the value as a literal. */

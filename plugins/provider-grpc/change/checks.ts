@@ -2,11 +2,16 @@
 
 import {
   equal,
+  holdsOneObject,
   isAttributes,
   isList,
+  isNested,
+  isSet,
   isWhollyKnown,
   partOf,
   partsOf,
+  typeOfObject,
+  typeOfPart,
   UNKNOWN,
   valueAt,
   type Attribute,
@@ -16,7 +21,7 @@ import {
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { elementOf, isNested, isSet, isSingular, own, typeOfPart } from "../values/types.ts";
+import { own } from "../values/types.ts";
 
 /** A plan follows the config, or keeps a prior value that means the same, or fills a computed attribute. */
 export function invalidInPlan(
@@ -49,7 +54,7 @@ function invalidAttribute(
   if (!isBlock && prior !== null && equal(planned, prior)) return [];
 
   if (!isNested(type) || config === UNKNOWN || planned === UNKNOWN || planned === null) return [path];
-  if (isSingular(type)) return invalidInPlan(type, prior, config, planned, path);
+  if (holdsOneObject(type)) return invalidInPlan(type, prior, config, planned, path);
 
   const elements = partsOf(config);
   const sameSize = elements.length === partsOf(planned).length;
@@ -99,12 +104,12 @@ export function unknownsIn(value: Value, path: Path = []): Path[] {
 /** Providers list paths that would force a replacement if they changed. These are the ones that do change. */
 export function forcingPaths(block: Block, prior: Attributes, planned: Attributes, listed: readonly Path[]) {
   const changes = (path: Path) => !equal(valueAt(prior, path) ?? null, valueAt(planned, path) ?? null);
-  const forcing = listed.filter((path) => changes(path) || isWriteOnly(elementOf(block), path));
+  const forcing = listed.filter((path) => changes(path) || isWriteOnly(typeOfObject(block), path));
   return [...new Map(forcing.map((path) => [JSON.stringify(path), path]))].sort().map(([, path]) => path);
 }
 
 function isWriteOnly(type: Type | undefined, [step, ...rest]: Path): boolean {
   if (!type || !isNested(type) || step === undefined) return false;
-  if (isSingular(type) && own(type.attributes, step)?.writeOnly) return true;
+  if (holdsOneObject(type) && own(type.attributes, step)?.writeOnly) return true;
   return isWriteOnly(typeOfPart(type, step), rest);
 }

@@ -1,20 +1,25 @@
 import {
+  holdsOneObject,
   isAttributes,
+  isNested,
+  isSet,
   mapParts,
   partOf,
+  typeOfObject,
+  typeOfPart,
   type Attributes,
   type Block,
   type Path,
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { elementOf, isNested, isSet, isSingular, own, typeOfPart } from "../values/types.ts";
+import { own } from "../values/types.ts";
 
 /** `value`, with each of `paths` as it is in `prior`. The empty path stands for every attribute. */
 export function keepIgnored(block: Block, prior: Attributes, value: Attributes, paths: readonly Path[]) {
   return paths
     .flatMap((path) => (path.length > 0 ? [path] : Object.keys(block.attributes).map((name) => [name])))
-    .reduce<Value>((kept, path) => keep(elementOf(block), prior, kept, path), value) as Attributes;
+    .reduce<Value>((kept, path) => keep(typeOfObject(block), prior, kept, path), value) as Attributes;
 }
 
 function keep(type: Type, prior: Value | undefined, value: Value, [step, ...rest]: Path): Value {
@@ -38,7 +43,7 @@ function keepKey(prior: Value | undefined, map: Value, key: string, before: Valu
 
 /** A provider refuses a config that sets what it computes, and a write-only attribute has no prior value. */
 function canBeIgnored(parent: Type, step: string | number): boolean {
-  const attribute = isNested(parent) && isSingular(parent) ? own(parent.attributes, step) : undefined;
+  const attribute = isNested(parent) && holdsOneObject(parent) ? own(parent.attributes, step) : undefined;
   return !attribute || (!attribute.writeOnly && Boolean(attribute.required ?? attribute.optional));
 }
 

@@ -1,10 +1,13 @@
 import {
   equal,
+  holdsOneObject,
   isAttributes,
   isList,
+  isNested,
   mapParts,
   partOf,
   partsOf,
+  typeOfObject,
   UNKNOWN,
   type Attribute,
   type Attributes,
@@ -12,7 +15,7 @@ import {
   type Nested,
   type Value,
 } from "../../../kernel/index.ts";
-import { elementOf, isNested, isSingular, mapRecord } from "../values/types.ts";
+import { mapRecord } from "../values/types.ts";
 
 /** Where a provider's plan starts: the config, with what the provider computed earlier in its gaps. */
 export function propose(block: Block, prior: Value, config: Value): Value {
@@ -32,20 +35,20 @@ function proposeAttribute(attribute: Attribute, prior: Value, config: Value): Va
 }
 
 function proposeNested(type: Nested, prior: Value, config: Value): Value {
-  if (isSingular(type)) return propose(type, prior, config);
+  if (holdsOneObject(type)) return propose(type, prior, config);
   if (type.nesting !== "set")
     return mapParts(config, (element, step) => propose(type, partOf(prior, step) ?? null, element));
 
   // Elements of a set have no identity, so each takes the first prior one that it could have led to.
   const unpaired = isList(prior) ? [...prior] : [];
   return mapParts(config, (element) => {
-    const index = unpaired.findIndex((candidate) => couldLeadTo(elementOf(type), element, candidate));
+    const index = unpaired.findIndex((candidate) => couldLeadTo(typeOfObject(type), element, candidate));
     return propose(type, index < 0 ? null : (unpaired.splice(index, 1)[0] ?? null), element);
   });
 }
 
 function holdsInputs(type: Nested, value: Value): boolean {
-  const objects = isSingular(type) ? [value] : partsOf(value).map(([, element]) => element);
+  const objects = holdsOneObject(type) ? [value] : partsOf(value).map(([, element]) => element);
   return objects.filter(isAttributes).some((object: Attributes) =>
     Object.entries(type.attributes).some(([name, { type: inner, computed }]) => {
       const part = object[name] ?? null;
@@ -58,11 +61,13 @@ function holdsInputs(type: Nested, value: Value): boolean {
 function couldLeadTo(type: Nested, config: Value, prior: Value): boolean {
   if (config === UNKNOWN || config === null || prior === null || type.nesting === "set")
     return equal(config, prior);
-  if (!isSingular(type)) {
+  if (!holdsOneObject(type)) {
     const elements = partsOf(config);
     return (
       elements.length === partsOf(prior).length &&
-      elements.every(([step, element]) => couldLeadTo(elementOf(type), element, partOf(prior, step) ?? null))
+      elements.every(([step, element]) =>
+        couldLeadTo(typeOfObject(type), element, partOf(prior, step) ?? null),
+      )
     );
   }
   return Object.entries(type.attributes).every(([name, { type: inner, computed, writeOnly }]) => {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, type FileHandle } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { messageOf, PravoError } from "../../../kernel/index.ts";
-import { hashFile, ifPresent, scratchName, sha256, writeAtomically } from "./files.ts";
+import { messageOf, PravoError, sha256 } from "../../../kernel/index.ts";
+import { hashFile, ifPresent, scratchName, writeAtomically } from "./files.ts";
 
 const CHECKSUM_LENGTH = 64;
 const SCRATCH = /^provider\.[\da-f-]{36}\.tmp$/;

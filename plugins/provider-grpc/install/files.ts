@@ -2,10 +2,6 @@ import { createHash, randomUUID } from "node:crypto";
 import { open, rename, rm, writeFile, type FileHandle } from "node:fs/promises";
 import { PravoError } from "../../../kernel/index.ts";
 
-export function sha256(data: string | Uint8Array): string {
-  return createHash("sha256").update(data).digest("hex");
-}
-
 /** Closes `file` once `use` has settled. */
 export async function using<T>(file: FileHandle, use: (file: FileHandle) => Promise<T>): Promise<T> {
   try {

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isAttributes, messageOf, PravoError } from "../../../kernel/index.ts";
+import { isAttributes, messageOf, PravoError, sha256 } from "../../../kernel/index.ts";
 import { isVersion } from "./constraints.ts";
-import { ifPresent, sha256, writeAtomically } from "./files.ts";
+import { ifPresent, writeAtomically } from "./files.ts";
 
 export const LOCK_FILE = "pravo.lock.json";
 const FORMAT = 1;

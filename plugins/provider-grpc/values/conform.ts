@@ -1,11 +1,14 @@
 import {
   count,
   ExactNumber,
+  holdsOneObject,
   isAttributes,
   isList,
+  isSet,
   isWhollyKnown,
   mapParts,
   parseNumber,
+  typeOfObject,
   UNKNOWN,
   type Attribute,
   type Attributes,
@@ -17,7 +20,7 @@ import {
   type Value,
 } from "../../../kernel/index.ts";
 import { canonicalSet } from "./sets.ts";
-import { absent, elementOf, isSet, isSingular, mapRecord, own } from "./types.ts";
+import { absent, mapRecord, own } from "./types.ts";
 
 export const MAX_DEPTH = 200;
 
@@ -49,8 +52,8 @@ export function conform(block: Block, config: Attributes): { value: Attributes; 
 
     switch (type.kind) {
       case "nested":
-        if (isSingular(type)) return object(type.attributes, value, path, attribute);
-        return counted(type, collection(type, elementOf(type), value, path), path);
+        if (holdsOneObject(type)) return object(type.attributes, value, path, attribute);
+        return counted(type, collection(type, typeOfObject(type), value, path), path);
       case "object":
         return object(type.attributes, value, path, convert);
       case "tuple":
@@ -109,7 +112,7 @@ export function conform(block: Block, config: Attributes): { value: Attributes; 
     return convert(type, value, path);
   }
 
-  return { value: convert(elementOf(block), config, []) as Attributes, mistakes };
+  return { value: convert(typeOfObject(block), config, []) as Attributes, mistakes };
 }
 
 /** Terraform's conversions, which providers rely on: some declare a flag or a number as a string. */

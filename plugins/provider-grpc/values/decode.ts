@@ -1,26 +1,19 @@
 import { Decoder, ExtData } from "@msgpack/msgpack";
 import {
+  ExactNumber,
   formatPath,
+  holdsOneObject,
   parseJson,
   parseNumber,
   PravoError,
+  typeOfObject,
   UNKNOWN,
-  ExactNumber,
   type Path,
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
 import { canonicalSet } from "./sets.ts";
-import {
-  absent,
-  elementOf,
-  isDynamicBlock,
-  isSingular,
-  mapRecord,
-  own,
-  typeFromWire,
-  type WireType,
-} from "./types.ts";
+import { absent, isDynamicBlock, mapRecord, own, typeFromWire, type WireType } from "./types.ts";
 
 /** A value alone does not say whether it is a list, a set or a tuple, so its type is kept beside it. */
 export type DynamicType = readonly [path: Path, type: WireType];
@@ -67,7 +60,7 @@ export function decode(root: Type, encoded: Encoded | null): Decoded {
     switch (type.kind) {
       case "nested": {
         if (isDynamicBlock(type)) return dynamic(raw);
-        if (!isSingular(type)) return collection(type.nesting, elementOf(type), raw);
+        if (!holdsOneObject(type)) return collection(type.nesting, typeOfObject(type), raw);
         const fields = record(raw);
         return mapRecord(type.attributes, (part, name) =>
           part.writeOnly ? null : readPart(part.type, name, own(fields, name)),

@@ -1,26 +1,18 @@
 import { Encoder, ExtData } from "@msgpack/msgpack";
 import {
   ExactNumber,
+  holdsOneObject,
   isAttributes,
   isList,
+  isNested,
+  typeOfPart,
   UNKNOWN,
   type Path,
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
 import { MAX_DEPTH } from "./conform.ts";
-import {
-  absent,
-  inferType,
-  isDynamicBlock,
-  isNested,
-  isSingular,
-  mapRecord,
-  own,
-  typeFromWire,
-  typeOfPart,
-  type WireType,
-} from "./types.ts";
+import { absent, inferType, isDynamicBlock, mapRecord, own, typeFromWire, type WireType } from "./types.ts";
 
 /** The type that a provider gave to this dynamic value, if it is one that came from the provider. */
 export type TypeRecall = (path: Path, value: Value) => WireType | undefined;
@@ -46,7 +38,7 @@ export function encode(root: Type, whole: Value, recall?: TypeRecall): Uint8Arra
     if (!isAttributes(value)) return value;
 
     const isObject =
-      typeof type === "object" && (type.kind === "object" || (isNested(type) && isSingular(type)));
+      typeof type === "object" && (type.kind === "object" || (isNested(type) && holdsOneObject(type)));
     const names: Readonly<Record<string, unknown>> = isObject ? type.attributes : value;
     return mapRecord(names, (_, name) => writePart(type, name, own(value, name)));
   }

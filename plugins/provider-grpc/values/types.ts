@@ -2,6 +2,7 @@ import {
   ExactNumber,
   isAttributes,
   isList,
+  isNested,
   type Attributes,
   type Nested,
   type Type,
@@ -44,43 +45,9 @@ export function inferType(value: Value): WireType {
   return typeof value === "boolean" ? "bool" : "dynamic";
 }
 
-export function isNested(type: Type): type is Nested {
-  return typeof type === "object" && type.kind === "nested";
-}
-
-export function isSingular({ nesting }: Nested): boolean {
-  return nesting === "single" || nesting === "group";
-}
-
-export function isSet(type: Type): boolean {
-  return typeof type === "object" && (type.kind === "nested" ? type.nesting : type.kind) === "set";
-}
-
-/** The type of the part that `step` leads to, or undefined where the type has no such part. */
-export function typeOfPart(type: Type, step: string | number): Type | undefined {
-  if (typeof type === "string") return type === "dynamic" ? type : undefined;
-  switch (type.kind) {
-    case "nested":
-      return isSingular(type) ? own(type.attributes, step)?.type : elementOf(type);
-    case "object":
-      return own(type.attributes, step);
-    case "tuple":
-      return typeof step === "number" ? type.elements[step] : undefined;
-    default:
-      return type.element;
-  }
-}
-
 export function own<T>(record: Readonly<Record<string, T>>, name: string | number): T | undefined {
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
-
-/** The type of one object with these attributes: a resource, or one element of a nested collection. */
-export const elementOf = memoised(({ attributes }: Pick<Nested, "attributes">): Nested => ({
-  kind: "nested",
-  nesting: "single",
-  attributes,
-}));
 
 /** Elements of such a block may differ in type, so the protocol sends all of it as one dynamic value. */
 export const isDynamicBlock = memoised(

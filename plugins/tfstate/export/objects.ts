@@ -1,8 +1,15 @@
-import { attributeOf, isComputedOnly, isSet, replaceAt, typeOfPart } from "../../../kernel/index.ts";
+import {
+  attributeOf,
+  isComputedOnly,
+  isSet,
+  replaceAt,
+  typeOfObject,
+  typeOfPart,
+} from "../../../kernel/index.ts";
 import type { Attributes, Path, Resource, Schema, Type, Value } from "../../../kernel/index.ts";
 import { VALUE_TYPE } from "../addresses.ts";
 import type { Origin } from "../origin.ts";
-import { typeOfObject, withType, type Extras } from "../values.ts";
+import { withType, type Extras } from "../values.ts";
 
 /** The fields of one object in a Terraform state that come from the object itself. */
 export async function objectOf(
@@ -48,11 +55,11 @@ function markOf(path: Path, schema: Schema | undefined): Value[] {
   const steps: Value[] = [];
   let type: Type | undefined = schema && typeOfObject(schema);
   for (const step of path) {
-    if (typeof type === "object" && isSet(type)) break;
+    if (isSet(type)) break;
     const isMap = typeof type === "object" && (type.kind === "nested" ? type.nesting : type.kind) === "map";
     const isIndex = isMap || typeof step === "number";
     steps.push(isIndex ? { type: "index", value: withType(step) } : { type: "get_attr", value: step });
-    type = typeof type === "object" ? typeOfPart(type, step) : undefined;
+    type = typeOfPart(type, step);
   }
   return [steps];
 }

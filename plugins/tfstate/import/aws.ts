@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { ensure, partOf, partsOf, type Attributes, type Schema } from "../../../kernel/index.ts";
+import { ensure, isNested, partOf, partsOf, type Attributes, type Schema } from "../../../kernel/index.ts";
 
 export const AWS = "hashicorp/aws";
 
@@ -38,7 +38,7 @@ export async function withoutAccount(
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const endpoints = schema.attributes.endpoints?.type;
-  const services = typeof endpoints === "object" && endpoints.kind === "nested" ? endpoints.attributes : {};
+  const services = isNested(endpoints) ? endpoints.attributes : {};
   return {
     close: () => void server.close(),
     settings: {

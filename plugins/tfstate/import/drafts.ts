@@ -1,15 +1,17 @@
 import {
   attributeOf,
   equal,
+  holdsOneObject,
   isAttributes,
   isList,
+  isNested,
   mapParts,
   partOf,
   partsOf,
+  typeOfObject,
   typeOfPart,
 } from "../../../kernel/index.ts";
 import type { Attribute, Attributes, Schema, Type, Value } from "../../../kernel/index.ts";
-import { typeOfObject } from "../values.ts";
 
 /**
  * How much of an object a spec repeats. `lean` leaves out all that looks like a default, which only a plan can
@@ -27,7 +29,7 @@ export function draft(schema: Schema, attributes: Attributes, detail: Detail, de
     value: Value,
     usual: Value | undefined,
   ): boolean {
-    const isBlock = typeof type === "object" && type.kind === "nested" && type.isBlock === true;
+    const isBlock = isNested(type) && type.isBlock === true;
     if (required) return true;
     if (isBlock && isList(value) && value.length === 0) return false;
     if (detail === "whole") return true;
@@ -38,8 +40,7 @@ export function draft(schema: Schema, attributes: Attributes, detail: Detail, de
 
   function write(type: Type, value: Value, usual: Value | undefined): Value {
     if (typeof type === "string") return value;
-    const isStruct =
-      type.kind === "object" || (type.kind === "nested" && ["single", "group"].includes(type.nesting));
+    const isStruct = type.kind === "object" || (isNested(type) && holdsOneObject(type));
     if (!isStruct || !isAttributes(value)) {
       return mapParts(value, (part, step) =>
         write(typeOfPart(type, step) ?? "dynamic", part, partOf(usual, typeof step === "number" ? 0 : step)),
@@ -73,13 +74,7 @@ export function skeleton(block: Pick<Schema, "attributes">, object: Value): Attr
   return Object.fromEntries(
     Object.entries(block.attributes).flatMap(([name, { type, required }]): [string, Value][] => {
       const value = partOf(object, name) ?? null;
-      if (
-        typeof type === "object" &&
-        type.kind === "nested" &&
-        isList(value) &&
-        value.length > 0 &&
-        type.isBlock
-      )
+      if (isNested(type) && isList(value) && value.length > 0 && type.isBlock)
         return [[name, value.slice(0, Math.max(type.minItems ?? 0, 1)).map((each) => skeleton(type, each))]];
       return required && value !== null ? [[name, value]] : [];
     }),

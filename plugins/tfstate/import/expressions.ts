@@ -77,9 +77,9 @@ export function express(
     if (!isList(part) && !isAttributes(part)) return scalar(part, path);
 
     const inner = coversWhole(marks) ? undefined : byFirstStep(marks);
-    const enclosing = set ?? (typeof type === "object" && isSet(type) ? path : undefined);
+    const enclosing = set ?? (isSet(type) ? path : undefined);
     const parts = partsOf(part).flatMap(([step, each]) => {
-      const partType = (typeof type === "object" && typeOfPart(type, step)) || "dynamic";
+      const partType = typeOfPart(type, step) ?? "dynamic";
       const expr = write(each, partType, inner?.get(step) ?? [], [...path, step], enclosing);
       return expr ? [[String(step), expr] as const] : [];
     });

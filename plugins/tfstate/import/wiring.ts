@@ -6,10 +6,10 @@ import {
   mapLimited,
   parsePath,
   startsWith,
+  typeOfObject,
   valueAt,
 } from "../../../kernel/index.ts";
 import type { Address, Attributes, Marked, Path, Workspace } from "../../../kernel/index.ts";
-import { typeOfObject } from "../values.ts";
 import { quote, reference, type Expr, type Field } from "./cue.ts";
 import { breakCycles, Dependencies, dependenciesOf } from "./dependencies.ts";
 import { express, type Loose, type Wording } from "./expressions.ts";

@@ -1,4 +1,4 @@
-import { ensure, isAttributes, isList, isWhollyKnown, partsOf } from "../../../kernel/index.ts";
+import { ensure, isAttributes, isList, isNested, isWhollyKnown, partsOf } from "../../../kernel/index.ts";
 import type { Address, Marked, Schema, Value } from "../../../kernel/index.ts";
 import { formatAddress, parseProvider } from "../addresses.ts";
 import type { Context } from "./context.ts";
@@ -81,7 +81,7 @@ function expressionsOf(
   return Object.fromEntries(
     partsOf(config).map(([name, value]) => {
       const type = block?.attributes[name]?.type;
-      if (typeof type === "object" && type.kind === "nested" && type.isBlock) {
+      if (isNested(type) && type.isBlock) {
         if (isList(value)) return [name, value.map((each) => expressionsOf(each, references, type))];
         if (isAttributes(value) && type.nesting !== "map")
           return [name, expressionsOf(value, references, type)];

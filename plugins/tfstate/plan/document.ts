@@ -1,8 +1,8 @@
-import { digestOf, ensure, fromPlanned, isWhollyKnown, shown } from "../../../kernel/index.ts";
+import { digestOf, ensure, fromPlanned, isWhollyKnown, shown, typeOfObject } from "../../../kernel/index.ts";
 import type { Address, Marked, Path, Plan, Reveal, Value, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatAddress, formatModule, Names, parseProvider } from "../addresses.ts";
 import { COMMON_VERSION, outputName } from "../names.ts";
-import { typeOf, typeOfObject } from "../values.ts";
+import { typeOf } from "../values.ts";
 import { configurationOf } from "./configuration.ts";
 import { contextOf, type Context } from "./context.ts";
 import { entriesOf, type Entry } from "./entries.ts";

@@ -28,15 +28,12 @@ export function unknowns(value: Value): Value {
 /** An unknown collection counts as an empty one. */
 export function secrets(value: Value, sensitive: readonly Path[], type: Type = "dynamic"): Value {
   if (coversWhole(sensitive)) return true;
-  const composite = typeof type === "object" ? type : undefined;
-  if (value === UNKNOWN && composite) {
-    const form = composite.kind === "nested" ? composite.nesting : composite.kind;
+  if (value === UNKNOWN && typeof type === "object") {
+    const form = type.kind === "nested" ? type.nesting : type.kind;
     return ["list", "set", "tuple"].includes(form) ? [] : {};
   }
   const inner = byFirstStep(sensitive);
-  return flags(value, (part, step) =>
-    secrets(part, inner.get(step) ?? [], composite && typeOfPart(composite, step)),
-  );
+  return flags(value, (part, step) => secrets(part, inner.get(step) ?? [], typeOfPart(type, step)));
 }
 
 /** A list keeps its false entries, and an object does not. */
