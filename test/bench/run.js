@@ -1,123 +1,98 @@
 // Usage: npm run bench [-- [--alone] [--patience SECONDS] SHAPE:SIZE...]. docs/performance.md gives the method.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { build } from "../../scripts/build.js";
 import { fail } from "../../scripts/shell.js";
 import { installTools } from "../../scripts/tools.js";
-import { SHAPES, toComprehension, toCue, toHcl } from "./estate.js";
-import { mirror, pravo, scratch, tofu } from "./tools.js";
+import { JOBS, pravoOn, tofuOn } from "./contestant.js";
 
 const ESTATES = [
-  ...["services", "comprehension"].flatMap((shape) => [100, 1000, 10_000].map((size) => `${shape}:${size}`)),
+  ...[100, 1000, 10_000].flatMap((size) => [`services:${size}`, `comprehension:${size}`]),
   "chain:500",
   "chain:5000",
 ];
 
-/** `edition` is that of the estate's files. Each job starts from the state that the one before it left. */
-const JOBS = [
-  { name: "create everything", edition: 0, ours: "apply --auto-approve", theirs: "apply -auto-approve" },
-  { name: "drift", edition: 0, ours: "drift", theirs: "plan -refresh-only" },
-  { name: "plan one change", edition: 1, ours: "plan", theirs: "plan -refresh=false" },
-  {
-    name: "apply one change",
-    edition: 1,
-    ours: "apply --auto-approve",
-    theirs: "apply -auto-approve -refresh=false",
-  },
-];
+/** A short run is at the mercy of the machine, so a job is repeated until it reaches either of these. */
+const ENOUGH = { runs: 6, seconds: 15 };
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: { alone: { type: "boolean" }, patience: { type: "string", default: "240" } },
 });
 
-/** Every job once, in a new root. It ends at the first job that `run` gives up on. */
-function round(file, textOf, init, run) {
-  const root = scratch();
-  const results = [];
-  for (const job of JOBS) {
-    writeFileSync(join(root, file), textOf(job.edition));
-    if (results.length === 0) init(root);
-    const result = run(root, job);
-    if (!result) break;
-    results.push({ ...result, actions: actionsIn(result.stdout) });
+/** OpenTofu's estate is written out whether ours is or not, so one measure of it serves both. */
+function contestsAmong(names) {
+  const contests = new Map();
+  for (const name of names) {
+    const [, shape, digits] = /^(services|comprehension|chain):([1-9]\d+0)$/.exec(name) ?? [];
+    if (!shape) fail(`Name an estate as services:1000, comprehension:1000 or chain:1000, not ${name}.`);
+    const [size, writtenOut] = [Number(digits), shape === "chain" ? "chain" : "services"];
+    const key = `${writtenOut}:${size}`;
+    if (!contests.has(key)) contests.set(key, { size, writtenOut, estates: [] });
+    contests.get(key).estates.push({ name, shape });
   }
-  return results;
+  return contests.values();
 }
 
-const ourRound = (shape, size) =>
-  round(
-    "main.cue",
-    (edition) =>
-      shape === "comprehension" ? toComprehension(size, edition) : toCue(SHAPES[shape](size, edition)),
-    (root) => pravo(root, "init"),
-    (root, { ours }) => pravo(root, ...ours.split(" ")),
-  );
+const secondsOf = (runs) => runs.reduce((sum, { seconds }) => sum + seconds, 0);
 
-const theirRound = (shape, size) =>
-  round(
-    "main.tf",
-    (edition) => toHcl(SHAPES[shape](size, edition)),
-    (root) => tofu(root, ["init", `-plugin-dir=${mirror}`]),
-    (root, { theirs }) => tofu(root, theirs.split(" "), Number(flags.patience)),
-  );
-
-/** Such as `s0_port must be replaced`, whichever tool printed it. */
-function actionsIn(stdout) {
-  const headings = stdout.matchAll(
-    /^ {2}# (?:(?:random|null)_\w+\.)?(\S+)(?: \(\w+\))? ((?:will|must) be .*)$/gm,
-  );
-  return Array.from(headings, ([, name, action]) => `${name.replace(".", "_")} ${action}`).sort();
+/** The runs of each contestant. They take turns, so that a slow minute is slow for all. */
+function runsOf(job, contestants) {
+  const all = contestants.map(() => []);
+  for (let turn = 0; turn < ENOUGH.runs; turn++) {
+    for (const [i, runs] of all.entries()) {
+      const run = secondsOf(runs) < ENOUGH.seconds && contestants[i](job);
+      if (run) runs.push(run);
+    }
+  }
+  return all;
 }
 
-/** For each job, the round with the median time. */
-const medians = (rounds) =>
-  JOBS.map(
-    (_, job) =>
-      rounds.map((results) => results[job]).sort((a, b) => a?.seconds - b?.seconds)[rounds.length >> 1],
-  );
+const figuresOf = (runs) => ({
+  seconds: secondsOf(runs) / runs.length,
+  megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
+});
 
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+function requireSameActions(title, expected, [first, ...others]) {
+  if (first.actions.length !== expected) fail(`${title}: ${first.actions.length} actions, not ${expected}.`);
+  if (!others.every(({ actions }) => isDeepStrictEqual(actions, first.actions)))
+    fail(`${title}: the runs plan other actions.`);
+}
+
+const row = (...cells) => `| ${cells.join(" | ")} |`;
 const cellsOf = ({ seconds, megabytes }) => [`${seconds.toFixed(2)} s`, `${megabytes.toFixed(0)} MB`];
 
-/** OpenTofu's estate is written out whether ours is or not, so one measure of it serves both. */
-const theirResults = new Map();
-
-function compare(estate) {
-  const [, shape, digits] = /^(services|comprehension|chain):([1-9]\d+0)$/.exec(estate) ?? [];
-  if (!shape) fail(`Name an estate as services:1000, comprehension:1000 or chain:1000, not ${estate}.`);
-  const size = Number(digits);
-  const writtenOut = shape === "chain" ? "chain" : "services";
-  const key = `${writtenOut}:${size}`;
-
-  const [ourRounds, theirRounds] = [[], []];
-  // A short run is at the mercy of the machine, and cheap to repeat.
-  for (let left = size <= 100 ? 5 : 1; left > 0; left--) {
-    ourRounds.push(ourRound(shape, size));
-    if (!flags.alone && !theirResults.has(key)) theirRounds.push(theirRound(writtenOut, size));
-  }
-  if (theirRounds.length > 0) theirResults.set(key, medians(theirRounds));
-
-  for (const [i, us] of medians(ourRounds).entries()) {
-    const { name, edition } = JOBS[i];
-    const them = theirResults.get(key)?.[i];
-    const expected = i === 0 ? size : edition * 10;
-    if (us.actions.length !== expected)
-      fail(`${estate}, ${name}: ${us.actions.length} actions, not ${expected}.`);
-    if (them && !isDeepStrictEqual(us.actions, them.actions))
-      fail(`${estate}, ${name}: the two plan other actions.`);
-
-    const unmeasured = i === 0 && !flags.alone ? `over ${flags.patience} s` : "";
-    const comparison = them
-      ? [...cellsOf(them), (them.seconds / us.seconds).toFixed(1), (us.megabytes / them.megabytes).toFixed(2)]
-      : [unmeasured, "", "", ""];
-    row(estate, name, ...cellsOf(us), ...comparison);
-  }
+function comparison(job, us, theirRuns) {
+  if (theirRuns.length === 0) return [job.anew && !flags.alone ? `over ${flags.patience} s` : "", "", "", ""];
+  const them = figuresOf(theirRuns);
+  return [
+    ...cellsOf(them),
+    (them.seconds / us.seconds).toFixed(1),
+    (us.megabytes / them.megabytes).toFixed(2),
+  ];
 }
 
+function hold({ size, writtenOut, estates }) {
+  const theirs = flags.alone ? () => undefined : tofuOn(writtenOut, size, Number(flags.patience));
+  const ours = estates.map(({ shape }) => pravoOn(shape, size));
+  const rows = estates.map(() => []);
+  for (const job of JOBS) {
+    const ourRuns = runsOf(job, [...ours, theirs]);
+    const theirRuns = ourRuns.pop();
+    const expected = job.anew ? size : job.edits ? 10 : 0;
+    for (const [i, { name }] of estates.entries()) {
+      requireSameActions(`${name}, ${job.name}`, expected, [...ourRuns[i], ...theirRuns]);
+      const us = figuresOf(ourRuns[i]);
+      rows[i].push(row(name, job.name, ...cellsOf(us), ...comparison(job, us, theirRuns)));
+    }
+  }
+  console.log(rows.flat().join("\n"));
+}
+
+const contests = contestsAmong(positionals.length > 0 ? positionals : ESTATES);
 await build();
 installTools("core");
-row("Estate", "Job", "pravo", "Memory", "OpenTofu", "Memory", "Times as fast", "Share of memory");
-row("-", "-", ...Array(6).fill("-:"));
-for (const estate of positionals.length > 0 ? positionals : ESTATES) compare(estate);
+console.log(
+  row("Estate", "Job", "pravo", "Memory", "OpenTofu", "Memory", "Times as fast", "Share of memory"),
+);
+console.log(row("-", "-", ...Array(6).fill("-:")));
+for (const contest of contests) hold(contest);
