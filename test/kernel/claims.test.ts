@@ -56,6 +56,26 @@ describe("a claim", () => {
     );
   });
 
+  test("is checked anew for an intent that is written after another's check has left", async () => {
+    const team = new Team({ a: thing(), b: thing() });
+    const intentOfB = pauseAt("put resources/b", { slow: true });
+    const checkOfA = pauseAt("list claims/", { landed: true, slow: true });
+    let hasIntent = false;
+    const gate = (step, perform) => {
+      hasIntent ||= step.target.startsWith("resources/a");
+      return (hasIntent && step.call === "list" ? checkOfA : intentOfB).gate(step, perform);
+    };
+    const applying = team.apply({ gate }).catch((error) => error);
+    await Promise.all([intentOfB.reached, checkOfA.reached]);
+    await unlockFirst(team);
+
+    intentOfB.resume();
+    await team.clock.pass(SECOND);
+    checkOfA.resume();
+    await applying;
+    expect(team.cloud.changes).toEqual(["create a"]);
+  });
+
   test("of a dead run lapses: the next apply breaks it, logs its end, and removes it a day later", async () => {
     const team = new Team(pair);
     await heldApply(team, pauseAt("create web"));
