@@ -4,6 +4,9 @@ import { Heap } from "./heap.ts";
 
 export const DEFAULT_PARALLELISM = 10;
 
+/** Nodes that wait for nothing would otherwise shut out all else: the providers that are starting, and Ctrl-C. */
+const STARTS_PER_TURN = 128;
+
 interface Place<T> {
   readonly node: T;
   readonly followers: Place<T>[];
@@ -63,6 +66,7 @@ export function schedule<T extends string>(work: Work<T>): Promise<Map<T, unknow
   const frontier = new Frontier(work.nodes, work.prerequisites);
   const thrown = new Map<T, unknown>();
   let running = 0;
+  let startsLeft = STARTS_PER_TURN;
 
   return new Promise((resolve) => {
     async function start(node: T): Promise<void> {
@@ -77,12 +81,18 @@ export function schedule<T extends string>(work: Work<T>): Promise<Map<T, unknow
     }
 
     function fill(): void {
-      while (running < work.parallelism && !work.halted()) {
+      while (running < work.parallelism && startsLeft > 0 && !work.halted()) {
         const node = frontier.take();
         if (node === undefined) break;
+        if (--startsLeft === 0) setImmediate(resume);
         void start(node);
       }
-      if (running === 0) resolve(thrown);
+      if (running === 0 && startsLeft > 0) resolve(thrown);
+    }
+
+    function resume(): void {
+      startsLeft = STARTS_PER_TURN;
+      fill();
     }
 
     fill();

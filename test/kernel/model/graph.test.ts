@@ -30,6 +30,15 @@ describe("a schedule", () => {
     expect(inOrder("edcba", edgesOf({ a: "c", b: "ez" })).join("")).toBe("cadeb");
   });
 
+  test("lets other events in among nodes that wait for nothing", async () => {
+    const nodes = Array.from({ length: 10_000 }, (_, i) => String(i));
+    let [ran, isHalted] = [0, false];
+    setImmediate(() => (isHalted = true));
+    const run = async () => ++ran > 0;
+    await schedule({ nodes, prerequisites: () => [], parallelism: 10, run, halted: () => isHalted });
+    expect(ran).toBeLessThan(1000);
+  });
+
   test("runs no more at once than it may, and holds back only what follows a failure", async () => {
     const [ran, running] = [[] as string[], new Set()];
     async function run(node: string) {
