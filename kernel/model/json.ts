@@ -27,12 +27,21 @@ export function toJson(data: unknown, { indent = false, sorted = false }: JsonSt
   return write(data, indent ? "\n" : "", sorted);
 }
 
+/** A part that many digests have in common, written once. It is for sorted JSON on one line. */
+export class Written {
+  readonly text: string;
+
+  constructor(data: unknown) {
+    this.text = toJson(data, { sorted: true });
+  }
+}
+
 /** `margin` starts each line at this depth, and is empty for text on one line. */
 function write(item: unknown, margin: string, sorted: boolean): string {
   if (typeof item === "string") return quote(item);
   if (typeof item === "symbol") throw new TypeError("an unknown value cannot be written as JSON");
   if (typeof item !== "object" || item === null) return JSON.stringify(item ?? null);
-  if (item instanceof ExactNumber) return item.text;
+  if (item instanceof Written || item instanceof ExactNumber) return item.text;
 
   const inner = margin && `${margin}  `;
   let parts = "";

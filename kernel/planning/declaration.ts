@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { digestOf } from "../model/digest.ts";
+import { Written } from "../model/json.ts";
 import { replaceAt } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
 import { Redactor } from "../model/redactor.ts";
@@ -29,7 +30,9 @@ export interface Declaration extends Evaluated {
 }
 
 interface Settings extends Evaluated {
-  readonly digest: string | null;
+  readonly provider: Resource["provider"];
+  /** It is half of what the hash of a small resource covers. */
+  readonly providerJson: Written;
   readonly secrets: readonly string[];
 }
 
@@ -46,15 +49,9 @@ export class Declarer {
   ) {}
 
   declare(node: TypedNode, evaluated = this.evaluate(node.address)): Declaration {
-    const { address, source } = node.provider;
-    const schema = this.connections.schemaOf(source, node.kind, node.type);
+    const schema = this.connections.schemaOf(node.provider.source, node.kind, node.type);
     const settings = this.settingsOf(node.provider);
-    const provider = {
-      address,
-      source,
-      version: this.connections.packageOf(source).version,
-      settings: settings.digest,
-    };
+    const { provider } = settings;
     const shown = storable(schema, evaluated.config);
     const secrets = [...secretsOf(this.connections.withSecrets(node, evaluated.config)), ...settings.secrets];
     for (const secret of secrets) this.redactor.learnText(secret);
@@ -62,8 +59,8 @@ export class Declarer {
     const edges = this.#edges([...evaluated.reads, ...settings.reads]);
     if (node.kind === "data") this.#dataEdges.set(node.address, edges);
     const hash =
-      settings.digest !== null && isWhollyKnown(shown.value)
-        ? digestOf([node.type, provider, shown, edges, evaluated.lifecycle])
+      provider.settings !== null && isWhollyKnown(shown.value)
+        ? digestOf([node.type, settings.providerJson, shown, edges, evaluated.lifecycle])
         : null;
     // The spread comes last for the reason that `extended` gives.
     return {
@@ -85,14 +82,15 @@ export class Declarer {
     if (known) return known;
     const evaluated = this.evaluate(node.address);
     const secrets = secretsOf(this.connections.withSecrets(node, evaluated.config));
-    if (!isWhollyKnown(evaluated.config.value)) return { ...evaluated, secrets, digest: null };
-
-    const settings = {
-      ...evaluated,
-      secrets,
-      digest: this.connections.digestsOf(node, evaluated.config).withoutSecrets,
+    const isKnown = isWhollyKnown(evaluated.config.value);
+    const provider = {
+      address: node.address,
+      source: node.source,
+      version: this.connections.packageOf(node.source).version,
+      settings: isKnown ? this.connections.digestsOf(node, evaluated.config).withoutSecrets : null,
     };
-    this.#settings.set(node.address, settings);
+    const settings = { secrets, provider, providerJson: new Written(provider), ...evaluated };
+    if (isKnown) this.#settings.set(node.address, settings);
     return settings;
   }
 

@@ -19,11 +19,14 @@ type Entry = Versioned<
 >;
 
 export function packIndex(records: readonly Entry[]): Uint8Array {
+  const texts = new Map<unknown, string>();
   const firstWith = new Map<string, number>();
   const entries = records.map((entry, position): Entry => {
     const { key, version, data } = entry;
     if (!data.resource) return entry;
-    const first = ensure(firstWith, JSON.stringify(data.resource.provider), () => position);
+    const { provider } = data.resource;
+    const text = ensure(texts, provider, () => JSON.stringify(provider));
+    const first = ensure(firstWith, text, () => position);
     if (first === position) return entry;
     return { key, version, data: { ...data, resource: { ...data.resource, provider: first } } };
   });

@@ -28,10 +28,11 @@ export function readObject(path: string): StoredObject | undefined {
 export function listObjects(top: string, prefix: string): Listed[] {
   const listed: Listed[] = [];
   const visit = (folder: string) => {
-    for (const name of unlessMissing(() => readdirSync(`${top}/${folder}`)) ?? []) {
+    const path = `${top}/${folder}`;
+    for (const name of unlessMissing(() => readdirSync(path)) ?? []) {
       if (name.startsWith(".")) continue;
       const key = folder + name;
-      const stats = statOf(`${top}/${key}`);
+      const stats = statOf(path + name);
       if (stats?.isFile()) listed.push({ key, version: versionOf(stats) });
       else if (stats?.isDirectory()) visit(`${key}/`);
     }

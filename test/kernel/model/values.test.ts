@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { ExactNumber, parseJson, parseNumber, toJson, UNKNOWN } from "../../../kernel/index.ts";
 import { fromPlanned, toPlanned, type Value } from "../../../kernel/index.ts";
 import { digestOf } from "../../../kernel/model/digest.ts";
+import { Written } from "../../../kernel/model/json.ts";
 import { departure } from "../../../kernel/model/planned.ts";
 
 describe("a number", () => {
@@ -53,6 +54,7 @@ describe("JSON", () => {
 
   test("gives a digest that ignores the order of keys, and nothing else", () => {
     expect(digestOf({ a: 1, b: [1, 2] })).toBe(digestOf({ b: [1, 2], a: 1, c: undefined }));
+    expect(digestOf(["x", new Written({ b: null, a: "é" })])).toBe(digestOf(["x", { a: "é", b: null }]));
     expect(digestOf({ a: 1, b: [1, 2] })).not.toBe(digestOf({ a: 1, b: [2, 1] }));
   });
 });
