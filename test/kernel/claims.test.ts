@@ -73,7 +73,7 @@ describe("a claim", () => {
     await team.clock.pass(SECOND);
     checkOfA.resume();
     await applying;
-    expect(team.cloud.changes).toEqual(["create a"]);
+    expect(team.cloud.changes).toEqual([]);
   });
 
   test("of a dead run lapses: the next apply breaks it, logs its end, and removes it a day later", async () => {
