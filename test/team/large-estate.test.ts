@@ -20,7 +20,7 @@ ${Array.from({ length: size }, resource).join("\n")}
 describeWith(["minio"], "a large estate in a bucket", () => {
   const { proxiedBucket } = useMinio();
 
-  /** What the bucket is asked when a new checkout, with no cache, plans one change and then applies it. */
+  /** What the bucket is asked when a new checkout, with no cache, plans a change, applies it and plans another. */
   async function requestsAmong(size: number) {
     const { state, direct, env, proxy } = await proxiedBucket();
     // Creating it in a folder and pushing that takes a third of the requests.
@@ -37,7 +37,13 @@ describeWith(["minio"], "a large estate in a bucket", () => {
     const planning = proxy.requests.splice(0);
     expect(await checkout.ok("apply", "--auto-approve")).toContain("Apply complete!");
     const writes = proxy.requests.filter((seen) => isWrite(seen) && !seen.path.endsWith("/cache/index"));
-    return { planning: planning.length, writes: writes.length };
+
+    // The apply has left ten entries of the index out of date, which is too few to rewrite it.
+    checkout.write("main.cue", estate(size, state, 2));
+    rmSync(checkout.path(".cache"), { recursive: true, force: true });
+    proxy.requests.length = 0;
+    expect(await checkout.ok("plan")).toContain(`Graph: planned 10 of ${size},`);
+    return { planning: Math.max(planning.length, proxy.requests.length), writes: writes.length };
   }
 
   test("one change among 10,000 is planned in 40 requests, and written as among 100", async () => {
