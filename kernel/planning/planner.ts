@@ -4,7 +4,7 @@ import type { Plan } from "../plans/plan.ts";
 import { consult, enforce } from "../ports/hooks.ts";
 import { Connections } from "../providers/connections.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
-import { loadReadTimes } from "../state/marks.ts";
+import { ReadTimes } from "../state/read-times.ts";
 import type { Moves } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { assemble } from "./assemble.ts";
@@ -27,7 +27,7 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
     workspace.packages(),
     workspace.state(),
   ]);
-  const [snapshot, readTimes] = await Promise.all([state.snapshot(), loadReadTimes(state.objects)]);
+  const [snapshot, readTimes] = await Promise.all([state.snapshot(), ReadTimes.load(state.objects)]);
   const begin = () => spec.begin(packages);
   let graph = new SpecGraph(begin());
 

@@ -9,7 +9,8 @@ import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
 import { markKey } from "../state/keys.ts";
-import { findingOf, MARK, saveReadTimes, type ReadTimeOf } from "../state/marks.ts";
+import { findingOf, MARK } from "../state/marks.ts";
+import type { ReadTimes } from "../state/read-times.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
@@ -55,7 +56,7 @@ export class Refresher {
   constructor(
     private readonly workspace: Workspace,
     private readonly snapshot: Snapshot,
-    private readonly readTimeOf: ReadTimeOf,
+    private readonly readTimes: ReadTimes,
     private readonly mode: Refresh,
     private readonly rootAge: number,
   ) {
@@ -148,7 +149,7 @@ export class Refresher {
       await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
     await mapLimited(this.snapshot.spentMarks, (mark) => state.objects.remove(mark));
     const times = new Map(readings.map(([address, { time }]) => [this.snapshot.storedAt(address), time]));
-    await saveReadTimes(state.objects, times, (address) => this.snapshot.record(address)?.resource === null);
+    await this.readTimes.save(times, (address) => this.snapshot.record(address)?.resource === null);
   }
 
   #differences(
@@ -190,7 +191,7 @@ export class Refresher {
   /** An apply sees the real object too. */
   #lastRead(address: Address): Timestamp {
     const [read = "", applied = ""] = [
-      this.readTimeOf(this.snapshot.storedAt(address)),
+      this.readTimes.of(this.snapshot.storedAt(address)),
       this.snapshot.record(address)?.changed?.time,
     ];
     return (read > applied ? read : applied) || timestamp(0);

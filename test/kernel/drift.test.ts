@@ -78,6 +78,19 @@ describe("drift", () => {
     }
     expect(team.cloud.reads.toSorted()).toEqual(names.toSorted());
   });
+
+  test("keeps the read times of a run that has ended meanwhile", async () => {
+    const team = await Team.applied({ a: thing(), b: thing() });
+    team.settings.refresh = HOUR;
+    team.clock.jump(HOUR);
+    const pause = pauseAt("read a");
+    const slow = team.plan({ refresh: { due: true, limit: 1 }, gate: pause.gate });
+    await pause.reached;
+    await team.plan({ actor: "bob", refresh: { due: true } });
+    pause.resume();
+    expect((await slow).warnings).toEqual([]);
+    expect((await team.plan({ refresh: { due: true } })).stats.refreshed).toBe(0);
+  });
 });
 
 test.each(["apply", "drift run"])(
