@@ -17,7 +17,7 @@ import type { Workspace } from "../workspace.ts";
 import { raiseConflict, transact } from "../claiming.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
-import { obstacle, select, stalePlan } from "./selection.ts";
+import { importObstacle, obstacle, select, stalePlan } from "./selection.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
@@ -134,7 +134,7 @@ async function workOf(workspace: Workspace, saved: SavedPlan, snapshot: Snapshot
   const { plan, id } = saved;
   const judgement = judge(outlineOf(plan), await saved.progress(), snapshot, workspace.now());
   const steps = select(plan, judgement, only);
-  const error = obstacle(plan, judgement, steps, workspace.now());
+  const error = obstacle(plan, judgement, steps, workspace.now()) ?? importObstacle(plan, steps, snapshot);
   if (!error) return { judgement, steps };
 
   const addrs = sortedSet(judgement.conflicts.keys());

@@ -1,12 +1,14 @@
 import type { Address } from "../model/address.ts";
 import { mutates } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
-import { PravoError } from "../model/diagnostics.ts";
+import { oneLine, PravoError } from "../model/diagnostics.ts";
 import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
+import { doubleImports } from "../planning/imports.ts";
 import type { Plan } from "../plans/plan.ts";
 import { conflictReasons, type Judgement, type Step } from "../plans/status.ts";
+import type { Snapshot } from "../state/snapshot.ts";
 
 /** The steps to run, in apply order: all that remain, or the closed part that `only` names. */
 export function select(
@@ -72,6 +74,20 @@ export function obstacle(
   const next =
     applicable.length > 0 ? `The rest still applies with: ${onlyFlag(sortedSet(applicable))}` : undefined;
   return stalePlan(conflictReasons(judgement), next);
+}
+
+/** An object that a step imports may have been taken at another address since the plan was made. */
+export function importObstacle(
+  { changes }: Plan,
+  steps: readonly Step[],
+  snapshot: Snapshot,
+): PravoError | undefined {
+  const selected = new Set(steps.map(({ address }) => address));
+  const taken = doubleImports(
+    changes.filter(({ address }) => selected.has(address)),
+    snapshot,
+  );
+  return taken.length > 0 ? stalePlan(taken.map(oneLine)) : undefined;
 }
 
 export function stalePlan(reasons: readonly string[], next?: string): PravoError {

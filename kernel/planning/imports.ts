@@ -71,7 +71,8 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
     const key = keyOf(prior, digestOf(id));
     const holder = holders.get(key);
     if (holder === undefined && !id.includes(SENSITIVE)) holders.set(key, address);
-    if (holder === undefined) return [];
+    // It holds the object itself where an apply has imported it, and stopped before the change was complete.
+    if (holder === undefined || holder === address) return [];
     return {
       address,
       summary: `$import names ${JSON.stringify(id)}, which ${holder} manages already`,

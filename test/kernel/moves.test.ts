@@ -170,6 +170,20 @@ describe("$import", () => {
     expect(actionsOf(await team.plan({ spec: { vpc } }))).toEqual(["delete other", "import vpc"]);
   });
 
+  test("is stale once another address has taken the object", async () => {
+    const team = await unmanaged();
+    const spec = { vpc: thing({ name: "net" }, { import: "id-001" }) };
+    const id = await team.storePlan({ spec });
+    await team.apply({ actor: "bob" });
+    await expect(team.applyStored(id, { spec })).rejects.toMatchObject({
+      failure: "stale",
+      diagnostics: [
+        { detail: expect.stringContaining('vpc: $import names "id-001", which net manages already') },
+      ],
+    });
+    expect(team.record("vpc")).toBeUndefined();
+  });
+
   test("refuses an id that names nothing, or an object that is managed", async () => {
     const team = await Team.applied({ net: thing() });
     const importing = (id: string) => team.plan({ spec: { vpc: thing({ name: "net" }, { import: id }) } });
