@@ -5,7 +5,7 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { PravoError } from "../../../kernel/index.ts";
+import { messageOf, PravoError } from "../../../kernel/index.ts";
 import { environmentOf } from "./environment.ts";
 import type { Protocol } from "./messages.ts";
 import { LastWords } from "./stderr.ts";
@@ -86,9 +86,14 @@ export class ProviderProcess {
 
   /** Waits for the connection to its socket, which does not keep Node alive by itself. */
   async answer<T>(connecting: Promise<T>): Promise<T> {
-    const connected = await within(START_SECONDS * 1000, connecting).catch(() => undefined);
-    if (connected) return connected;
-    throw (await this.crash()) ?? this.#failure("does not answer on its socket", "Run again.");
+    let why = `waited ${START_SECONDS} seconds`;
+    try {
+      const connected = await within(START_SECONDS * 1000, connecting);
+      if (connected) return connected;
+    } catch (error) {
+      why = messageOf(error);
+    }
+    throw (await this.crash()) ?? this.#failure(`does not answer on its socket (${why})`, "Run again.");
   }
 
   /** Takes note of something that the provider printed. */

@@ -227,6 +227,11 @@ describe("a program that is no provider", () => {
     await expect.poll(() => groupOf(Number(readFileSync(join(root, "pid"), "utf8"))), patiently).toEqual([]);
   });
 
+  test("and names a socket that is not there is reported with the cause", async () => {
+    const { result } = installing("echo '1|6|unix|none|grpc|'; sleep 600");
+    await expect(result).rejects.toThrow("does not answer on its socket (connect ENOENT none)");
+  });
+
   test("inherits the environment, without pravo's secrets", async () => {
     const { root, result } = installing("env > seen", {
       PRAVO_PASSPHRASE: "a",
