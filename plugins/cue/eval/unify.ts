@@ -204,9 +204,12 @@ function choose(state: State, work: Work): boolean {
   const { expr, env, origin } = innermost.conjunct;
   // A disjunction that is met twice is still one choice.
   const taken = work.choices?.find((earlier) => earlier.expr === expr && earlier.env === env)?.term;
-  const term = taken ?? expr.terms[trial?.choices[work.choices?.length ?? 0] ?? -1];
+  const choice = trial?.choices[work.choices?.length ?? 0];
+  const term = taken ?? expr.terms[choice ?? -1];
   if (!term) {
-    disjunctions.unshift(innermost);
+    if (choice === undefined) disjunctions.unshift(innermost);
+    // It came from a field of an unfinished struct, which has narrowed since the search began.
+    else state.fail(new Failure("conflict", "this alternative has been ruled out", [expr.at]));
     return false;
   }
   if (!taken) (work.choices ??= []).push({ expr, env, term });

@@ -49,6 +49,10 @@ const VALUES = [
   ["#F: {i: _, o: i}, x: (#F & {i: (#F & {i: 1}).o}).o", "1"],
   ["y: {if a.on {a: n: 1}, a: on: true}, x: y.a.n", "1"],
   ["y: {if a.n == _|_ {b: bad: 1}, if b.on {a: n: 1}, a: {}, b: on: true}, x: y.b", '{"on":true}'],
+  [
+    'g: {(name): 1, (env): 2, pre: *"f" | string, if true {pre: "e"}}, name: "\\(env)-a", env: g.pre, x: [name, g.e]',
+    '["e-a",2]',
+  ],
   ["x: {a: 1} & matchN(1, [{a: int}, {b!: int}]) & matchIf({a: 1}, {a: >0}, null)", '{"a":1}'],
   [`${CHOSEN}x: [c.m, c.m & _, [for v in c {k: v}][0].k]`, JSON.stringify(Array(3).fill({ t: "j", b: 1 }))],
   ['#F: {in: *{t: "i"} | {t: "j", b: 1}, out: in}, y: #F & {in: b: 1}, x: y.out.t', '"j"'],
