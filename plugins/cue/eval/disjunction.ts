@@ -81,14 +81,23 @@ class Search {
       blockValue(state.vertex, state.vertex.conjuncts, work.disjunctions[0]?.conjunct.expr.at);
     }
     if (survivors.length > 0 || this.sawStruct) {
+      const meant = defaults.length === 0 && !doubtful ? this.emptyStructIn(survivors) : undefined;
       state.alternatives = survivors.map((each) => ({
         vertex: each.state.vertex,
-        preferred: defaults.includes(each),
+        preferred: each === meant || defaults.includes(each),
       }));
       const defaultsConflict =
         defaults.length === 0 && survivors.some((each) => standingOf(each) === Standing.Other);
       state.abridged = this.sawStruct || defaultsConflict;
     }
+  }
+
+  /** As in `cue`, `{if false {…}}` fits `null` too. Where a provider's definition offers both, it is a struct. */
+  private emptyStructIn(survivors: readonly Candidate[]): Candidate | undefined {
+    const isTie = survivors.length === 2 && survivors.some(({ state }) => state.atom === null && state.shape);
+    if (!isTie || !this.work.disjunctions.some(({ conjunct }) => conjunct.expr.at?.source.isGenerated))
+      return undefined;
+    return survivors.find(({ state }) => state.isStruct);
   }
 
   private next({ state }: Candidate): Disjunction | undefined {

@@ -18,11 +18,14 @@ export interface Location {
 export class Source {
   readonly name: string;
   readonly text: string;
+  /** Whether pravo wrote it itself. No diagnostic points into such a text. */
+  readonly isGenerated: boolean;
   #lineStarts: number[] | undefined;
 
-  constructor(name: string, text: string) {
+  constructor(name: string, text: string, { isGenerated = false } = {}) {
     this.name = name;
     this.text = text;
+    this.isGenerated = isGenerated;
   }
 
   locate(offset: number): Location {

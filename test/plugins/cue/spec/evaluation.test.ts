@@ -110,6 +110,28 @@ describe("a node's value", () => {
     });
   });
 
+  test("has an empty struct where a map or a block holds only comprehensions that yield nothing", () => {
+    const { evaluation } = discovered(`
+      a: SERVER & {disk: {for gb in [] {"gb": gb}}}
+      b: NET & {cidr_block: "c", tags: {if a.size > 1 {big: a.id}}}
+      c: NET & {cidr_block: "c", tags: null & {if false {k: "v"}}}`);
+    expect(evaluation.evaluate("a").config).toEqual(plain({ disk: {} }));
+    expect(evaluation.evaluate("b").config.value.tags).toBe(UNKNOWN);
+    evaluation.supply("a", plain({ id: "i", size: 1 }));
+    expect(evaluation.evaluate("b")).toMatchObject({ reads: ["a"], deferred: false });
+    expect(evaluation.evaluate("b").config.value.tags).toEqual({});
+    expect(evaluation.evaluate("c").config.value.tags).toBeNull();
+    evaluation.check();
+  });
+
+  test.each(["tags: _", 'tags: null | {k: "v"}', "_own: null | {...}, tags: own: _own & {if false {}}"])(
+    "is still incomplete with %s",
+    (field) => {
+      const { evaluation } = discovered(`a: NET & {cidr_block: "c", ${field}}`);
+      expect(() => evaluation.evaluate("a")).toThrow("incomplete value");
+    },
+  );
+
   test("carries its directives", () => {
     const { evaluation } = discovered(`a: SERVER & {
       $lifecycle: {prevent_destroy: true, create_before_destroy: true, ignore_changes: ["name", "rule[0].port"], refresh: "5m"}
