@@ -60,7 +60,7 @@ export function contributions(
       case "dynamic": {
         if (typeof label !== "string") return [];
         const known = foreseenLabel(inner(expr.label, 0));
-        const could = known === undefined ? (couldSpell(expr.label, label) ?? vague) : known === label;
+        const could = typeof known === "string" ? known === label : (couldSpell(expr.label, label) ?? vague);
         return could ? [inner(expr.value, 0)] : [];
       }
       case "pattern":

@@ -2,19 +2,25 @@
  * The labels of a part that has not been expanded. In `for k, v in all {if v.up {"dns-\(k)": …}}` each guard
  * bears on one field, and knowing which keeps thousands of guards from each bearing on thousands.
  */
+import { UNKNOWN } from "./data.ts";
 import { evaluate } from "./evaluate.ts";
 import { type Expr, isScalar } from "./expr.ts";
+import { Failure } from "./failure.ts";
 import type { Label } from "./labels.ts";
 import { type Source, subexpressions } from "./syntactic.ts";
 import { Env } from "./vertex.ts";
 
-/** The value of a computed label, if it is made only of the variables of `for` clauses that have been run. */
-export function foreseenLabel(source: Source): string | undefined {
-  if (!usesOnlyVariables(source)) return undefined;
+/**
+ * The value of a computed label, if it is made only of the variables of `for` clauses that have been run, and
+ * else unknown. Undefined if it fails, which it may not once the structs that it looks into are finished.
+ */
+export function foreseenLabel(source: Source): string | typeof UNKNOWN | undefined {
+  if (!usesOnlyVariables(source)) return UNKNOWN;
   let { env } = source;
   for (let level = source.unborn ?? 0; level > 0; level--) env = new Env(env, env.vertex, env.origin);
   const [label, trace] = env.vertex.machine.apart(() => evaluate(source.expr, env));
-  return typeof label === "string" && !trace ? label : undefined;
+  if (label instanceof Failure) return undefined;
+  return typeof label === "string" && !trace ? label : UNKNOWN;
 }
 
 function usesOnlyVariables(source: Source): boolean {
@@ -26,7 +32,7 @@ function usesOnlyVariables(source: Source): boolean {
 /** The fields that some sources can add to. */
 export interface Outlook {
   readonly labels: Set<Label>;
-  /** The computed labels that cannot be told yet. */
+  /** The computed labels that cannot be told until the sources are expanded. */
   readonly unforeseen: Expr[];
 }
 
@@ -41,7 +47,8 @@ function foresee(source: Source, outlook: Outlook): boolean {
   switch (expr.op) {
     case "dynamic": {
       const label = foreseenLabel({ expr: expr.label, env, unborn });
-      if (label === undefined) outlook.unforeseen.push(expr.label);
+      if (label === undefined) return false;
+      if (label === UNKNOWN) outlook.unforeseen.push(expr.label);
       else outlook.labels.add(label);
       return true;
     }

@@ -170,6 +170,22 @@ describe("a node's value", () => {
     expect([...looked]).toEqual(["id"]);
   });
 
+  test("reads only its own guard, of those whose labels wait for a field of their struct", () => {
+    const { evaluation } = discovered(`
+      all: {a: SERVER, b: SERVER, c: SERVER}
+      names: {for k in ["a", "b", "c"] {(k): name: "\\(prefix)-\\(k)"}}
+      sizes: {
+        for k, v in names {if all[k].size > 1 {(v.name): gb: 2}}
+        for k, _ in names {"e-\\(k)": gb: *1 | int}
+        if true {start: "e"}
+      }
+      prefix: sizes.start
+      for k, _ in all {"user-\\(k)": SERVER & {size: sizes["e-\\(k)"].gb}}`);
+    for (const k of "abc") evaluation.supply(`all.${k}`, plain({ id: k, size: 1 }));
+    const reads = ["a", "b", "c"].map((k) => evaluation.evaluate(`"user-${k}"`).reads);
+    expect(reads).toEqual([["all.a"], ["all.b"], ["all.c"]]);
+  });
+
   test("reads only its neighbour at the end of a long chain", () => {
     const links = Array.from({ length: 5000 }, (_, i) => `s${i + 1}: SERVER & {name: s${i}.id}`);
     const { evaluation } = discovered(`s0: SERVER\n${links.join("\n")}`);
