@@ -10,9 +10,14 @@ const EMPTY = new Uint8Array();
 const ignore = () => undefined;
 const Printed = new protobuf.Type("Printed").add(new protobuf.Field("data", 2, "bytes"));
 
+/** What a provider prints only explains a crash, so a malformed piece must not end an apply. */
 function printedIn(message: Buffer): string {
-  const { data } = Printed.decode(message) as unknown as { data: Uint8Array };
-  return Buffer.from(data).toString();
+  try {
+    const { data } = Printed.decode(message) as unknown as { data: Uint8Array };
+    return Buffer.from(data).toString();
+  } catch {
+    return "";
+  }
 }
 
 /** The calls of one running provider. */

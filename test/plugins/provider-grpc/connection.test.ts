@@ -15,7 +15,10 @@ const same = (bytes: Buffer) => bytes;
 async function connectToTalker() {
   const server = new Server({ "grpc.max_receive_message_length": -1 });
   const read = new Promise((resolve) => {
-    const print = (stream) => stream.write(Buffer.from("\x12\x05hello"), resolve);
+    const print = (stream) => {
+      stream.write(Buffer.from("\x12\x7fcut short"));
+      stream.write(Buffer.from("\x12\x05hello"), resolve);
+    };
     server.register("/plugin.GRPCStdio/StreamStdio", print, same, same, "serverStream");
   });
   const answer = (_, reply) => void read.then(() => reply(null, Buffer.alloc(0)));
@@ -39,10 +42,10 @@ async function connectToTalker() {
   return { connection, heard, server };
 }
 
-test("what a provider prints is read, so that it is not blocked", async () => {
+test("what a provider prints is read, even if malformed, so that it is not blocked", async () => {
   const { connection, heard } = await connectToTalker();
   expect((await connection.call("schemas", {})).diagnostics).toEqual([]);
-  await expect.poll(() => heard, { timeout: 60_000 }).toEqual(["hello"]);
+  await expect.poll(() => heard.join(""), { timeout: 60_000 }).toBe("hello");
 });
 
 test("a call that an older provider lacks is named, and told apart from a crash", async () => {
