@@ -10,16 +10,6 @@ const EMPTY = new Uint8Array();
 const ignore = () => undefined;
 const Printed = new protobuf.Type("Printed").add(new protobuf.Field("data", 2, "bytes"));
 
-/** What a provider prints only explains a crash, so a malformed piece must not end an apply. */
-function printedIn(message: Buffer): string {
-  try {
-    const { data } = Printed.decode(message) as unknown as { data: Uint8Array };
-    return Buffer.from(data).toString();
-  } catch {
-    return "";
-  }
-}
-
 /** The calls of one running provider. */
 export class Connection {
   readonly #codecOf: (method: Method) => Codec;
@@ -113,9 +103,18 @@ export class Connection {
       return;
     }
     this.#stopDraining ??= this.transport.call("/plugin.GRPCStdio/StreamStdio", EMPTY, {
-      onReply: (message) => this.child.heard(printedIn(message)),
+      onReply: (message) => this.#hear(message),
       onEnd: ignore,
     });
+  }
+
+  #hear(message: Buffer): void {
+    try {
+      const { data } = Printed.decode(message) as unknown as { data: Uint8Array };
+      this.child.heard(Buffer.from(data).toString());
+    } catch {
+      // What a provider prints only explains a crash, so a malformed piece must not end an apply.
+    }
   }
 
   async #shutDown(): Promise<void> {

@@ -45,7 +45,7 @@ async function connectToTalker() {
 test("what a provider prints is read, even if malformed, so that it is not blocked", async () => {
   const { connection, heard } = await connectToTalker();
   expect((await connection.call("schemas", {})).diagnostics).toEqual([]);
-  await expect.poll(() => heard.join(""), { timeout: 60_000 }).toBe("hello");
+  await expect.poll(() => heard, { timeout: 60_000 }).toEqual(["hello"]);
 });
 
 test("a call that an older provider lacks is named, and told apart from a crash", async () => {
