@@ -17,8 +17,15 @@ export function byAddress(a: { address: string }, b: { address: string }): numbe
   return ascending(a.address, b.address);
 }
 
+/** A `Map` or a `WeakMap`. */
+interface MapLike<K, V> {
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  set(key: K, value: V): unknown;
+}
+
 /** The entry for `key`, made on first use. */
-export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+export function ensure<K, V>(map: MapLike<K, V>, key: K, make: () => V): V {
   let entry = map.get(key);
   if (entry === undefined && !map.has(key)) map.set(key, (entry = make()));
   return entry as V;

@@ -44,20 +44,21 @@ function postorder<T>(starts: Iterable<T>, edges: Edges<T>, seen = new Set<T>())
   return order;
 }
 
-/** True if each node leads only to those before it, so that there is no cycle. */
-function leadsOnlyBack<T>(order: Iterable<T>, edges: Edges<T>): boolean {
+/** The nodes that lead to themselves, or to one that is not before them. Every cycle has such a node. */
+export function leadingAhead<T>(order: Iterable<T>, edges: Edges<T>): T[] {
   const earlier = new Set<T>();
+  const found = new Set<T>();
   for (const node of order) {
-    for (const target of edges(node)) if (!earlier.has(target)) return false;
+    for (const target of edges(node)) if (!earlier.has(target)) found.add(node);
     earlier.add(node);
   }
-  return true;
+  return [...found];
 }
 
 /** The groups of nodes that all lead to one another (Kosaraju's algorithm). */
 export function cycles<T>(nodes: Iterable<T>, edges: Edges<T>): T[][] {
   const order = postorder(nodes, edges);
-  if (leadsOnlyBack(order, edges)) return [];
+  if (leadingAhead(order, edges).length === 0) return [];
   order.reverse();
   const sources = reversed(order, edges);
   const seen = new Set<T>();

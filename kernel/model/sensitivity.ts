@@ -1,3 +1,4 @@
+import { ensure } from "./collections.ts";
 import { ExactNumber } from "./number.ts";
 import { byFirstStep, coversWhole, replaceAt } from "./planned.ts";
 import type { Block, Nested, Type } from "./schema.ts";
@@ -19,14 +20,11 @@ const blocksWith = { sensitive: new WeakMap<object, boolean>(), writeOnly: new W
 
 /** Most types have no secret at all, and then no value of theirs needs searching. */
 function hasFlag({ attributes }: Block, flag: Flag): boolean {
-  let has = blocksWith[flag].get(attributes);
-  if (has === undefined) {
-    has = Object.values(attributes).some(
+  return ensure(blocksWith[flag], attributes, () =>
+    Object.values(attributes).some(
       ({ type, [flag]: isFlagged }) => isFlagged || (isNested(type) && hasFlag(type, flag)),
-    );
-    blocksWith[flag].set(attributes, has);
-  }
-  return has;
+    ),
+  );
 }
 
 /** The parts of `value` that are set and whose attribute has this flag. */

@@ -1,3 +1,4 @@
+import { ensure } from "./collections.ts";
 import type { Attribute, Block, Nested, Type } from "./schema.ts";
 
 export function attributeOf(block: Block, name: string | number): Attribute | undefined {
@@ -24,10 +25,11 @@ const objectTypes = new WeakMap<Block, Nested>();
 
 /** The type of one object with these attributes: a resource, or one element of a nested collection. */
 export function typeOfObject(block: Block): Nested {
-  let type = objectTypes.get(block);
-  if (!type)
-    objectTypes.set(block, (type = { kind: "nested", nesting: "single", attributes: block.attributes }));
-  return type;
+  return ensure(objectTypes, block, (): Nested => ({
+    kind: "nested",
+    nesting: "single",
+    attributes: block.attributes,
+  }));
 }
 
 /** The type of the part that `step` leads to, or undefined where the type has no such part. */

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { entryOf } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
-import { cycles } from "../model/graph.ts";
+import { cycles, leadingAhead } from "../model/graph.ts";
 import type { Deferred, Evaluated, Evaluation, SpecNode, TypedNode } from "../ports/spec.ts";
 
 const MOST_NAMED = 20;
@@ -38,15 +38,9 @@ export class SpecGraph {
   }
 
   requireNoCycle(): void {
-    // Every cycle has a node that reads itself or a later one, and most specs have few of those.
-    const earlier = new Set<Address>();
-    const isEarlier = (address: Address) => earlier.has(address);
-    const suspects = [];
-    for (const address of this.nodes.keys()) {
-      if (!this.prerequisites(address).every(isEarlier)) suspects.push(address);
-      earlier.add(address);
-    }
-    const groups = cycles(suspects, (address) => this.prerequisites(address));
+    const edges = (address: Address) => this.prerequisites(address);
+    // Most specs have few nodes that read a later one.
+    const groups = cycles(leadingAhead(this.nodes.keys(), edges), edges);
     throwAll(groups.map((group) => this.#cycleError(group)));
   }
 

@@ -2,25 +2,21 @@
 import { labelsAddedBy, mayAdd, type Part } from "./blocked.ts";
 import type { BlockedPart } from "./host.ts";
 import type { Place } from "./places.ts";
-import { mayYieldMarks, meetsMarks, prospects, type Prospects } from "./prospects.ts";
+import { mayYieldMarks, meetsMarks, prospects } from "./prospects.ts";
 import type { Taint } from "./trace.ts";
 
-const known = new WeakMap<Part["sources"], Prospects>();
-
-function prospectsOf({ sources, vertex }: Part): Prospects {
-  let found = known.get(sources);
-  if (!found) known.set(sources, (found = vertex.machine.apart(() => prospects(sources))[0]));
-  return found;
+/** Asks once of each part's sources, and leaves no trace of what that reads. */
+function remembered<T>(ask: (sources: Part["sources"]) => T): (part: Part) => T {
+  const known = new WeakMap<Part["sources"], T>();
+  return ({ sources, vertex }) => {
+    let found = known.get(sources);
+    if (found === undefined) known.set(sources, (found = vertex.machine.apart(() => ask(sources))[0]));
+    return found;
+  };
 }
 
-const marked = new WeakMap<Part["sources"], boolean>();
-
-function yieldsMarks({ sources, vertex }: Part): boolean {
-  let found = marked.get(sources);
-  if (found === undefined)
-    marked.set(sources, (found = vertex.machine.apart(() => mayYieldMarks(sources))[0]));
-  return found;
-}
+const prospectsOf = remembered(prospects);
+const yieldsMarks = remembered(mayYieldMarks);
 
 export function readsIn(trace: Taint): Set<Place> {
   return new Set(trace?.flatten().flatMap(({ cell }) => cell?.place ?? []));

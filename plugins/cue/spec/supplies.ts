@@ -1,6 +1,6 @@
 import {
   addressOf,
-  valueAt,
+  partOf,
   type Address,
   type Attributes,
   type Marked,
@@ -33,7 +33,7 @@ export class Supplies implements Supplier<Role> {
   field(address: Address, role: Role, name: string): HostData | undefined {
     const supplied = this.values.get(address);
     if (!supplied) return !isTyped(role) || Object.hasOwn(role.schema.attributes, name) ? UNKNOWN : undefined;
-    const value = valueAt(supplied.value, [name]);
+    const value = partOf(supplied.value, name);
     if (value === undefined) return undefined;
     const sensitive = supplied.sensitive.filter((path) => path.length === 0 || path[0] === name);
     return toCue({ value, sensitive: sensitive.map((path) => path.slice(1)) });

@@ -1,6 +1,7 @@
 // What a provider may and may not answer. Each check gives the paths at which it broke the rules.
 
 import {
+  attributeOf,
   equal,
   holdsOneObject,
   isAttributes,
@@ -21,7 +22,6 @@ import {
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { own } from "../values/types.ts";
 
 /** A plan follows the config, or keeps a prior value that means the same, or fills a computed attribute. */
 export function invalidInPlan(
@@ -109,7 +109,7 @@ export function forcingPaths(block: Block, prior: Attributes, planned: Attribute
 }
 
 function isWriteOnly(type: Type | undefined, [step, ...rest]: Path): boolean {
-  if (!type || !isNested(type) || step === undefined) return false;
-  if (holdsOneObject(type) && own(type.attributes, step)?.writeOnly) return true;
+  if (!isNested(type) || step === undefined) return false;
+  if (holdsOneObject(type) && attributeOf(type, step)?.writeOnly) return true;
   return isWriteOnly(typeOfPart(type, step), rest);
 }

@@ -1,4 +1,5 @@
 import {
+  attributeOf,
   holdsOneObject,
   isAttributes,
   isNested,
@@ -13,7 +14,6 @@ import {
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { own } from "../values/types.ts";
 
 /** `value`, with each of `paths` as it is in `prior`. The empty path stands for every attribute. */
 export function keepIgnored(block: Block, prior: Attributes, value: Attributes, paths: readonly Path[]) {
@@ -43,7 +43,7 @@ function keepKey(prior: Value | undefined, map: Value, key: string, before: Valu
 
 /** A provider refuses a config that sets what it computes, and a write-only attribute has no prior value. */
 function canBeIgnored(parent: Type, step: string | number): boolean {
-  const attribute = isNested(parent) && holdsOneObject(parent) ? own(parent.attributes, step) : undefined;
+  const attribute = isNested(parent) && holdsOneObject(parent) ? attributeOf(parent, step) : undefined;
   return !attribute || (!attribute.writeOnly && Boolean(attribute.required ?? attribute.optional));
 }
 

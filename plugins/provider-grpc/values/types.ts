@@ -1,4 +1,5 @@
 import {
+  ensure,
   ExactNumber,
   isAttributes,
   isList,
@@ -49,10 +50,16 @@ export function own<T>(record: Readonly<Record<string, T>>, name: string | numbe
   return Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
+const dynamicBlocks = new WeakMap<Nested, boolean>();
+
 /** Elements of such a block may differ in type, so the protocol sends all of it as one dynamic value. */
-export const isDynamicBlock = memoised(
-  (type: Nested) => type.isBlock === true && ["list", "map"].includes(type.nesting) && holdsDynamic(type),
-);
+export function isDynamicBlock(type: Nested): boolean {
+  return ensure(
+    dynamicBlocks,
+    type,
+    () => type.isBlock === true && ["list", "map"].includes(type.nesting) && holdsDynamic(type),
+  );
+}
 
 function holdsDynamic(type: Type): boolean {
   if (typeof type === "string") return type === "dynamic";
@@ -73,13 +80,4 @@ export function absent(type: Type): Value {
   if (!isNested(type) || !type.isBlock || type.nesting === "single") return null;
   if (type.nesting === "group") return mapRecord(type.attributes, (part) => absent(part.type));
   return type.nesting === "map" ? ({} satisfies Attributes) : [];
-}
-
-function memoised<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) known.set(key, (value = compute(key)));
-    return value;
-  };
 }
