@@ -40,6 +40,14 @@ export interface Schema extends Block {
   readonly description?: string;
   /** Time alone can change the plan for this type, so an unchanged resource of it is never skipped. */
   readonly changesWithClock?: boolean;
+  /** Its provider may plan from local files, so an unchanged resource of it is never skipped either. */
+  readonly plansFromFiles?: boolean;
+  /** A create can be repeated without leaving a second object, so one that was interrupted resumes by itself. */
+  readonly isRepeatable?: boolean;
+  /** A change to it alters no other resource's object, and no other's alters it, so no neighbour is read. */
+  readonly hasNoSideEffects?: boolean;
+  /** Its object exists only in the record. Reading it finds nothing new, and no delete can take it along. */
+  readonly isRecordOnly?: boolean;
 }
 
 export type Mode = "resource" | "data";

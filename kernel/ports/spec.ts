@@ -104,6 +104,8 @@ export interface Evaluated {
   readonly config: Marked<Attributes>;
   /** The resources and data sources that this evaluation read, or that `$depends_on` names, in order. */
   readonly reads: readonly Address[];
+  /** Of a data source: the groups that it depends on as wholes, and so on the members that have left them too. */
+  readonly groups?: readonly Address[];
   /** It reads from a deferred part, or a deferred part may add to it: it cannot be planned yet. */
   readonly deferred: boolean;
   readonly lifecycle: Lifecycle;
@@ -118,4 +120,6 @@ export interface Lifecycle {
   readonly createBeforeDestroy?: boolean;
   readonly ignoreChanges?: readonly Path[];
   readonly refresh?: number;
+  /** Never skip it. */
+  readonly alwaysPlan?: boolean;
 }
