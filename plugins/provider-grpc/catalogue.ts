@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Mode, ProviderSchemas, Schema, Type } from "../../kernel/index.ts";
+import { flagsOf } from "./lore.ts";
 
 export interface TypeSchema extends Schema {
   /** What the remote system knows an object by, where the provider declares that. */
@@ -18,22 +19,6 @@ type Span = readonly [start: number, end: number];
 
 /** All that a provider declares. */
 export type Description = Traits & ByMode<TypeSchema>;
-
-/** Types that expire or renew as time passes. The protocol has no way to say so. */
-const CHANGES_WITH_CLOCK = new Set([
-  "acme_certificate",
-  "gitlab_group_access_token",
-  "gitlab_personal_access_token",
-  "gitlab_project_access_token",
-  "tailscale_tailnet_key",
-  "time_rotating",
-  "tls_locally_signed_cert",
-  "tls_self_signed_cert",
-  "vault_pki_secret_backend_cert",
-  "vault_pki_secret_backend_sign",
-  "vault_token",
-  "venafi_certificate",
-]);
 
 /** A line of JSON that says where each type lies, then each type compressed by itself. */
 export function pack(description: Description): Buffer {
@@ -58,7 +43,10 @@ export class Catalogue implements ProviderSchemas, Traits {
   readonly #chunks: Buffer;
   readonly #unpacked = new Map<Span, TypeSchema>();
 
-  constructor(packed: Buffer) {
+  constructor(
+    private readonly source: string,
+    packed: Buffer,
+  ) {
     const newline = packed.indexOf("\n");
     const index = JSON.parse(packed.toString("utf8", 0, newline)) as Traits & ByMode<Span>;
     this.settings = index.settings;
@@ -78,7 +66,7 @@ export class Catalogue implements ProviderSchemas, Traits {
     let schema = this.#unpacked.get(span);
     if (!schema) {
       schema = JSON.parse(inflateRawSync(this.#chunks.subarray(...span)).toString()) as TypeSchema;
-      if (mode === "resource" && CHANGES_WITH_CLOCK.has(type)) schema = { ...schema, changesWithClock: true };
+      if (mode === "resource") schema = { ...schema, ...flagsOf(this.source, type) };
       this.#unpacked.set(span, schema);
     }
     return schema;

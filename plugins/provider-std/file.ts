@@ -9,6 +9,8 @@ export const file: Resource = {
   schema: {
     version: 0,
     description: "A text file on the machine that runs pravo.",
+    isRepeatable: true,
+    hasNoSideEffects: true,
     attributes: {
       path: { type: "string", required: true, description: "Relative to the root. Folders are created." },
       content: { type: "string", required: true, description: "Written as UTF-8." },

@@ -8,6 +8,9 @@ export const random: Resource = {
   schema: {
     version: 0,
     description: "Random bytes that are drawn once and kept, for names. They are not treated as a secret.",
+    isRepeatable: true,
+    hasNoSideEffects: true,
+    isRecordOnly: true,
     attributes: {
       bytes: { type: "number", required: true, description: `How many, from 1 to ${MOST_BYTES}.` },
       hex: { type: "string", computed: true, description: "Two lower-case digits for each byte." },

@@ -5,6 +5,9 @@ export const value: Resource = {
   schema: {
     version: 0,
     description: "Keeps a value in the state.",
+    isRepeatable: true,
+    hasNoSideEffects: true,
+    isRecordOnly: true,
     attributes: {
       input: { type: "dynamic", optional: true, description: "Any value." },
       output: { type: "dynamic", computed: true, description: "Equal to `input`, once that is applied." },

@@ -61,7 +61,7 @@ export async function packageOf(build: Build, home: string, binaries: Binaries):
     packed = pack(await (await import("../wire/describe.ts")).describe(launch));
     await cache.write("schemas", hash, packed);
   }
-  const schemas = new Catalogue(packed);
+  const schemas = new Catalogue(source, packed);
   return {
     source,
     version,

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { parseNumber, toJson, UNKNOWN, type ProviderPackage } from "../../../kernel/index.ts";
+import { parseNumber, toJson, UNKNOWN, type ProviderPackage, type Schema } from "../../../kernel/index.ts";
 import { providerContract } from "../../contracts/provider.ts";
 import { serve } from "../../support/loopback.ts";
 import { driver, installed, scratchFolders, started } from "../../support/providers.ts";
@@ -108,11 +108,21 @@ describeWith(["providers"], "real providers", () => {
     expect((await certificate.plan(await certificate.change(null, due), due)).action).toBe("replace");
   });
 
-  test("types that expire say so", async () => {
-    const flag = async (type: string) =>
-      (await open(type)).schemas.schema("resource", type)?.changesWithClock;
-    const types = ["time_rotating", "tls_self_signed_cert", "tls_locally_signed_cert", "time_static"];
-    expect(await Promise.all(types.map(flag))).toEqual([true, true, true, undefined]);
+  test("each type that touches nothing remote says so, and says if it is more than its record", async () => {
+    const all = await Promise.all(["local_", "null_", "random_", "time_", "tls_"].map(open));
+    const typesWhere = (holds: (schema: Schema) => unknown) =>
+      all.flatMap(({ schemas }) =>
+        schemas.types("resource").filter((type) => holds(schemas.schema("resource", type) as Schema)),
+      );
+    const expiring = ["time_rotating", "tls_locally_signed_cert", "tls_self_signed_cert"];
+    expect(typesWhere((schema) => !schema.isRepeatable || !schema.hasNoSideEffects)).toEqual([]);
+    expect(typesWhere((schema) => schema.changesWithClock)).toEqual(expiring);
+    expect(typesWhere((schema) => !schema.isRecordOnly)).toEqual([
+      "local_file",
+      "local_sensitive_file",
+      ...expiring,
+    ]);
+    expect(all[0]?.schemas.schema("data", "local_file")).not.toHaveProperty("isRepeatable");
   });
 
   test("a provider's errors and warnings carry their attribute", async () => {

@@ -37,6 +37,7 @@ function scripted(replies: object[], plansDestroy = false) {
   }
   const settings = { version: 0, attributes: {} };
   const catalogue = new Catalogue(
+    "a/b",
     pack({ settings, plansDestroy, needsSchemaCall: false, resource: [["t", schema]], data: [] }),
   );
   return {

@@ -36,6 +36,16 @@ describe("the contract", () => {
   });
 });
 
+test.each([
+  ["std_file", undefined],
+  ["std_random", true],
+  ["std_value", true],
+])("%s says how it behaves", async (type, isRecordOnly) => {
+  const schema = (await open()).schemas.schema("resource", type);
+  expect(schema).toMatchObject({ isRepeatable: true, hasNoSideEffects: true });
+  expect(schema?.isRecordOnly).toBe(isRecordOnly);
+});
+
 describe("std_file", () => {
   test("creates folders, sees an edit, and removes the file", async () => {
     const root = scratch();

@@ -1,0 +1,80 @@
+// What is known of particular providers, and that the protocol gives them no way to say.
+
+import type { Schema } from "../../kernel/index.ts";
+
+/** These make the engine do more, so they hold for a type of that name in any provider, a fork included. */
+const CAUTIONS = ["changesWithClock", "plansFromFiles"] as const;
+/** These make it do less, so they hold only for the provider that they are listed under. */
+const ASSURANCES = ["isRepeatable", "hasNoSideEffects", "isRecordOnly"] as const;
+
+type Flag = (typeof CAUTIONS)[number] | (typeof ASSURANCES)[number];
+export type Flags = Pick<Schema, Flag>;
+
+/** The resource types that have each flag. They are named one by one, since a later release may add any kind. */
+type Lore = Partial<Record<Flag, readonly string[]>>;
+
+/** Types that touch nothing remote. */
+const selfContained = (recordOnly: string[], others: string[] = []): Lore => ({
+  isRepeatable: [...recordOnly, ...others],
+  hasNoSideEffects: [...recordOnly, ...others],
+  isRecordOnly: recordOnly,
+});
+
+const CERTIFICATES = ["tls_locally_signed_cert", "tls_self_signed_cert"];
+
+const LORE: Readonly<Record<string, Lore>> = {
+  "gitlabhq/gitlab": {
+    changesWithClock: [
+      "gitlab_group_access_token",
+      "gitlab_personal_access_token",
+      "gitlab_project_access_token",
+    ],
+  },
+  "hashicorp/helm": { plansFromFiles: ["helm_release"] },
+  "hashicorp/local": selfContained([], ["local_file", "local_sensitive_file"]),
+  "hashicorp/null": selfContained(["null_resource"]),
+  "hashicorp/random": selfContained([
+    "random_bytes",
+    "random_id",
+    "random_integer",
+    "random_password",
+    "random_pet",
+    "random_shuffle",
+    "random_string",
+    "random_uuid",
+    "random_uuid4",
+    "random_uuid7",
+  ]),
+  // A read finds news in what has expired, so those types are more than their records.
+  "hashicorp/time": {
+    ...selfContained(["time_offset", "time_sleep", "time_static"], ["time_rotating"]),
+    changesWithClock: ["time_rotating"],
+  },
+  "hashicorp/tls": {
+    ...selfContained(["tls_cert_request", "tls_private_key"], CERTIFICATES),
+    changesWithClock: CERTIFICATES,
+  },
+  "hashicorp/vault": {
+    changesWithClock: ["vault_pki_secret_backend_cert", "vault_pki_secret_backend_sign", "vault_token"],
+  },
+  "tailscale/tailscale": { changesWithClock: ["tailscale_tailnet_key"] },
+  "vancluever/acme": { changesWithClock: ["acme_certificate"] },
+  "venafi/venafi": { changesWithClock: ["venafi_certificate"] },
+};
+
+/** One name for the builds that the two public registries make of a provider. */
+function usualName(source: string): string {
+  return source
+    .toLowerCase()
+    .replace(/^(registry\.opentofu\.org\/)?opentofu\//, "hashicorp/")
+    .replace(/^registry\.(opentofu\.org|terraform\.io)\//, "");
+}
+
+export function flagsOf(source: string, type: string): Flags {
+  const own = LORE[usualName(source)];
+  const flags = [
+    ...CAUTIONS.filter((flag) => Object.values(LORE).some((lore) => lore[flag]?.includes(type))),
+    ...ASSURANCES.filter((flag) => own?.[flag]?.includes(type)),
+  ];
+  return Object.fromEntries(flags.map((flag) => [flag, true]));
+}
