@@ -73,6 +73,9 @@ export interface Node<Tag> {
   /** The parts of this very struct or list, or of this unknown, that wait for unknowns. */
   blocked(): readonly BlockedPart[];
 
+  /** The structs and lists, in regular fields outside it, that it iterates over or takes whole. */
+  wholes(): readonly Path[];
+
   /** Where its values are written. */
   positions(): readonly Position[];
 

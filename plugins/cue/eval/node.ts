@@ -24,6 +24,7 @@ import type { Problem } from "./problem.ts";
 import { labelsOf } from "./tasks.ts";
 import { inspect } from "./validate.ts";
 import type { Env, State, Vertex } from "./vertex.ts";
+import { wholesTakenBy } from "./wholes.ts";
 
 export class HostNode<Tag> implements Node<Tag> {
   constructor(private readonly vertex: Vertex) {}
@@ -77,6 +78,10 @@ export class HostNode<Tag> implements Node<Tag> {
         labels: () => undefined,
       }));
     });
+  }
+
+  wholes(): Path[] {
+    return this.look(() => [...wholesTakenBy(this.vertex)].map(({ path }) => path));
   }
 
   positions(): Position[] {

@@ -12,6 +12,7 @@ const RESOURCE_FIELDS = `_#resource: {
 	$lifecycle?: {
 		prevent_destroy?:       bool
 		create_before_destroy?: bool
+		always_plan?:           bool
 		// Attributes, or paths into them such as "tags.Name".
 		ignore_changes?: [...string]
 		// The refresh age of this resource, such as "5m".

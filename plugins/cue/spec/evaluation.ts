@@ -1,4 +1,5 @@
 import {
+  addressOf,
   parsePath,
   type Address,
   type Attributes,
@@ -148,12 +149,12 @@ export class SpecEvaluation implements Evaluation {
   #evaluate(path: Path, mistakes: Mistake[], node = nodeAt(this.cue.root, path)): Evaluated | undefined {
     const hosted = node?.hosted();
     const plain = node && hosted && evaluatePlain(node, hosted.tag, this.#defers, mistakes);
-    if (plain) return this.#withGroups(plain, hosted, mistakes);
+    if (plain) return this.#withGroups(plain, node, hosted, mistakes);
     const exported = node && exportSettings(node);
     if ((!hosted || exported?.stale) && this.#refresh()) return this.#evaluate(path, mistakes);
     if (node && hosted && exported) {
       const evaluated = evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
-      return this.#withGroups(evaluated, hosted, mistakes);
+      return this.#withGroups(evaluated, node, hosted, mistakes);
     }
     const problems = exported?.problems ?? [];
     mistakes.push(
@@ -162,7 +163,9 @@ export class SpecEvaluation implements Evaluation {
     return undefined;
   }
 
-  #withGroups(evaluated: Evaluated, { path, tag }: Hosted, mistakes: Mistake[]): Evaluated {
+  #withGroups(evaluated: Evaluated, node: Node, { path, tag }: Hosted, mistakes: Mistake[]): Evaluated {
+    const groups = tag.kind === "data" ? node.wholes().map(addressOf) : [];
+    if (groups.length > 0) return { ...evaluated, groups };
     if (this.#origins.size === 0 || tag.kind !== "resource") return evaluated;
     return { ...evaluated, groupFrom: groupOriginsOf(path, this.#origins, mistakes) };
   }

@@ -23,6 +23,7 @@ const LIFECYCLE: Block = {
     prevent_destroy: { type: "bool", optional: true },
     create_before_destroy: { type: "bool", optional: true },
     ignore_changes: { type: { kind: "list", element: "string" }, optional: true },
+    always_plan: { type: "bool", optional: true },
     refresh: { type: "string", optional: true },
   },
 };
@@ -138,5 +139,6 @@ function lifecycleOf(field: FixedField, schema: Block): Lifecycle {
     ...(createBeforeDestroy !== undefined && { createBeforeDestroy }),
     ...(ignoreChanges.length > 0 && { ignoreChanges }),
     ...(refresh !== undefined && { refresh }),
+    ...(flag("always_plan") && { alwaysPlan: true }),
   };
 }

@@ -151,6 +151,16 @@ describe("a node's value", () => {
     });
   });
 
+  test("carries always_plan only where it is true", () => {
+    const { evaluation } = discovered(
+      "a: SERVER & {$lifecycle: always_plan: true}\nb: SERVER & {$lifecycle: always_plan: false}",
+    );
+    expect(["a", "b"].map((address) => evaluation.evaluate(address).lifecycle)).toStrictEqual([
+      { alwaysPlan: true },
+      {},
+    ]);
+  });
+
   test("tells a prevent_destroy that is false from one that is left out", () => {
     const { evaluation } = discovered(
       "a: SERVER & {$lifecycle: prevent_destroy: false}\nb: SERVER & {$lifecycle: {}}",
@@ -212,6 +222,28 @@ describe("edges", () => {
       last: SERVER & {$depends_on: [group, vpc]}`);
     expect(evaluation.evaluate("last").reads).toEqual(["group.list[0]", "group.list[1]", "vpc"]);
   });
+});
+
+test.each([
+  ["$depends_on: [all]", ["all"]],
+  ["$depends_on: [none, list]", ["none", "list"]],
+  ["$depends_on: [for s in all {s}]", ["all"]],
+  ["$depends_on: [same]", ["same", "all"]],
+  ["$depends_on: [all.a]", undefined],
+  ['region: "\\(len(none))"', ["none"]],
+  ["region: first", ["all"]],
+  ["region: all[key].id", undefined],
+  ["region: list[0].id", undefined],
+])("a data source with %s depends on the groups %j as wholes", (setting, groups) => {
+  const { evaluation } = discovered(`
+    all: {a: SERVER, b: SERVER}
+    none: {for k in [] {(k): SERVER}}
+    list: [SERVER]
+    same: all
+    key: "a"
+    first: [for s in all {s.id}][0]
+    d: $cloud.#Data.cloud_zones & {${setting}}`);
+  expect(evaluation.evaluate("d").groups).toEqual(groups);
 });
 
 describe("unknowns", () => {
