@@ -2,6 +2,7 @@ import { formatPath, type Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
+import { valueAt } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Declaration } from "../planning/declaration.ts";
 import type { Proposal } from "../ports/provider.ts";
@@ -16,8 +17,15 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
   if (unplanned.length > 0)
     throw departed(change.address, `it now reads ${listSome(unplanned)}, which the plan did not show`);
 
-  const path = departure(fromPlanned(change.config).value, shown.value);
-  if (path) throw departed(change.address, `its input ${formatPath(path)} is no longer what the plan showed`);
+  const { value, sensitive } = fromPlanned(change.config);
+  // A data source waits in order to read what came out, which with the older SDK need not be what was planned.
+  // Its secrets still bind, since a plan does not carry those that come from the environment.
+  for (const part of change.action === "read" ? sensitive : [[]]) {
+    const inner = departure(valueAt(value, part) ?? null, valueAt(shown.value, part) ?? null);
+    if (!inner) continue;
+    const input = formatPath([...part, ...inner]);
+    throw departed(change.address, `its input ${input} is no longer what the plan showed`);
+  }
 }
 
 export function requireSameProposal(change: Declared, { action, after }: Proposal): void {
