@@ -3,8 +3,8 @@ import type { Runtime } from "../ports/runtime.ts";
 import type { Store, Version } from "../ports/store.ts";
 import { unlessOvertaken } from "./objects.ts";
 
-/** Shaped like an ETag, and the version of nothing. */
-const NO_SUCH_VERSION = `"${"0".repeat(32)}"` as Version;
+/** The version of nothing. It has the shape of a real one, so that a store compares it and does not just reject it. */
+const NO_SUCH_VERSION = "0".repeat(32) as Version;
 
 const RACERS = 8;
 

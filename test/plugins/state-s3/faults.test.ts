@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { VersionConflict } from "../../../kernel/index.ts";
+import { requireConditionalWrites } from "../../../kernel/state/probe.ts";
 import { storeContract } from "../../contracts/index.ts";
 import { bytes, textOf } from "../../support/backend.ts";
 import type { Fault } from "../../support/fault-proxy.ts";
@@ -117,6 +118,13 @@ describeWith(["minio"], "the S3 store through a faulty network", () => {
     await store.delete("missing", version);
     await expect(store.delete("k", version)).rejects.toThrow(VersionConflict);
     expect(proxy.requests.at(-2)?.headers["if-match"]).toBe(`"${version}"`);
+  });
+
+  test("the probe's false condition is a well-formed ETag", async () => {
+    const { proxy, store } = await proxied();
+    await store.put("k", bytes("one"), "absent");
+    await requireConditionalWrites(store, "k", bytes("one"));
+    expect(proxy.requests.at(-1)?.headers["if-match"]).toMatch(/^"[\da-f]{32}"$/);
   });
 
   test("reads are bounded, and a write does not wait behind them", async () => {
