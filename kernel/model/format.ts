@@ -1,8 +1,11 @@
 import { parseJson } from "./json.ts";
 import { isAttributes, isList, partOf, type Value } from "./value.ts";
 
-/** The version of every stored format. A reader refuses a higher one. */
+/** The version of a stored format, unless it has one of its own. A reader refuses a higher one. */
 export const FORMAT = 1;
+/** Of records and plans. Their second version has rules that a reader of the first would break. */
+export const RECORD_FORMAT = 2;
+export const PLAN_FORMAT = 2;
 
 type Check = (value: Value | undefined) => boolean;
 
@@ -55,13 +58,14 @@ export class FormatError extends Error {
 }
 
 /** Reads a stored document. The message of a `FormatError` completes a sentence about it, and quotes none of it. */
-export function decode<T>(shape: Shape<T>, text: string): T {
+export function decode<T>(shape: Shape<T>, text: string, newest = FORMAT): T {
   const document = parse(text);
   const format = partOf(document, "format");
-  if (typeof format === "number" && format > FORMAT) {
-    throw new FormatError(`has format ${format}, and this pravo reads up to ${FORMAT}`, true);
+  if (typeof format === "number" && format > newest) {
+    throw new FormatError(`has format ${format}, and this pravo reads up to ${newest}`, true);
   }
-  const field = format === FORMAT ? misfit(shape, document) : "format";
+  // So far, each version only adds fields to the one before.
+  const field = Number.isInteger(format) && Number(format) >= 1 ? misfit(shape, document) : "format";
   if (field !== undefined) throw new FormatError(`is damaged: its "${field}" is missing or malformed`);
   return document as T;
 }

@@ -1,6 +1,6 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
-import { decode, FORMAT, FormatError, is, optional, shaped, type Shape } from "../model/format.ts";
+import { decode, FormatError, is, optional, PLAN_FORMAT, shaped, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { NO_PROGRESS, type Plan, type Progress, type SavedPlan } from "./plan.ts";
 
@@ -24,13 +24,13 @@ const PLAN_FILE: Shape<Digested & { progress: Progress }> = { ...DIGESTED, progr
 export const DIGEST_MISMATCH = "does not match its digest: it was edited or damaged";
 
 export function encodePlanFile(plan: Plan, { txns, done, completed }: Progress = NO_PROGRESS): string {
-  return `${toJson({ format: FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed } })}\n`;
+  return `${toJson({ format: PLAN_FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed } })}\n`;
 }
 
 /** `save` is given the whole new text of the file each time its progress moves. */
 export function openPlanFile(name: string, text: string, save: (text: string) => Promise<void>): SavedPlan {
   try {
-    const { digest, plan, progress } = decode(PLAN_FILE, text);
+    const { digest, plan, progress } = decode(PLAN_FILE, text, PLAN_FORMAT);
     if (digestOf(plan) !== digest) throw new FormatError(DIGEST_MISMATCH);
     return inMemory(plan, progress, (next) => save(encodePlanFile(plan, next)));
   } catch (error) {

@@ -1,11 +1,11 @@
 import { ensure } from "../model/collections.ts";
 import { sha256 } from "../model/digest.ts";
-import { FORMAT } from "../model/format.ts";
+import { RECORD_FORMAT } from "../model/format.ts";
 import { hasLongNumber, parseJson, toJson } from "../model/json.ts";
 import type { BaseRecord, Resource } from "../model/record.ts";
 import type { Versioned } from "./objects.ts";
 
-const HEADER = `pravo index ${FORMAT} `;
+const HEADER = `pravo index ${RECORD_FORMAT} `;
 
 /** Before the entries, it spares every reader the search. */
 const NO_LONG_NUMBER = " ";

@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
+import { FORMAT, PLAN_FORMAT, RECORD_FORMAT } from "../model/format.ts";
 import type { Role } from "../ports/trust.ts";
 
 export const META = "meta.json";
@@ -11,18 +12,25 @@ export const LEDGER = `${CACHE}ledger`;
 export const RESOURCES = "resources/";
 export const OUTPUTS = "outputs/";
 export const MARKS = "marks/";
+export const EFFECTS = "effects/";
 export const PLANS = "plans/";
 export const CLAIMS = "claims/";
 export const LATE = "late/";
 export const LOG = "log/";
 export const PLUGINS = "plugins/";
 
-const DOCUMENTS = [RESOURCES, OUTPUTS, MARKS, PLANS, CLAIMS, LATE, LOG];
+const DOCUMENTS = [RESOURCES, OUTPUTS, MARKS, EFFECTS, PLANS, CLAIMS, LATE, LOG];
 
 /** Whether pravo keeps something that matters under this key. Other files may share a folder or a prefix. */
 export function isObjectKey(key: string): boolean {
   if (key === META || key === READS || key.startsWith(PLUGINS)) return true;
   return key.endsWith(".json") && DOCUMENTS.some((prefix) => key.startsWith(prefix));
+}
+
+/** The version of the format that is written under this key. */
+export function formatAt(key: string): number {
+  if (key.startsWith(RESOURCES) || key.startsWith(LATE)) return RECORD_FORMAT;
+  return key.startsWith(PLANS) && key.endsWith(".plan.json") ? PLAN_FORMAT : FORMAT;
 }
 
 /** In a sealed state, the least role that may write under this key. */
@@ -50,6 +58,7 @@ function nameOf(address: string): string {
 export const resourceKey = (address: Address) => `${RESOURCES}${nameOf(address)}.json`;
 export const outputKey = (address: Address) => `${OUTPUTS}${nameOf(address)}.json`;
 export const markKey = (address: Address, stamp: string) => `${MARKS}${nameOf(address)}.${stamp}.json`;
+export const effectsKey = (address: Address) => `${EFFECTS}${nameOf(address)}.json`;
 export const pluginPrefix = (plugin: string) => `${PLUGINS}${nameOf(plugin)}/`;
 export const claimKey = (id: string) => `${CLAIMS}${id}.json`;
 export const lateKey = (id: string) => `${LATE}${id}.json`;

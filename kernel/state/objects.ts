@@ -1,9 +1,10 @@
 import { PravoError } from "../model/diagnostics.ts";
-import { decode, FORMAT, FormatError, type Shape } from "../model/format.ts";
+import { decode, FormatError, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import { VersionConflict, type Listed, type Store, type Version } from "../ports/store.ts";
+import { formatAt } from "./keys.ts";
 
 /** A document of the state, and the version that its next write must expect. */
 export interface Versioned<T> extends Listed {
@@ -40,7 +41,7 @@ export class Objects {
     try {
       const text = decoder.decode(found.body);
       if (text.startsWith(SEALED)) throw this.#sealed(key);
-      return { key, ...found, data: decode(shape, text) };
+      return { key, ...found, data: decode(shape, text, formatAt(key)) };
     } catch (error) {
       throw error instanceof FormatError ? this.unreadable(key, error) : error;
     }
@@ -62,7 +63,8 @@ export class Objects {
     document: T,
     previous: Versioned<T> | undefined,
   ): Promise<Fetched<T>> {
-    const data = Object.assign({ format: FORMAT }, document, { writeId: this.runtime.randomId() });
+    const format = formatAt(key);
+    const data = Object.assign({ format }, document, { format, writeId: this.runtime.randomId() });
     const body = encoder.encode(`${toJson(data, { indent: true })}\n`);
     return { key, data, body, version: await this.#put(key, body, previous) };
   }

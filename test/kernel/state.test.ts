@@ -61,7 +61,7 @@ test.each([
   ["is damaged: it is empty", /[^]*/, ""],
   ["is damaged: it is cut short, or not JSON", /"revision"[^]*/, ""],
   ['is damaged: its "resource" is missing or malformed', '"edges": []', '"edges": 3'],
-  ["has format 2, and this pravo reads up to 1", '"format": 1', '"format": 2'],
+  ["has format 3, and this pravo reads up to 2", '"format": 2', '"format": 3'],
 ])("a record that %s is named, and never overwritten", async (fault, from, to) => {
   const { team, edit } = await withHistory();
   const id = await team.storePlan({ spec: specOf(3) });

@@ -73,8 +73,8 @@ describeWith(["providers", "minio"], "looking after a state", () => {
     const apply = ["apply", "--auto-approve"];
 
     for (const [text, command, complaint] of [
-      [intact.replace('"format": 1', '"format": 2'), apply, "has format 2"],
-      [intact.replace('"format": 1', '"format": 2'), ["state", "push", "../backup"], "has format 2"],
+      [intact.replace('"format": 2', '"format": 3'), apply, "has format 3"],
+      [intact.replace('"format": 2', '"format": 3'), ["state", "push", "../backup"], "has format 3"],
       ["", ["destroy", "--auto-approve"], "is damaged: it is empty"],
       [
         sandbox.read("state/resources/app.json"),
