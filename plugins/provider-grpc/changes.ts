@@ -14,6 +14,7 @@ import {
 } from "../../kernel/index.ts";
 import type { TypeSchema } from "./catalogue.ts";
 import { brokenPromises, forcingPaths, invalidInPlan, unknownsIn } from "./change/checks.ts";
+import { leavesDoubt } from "./change/doubt.ts";
 import { keepIgnored } from "./change/ignore.ts";
 import { propose } from "./change/propose.ts";
 import { configOf, decodedOf, decodeObject, encodeObject, fromWire, NULL, toWire } from "./objects.ts";
@@ -57,17 +58,31 @@ export class Changes {
     return { action: "replace", after: successor.after, forcesReplacement };
   }
 
+  /** Whatever object comes back is handed on, however faulty. Without one, all but a plain refusal is thrown. */
   async apply(call: ApplyCall): Promise<Applied> {
     const { action, after, private: request } = call.proposal;
     if (action === "none") return { object: call.prior };
     if (!request) throw new TypeError(`this ${action} is not one that the provider planned for applying`);
 
     const reply = await this.connection.call("apply", request as Transition);
-    const result = decodeObject(this.schema, reply.state);
-    const object = fromWire(this.schema, reply, result);
+    const malformed: Diagnostic[] = [];
+    const salvage = (fault: Diagnostic) => void malformed.push(fault);
+    const result = decodeObject(this.schema, reply.state, salvage);
+    const object = fromWire(this.schema, reply, result, salvage);
     const reported = errorsIn(reply, call);
-    const errors = reported.length > 0 ? reported : this.#faultsInResult(after, result.value, reply.legacy);
-    return errors.length > 0 ? { object, errors } : { object };
+    const known = [...reported, ...malformed];
+    const errors = known.length > 0 ? known : this.#faultsInResult(after, result.value, reply.legacy);
+    if (errors.length === 0) return { object };
+
+    const isRefusal = result.value === null && malformed.length === 0 && this.#refuses(reported);
+    if (object || isRefusal) return { object, errors };
+    throw new PravoError("failed", errors);
+  }
+
+  /** Whether these errors, which came with no object, mean that nothing was done. */
+  #refuses(errors: readonly Diagnostic[]): boolean {
+    if (this.schema.isRecordOnly) return true;
+    return errors.length > 0 && !this.connection.isStopping && !errors.some(leavesDoubt);
   }
 
   async #planDelete(call: PlanCall): Promise<Proposal> {

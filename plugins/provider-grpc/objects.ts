@@ -19,7 +19,7 @@ import {
 } from "../../kernel/index.ts";
 import type { TypeSchema } from "./catalogue.ts";
 import { conform } from "./values/conform.ts";
-import { decode, type Decoded, type DynamicType, type Encoded } from "./values/decode.ts";
+import { decode, type Decoded, type DynamicType, type Encoded, type Salvage } from "./values/decode.ts";
 import { encode } from "./values/encode.ts";
 import type { Identity, WireObject } from "./wire/messages.ts";
 
@@ -50,8 +50,8 @@ export function encodeObject(block: Block, value: Value, origin?: Decoded): Enco
   return { msgpack: encode(typeOfObject(block), value, recall) };
 }
 
-export function decodeObject(block: Block, encoded: Encoded | null): Decoded {
-  return decode(typeOfObject(block), encoded);
+export function decodeObject(block: Block, encoded: Encoded | null, salvage?: Salvage): Decoded {
+  return decode(typeOfObject(block), encoded, salvage);
 }
 
 export function decodedOf(object: RemoteObject | null): Decoded {
@@ -87,10 +87,12 @@ export function fromWire(
   schema: TypeSchema,
   wire: WireObject,
   { value, dynamicTypes } = decodeObject(schema, wire.state),
+  salvage?: Salvage,
 ): RemoteObject | null {
   if (!isAttributes(value)) return null;
   const identity =
-    schema.identity && withoutUnknowns(decode(schema.identity.type, wire.identity?.data ?? null).value);
+    schema.identity &&
+    withoutUnknowns(decode(schema.identity.type, wire.identity?.data ?? null, salvage).value);
   const extras = {
     ...(wire.private.length > 0 && { data: Buffer.from(wire.private).toString("base64") }),
     ...(schema.identity &&

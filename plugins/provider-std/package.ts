@@ -66,7 +66,11 @@ function providerOf(types: Types, context: ProviderContext): Provider {
         if (prior) await resource.remove?.(prior.attributes, root);
         return { object: null };
       } catch (error) {
-        return { object: null, errors: [{ summary: messageOf(error) }] };
+        const summary = messageOf(error);
+        // Opening the file has emptied it, so this is no refusal.
+        if (["write", "close"].includes((error as NodeJS.ErrnoException).syscall ?? ""))
+          throw new PravoError("failed", { summary }, { cause: error });
+        return { object: null, errors: [{ summary }] };
       }
     },
   };

@@ -8,6 +8,7 @@ import {
   PravoError,
   typeOfObject,
   UNKNOWN,
+  type Diagnostic,
   type Path,
   type Type,
   type Value,
@@ -28,6 +29,9 @@ export interface Encoded {
   readonly json?: Uint8Array;
 }
 
+/** Hears of each malformed part, which is then left out, so that the rest of an object is not lost with it. */
+export type Salvage = (fault: Diagnostic) => void;
+
 /** The decoder refuses the key `__proto__`, so that key passes through it as text that UTF-8 cannot hold. */
 const PROTO = "\ud800";
 
@@ -45,7 +49,7 @@ const decoder = new Decoder({
 });
 
 /** What a provider sent, with sets in order, null blocks empty and write-only attributes null. */
-export function decode(root: Type, encoded: Encoded | null): Decoded {
+export function decode(root: Type, encoded: Encoded | null, salvage?: Salvage): Decoded {
   const path: (string | number)[] = [];
   const dynamicTypes: [(string | number)[], WireType][] = [];
 
@@ -79,9 +83,21 @@ export function decode(root: Type, encoded: Encoded | null): Decoded {
 
   function readPart(type: Type, step: string | number, raw: unknown): Value {
     path.push(step);
-    const value = read(type, raw);
+    const value = salvage ? readOrOmit(type, () => raw, salvage) : read(type, raw);
     path.pop();
     return value;
+  }
+
+  function readOrOmit(type: Type, raw: () => unknown, report: Salvage): Value {
+    const noted = dynamicTypes.length;
+    try {
+      return read(type, raw());
+    } catch (error) {
+      dynamicTypes.length = noted;
+      const said = error instanceof PravoError ? error.diagnostics[0] : undefined;
+      report(said ?? fault("a well-formed value"));
+      return absent(type);
+    }
   }
 
   function collection(kind: string, element: Type, raw: unknown): Value {
@@ -131,14 +147,19 @@ export function decode(root: Type, encoded: Encoded | null): Decoded {
     return { ...others, ["__proto__"]: escaped };
   }
 
-  function malformed(wanted: string): never {
-    throw new PravoError("failed", {
+  function fault(wanted: string): Diagnostic {
+    return {
       summary: `the provider sent something other than ${wanted} for ${formatPath(path) || "an object"}`,
       next: "This is a bug in the provider. Report it to its authors.",
-    });
+    };
   }
 
-  return { value: read(root, parse(encoded)), dynamicTypes };
+  function malformed(wanted: string): never {
+    throw new PravoError("failed", fault(wanted));
+  }
+
+  const value = salvage ? readOrOmit(root, () => parse(encoded), salvage) : read(root, parse(encoded));
+  return { value, dynamicTypes };
 }
 
 function parse(encoded: Encoded | null): unknown {

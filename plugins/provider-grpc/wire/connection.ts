@@ -17,6 +17,7 @@ export class Connection {
   #inFlight = 0;
   #stopDraining: (() => void) | undefined;
   #closing: Promise<void> | undefined;
+  #isStopping = false;
 
   constructor(
     private readonly source: string,
@@ -25,6 +26,11 @@ export class Connection {
     protocol: Protocol,
   ) {
     this.#codecOf = codecs(protocol);
+  }
+
+  /** Once it is, any error may be that of a call which was cut short. */
+  get isStopping(): boolean {
+    return this.#isStopping;
   }
 
   async call<M extends Method>(method: M, request: Request<M>): Promise<Reply<M>> {
@@ -47,6 +53,7 @@ export class Connection {
 
   /** Never fails: if the provider cannot be reached, the calls in flight say so. */
   async stop(): Promise<void> {
+    this.#isStopping = true;
     const ask = () => this.poke("stop").catch(() => undefined);
     // A stop misses a call that the provider has received and not yet begun.
     setTimeout(() => void (this.#inFlight > 0 && ask()), 1000).unref();

@@ -1,7 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseNumber, type ProviderPackage } from "../../../kernel/index.ts";
 import { pack } from "../../../plugins/provider-grpc/catalogue.ts";
@@ -14,9 +22,10 @@ import {
   processes,
   providersStartedBy,
   scratchFolders,
+  sourceWith,
   started,
 } from "../../support/providers.ts";
-import { describeWith, providerMirror } from "../../support/tools.ts";
+import { describeWith, providerMirror, toolPath } from "../../support/tools.ts";
 import { compiledPlugin } from "./compiled.ts";
 
 const scratch = scratchFolders();
@@ -29,14 +38,27 @@ function onlyProvider(parent?: number) {
   return Number(found[0]?.pid);
 }
 
+/** The real time provider, under a name of which nothing is known. */
+async function installedAs(source: string, root: string) {
+  const mirror = scratch();
+  mkdirSync(join(mirror, "registry.terraform.io"));
+  symlinkSync(
+    join(toolPath("providers"), "registry.terraform.io/hashicorp"),
+    join(mirror, "registry.terraform.io", dirname(source)),
+  );
+  const request = { root, requirements: [{ source, constraints: [] }], upgrade: false, frozen: false };
+  const [ready] = await sourceWith(join(root, "cache"), { PRAVO_PROVIDER_MIRROR: mirror }).install(request);
+  return ready as ProviderPackage;
+}
+
 describeWith(["providers"], "a provider's process", () => {
   let time: ProviderPackage;
   beforeAll(async () => {
     time = await installed("time", scratch());
   });
 
-  async function sleeping() {
-    const provider = await started(time, scratch());
+  async function sleeping(from = time) {
+    const provider = await started(from, scratch());
     const call = {
       type: "time_sleep",
       warn() {},
@@ -48,13 +70,20 @@ describeWith(["providers"], "a provider's process", () => {
     return { provider, applying };
   }
 
-  test("stop ends a call in flight, which still answers", async () => {
+  test("stop ends a call in flight, which made nothing if its type is only a record", async () => {
     const { provider, applying } = await sleeping();
     await provider.stop();
     expect(await applying).toMatchObject({
       object: null,
       errors: [{ detail: expect.stringContaining("cancel") }],
     });
+  });
+
+  test("a stopped call of any other type may have made something, and throws", async () => {
+    const unknown = await installedAs("acme/time", scratch());
+    const { provider, applying } = await sleeping(unknown);
+    await provider.stop();
+    await expect(applying).rejects.toThrow("Create time sleep error");
   });
 
   test("a kill fails the call in flight and every later one", async () => {

@@ -19,7 +19,8 @@ const schema: TypeSchema = {
 const object = (attributes: Attributes) => ({ id: "1", name: "a", any: null, ...attributes });
 const state = (value: Value) => ({ state: encodeObject(schema, value) });
 const prior = { attributes: object({}), schemaVersion: 1 };
-const failure = { diagnostics: [{ severity: 1, summary: "creating it:\nquota", detail: "", path: null }] };
+const failing = (summary: string) => ({ diagnostics: [{ severity: 1, summary, detail: "", path: null }] });
+const failure = failing("creating it:\nquota");
 
 /** A provider that gives these replies in turn, and the requests that it got. */
 function scripted(replies: object[], plansDestroy = false) {
@@ -80,7 +81,31 @@ test.each<[string, object, Attributes | null, string]>([
     object({ name: "b" }),
     "other than the one that it planned",
   ],
-  ["returns nothing", state(null), null, "returned no object"],
+  [
+    "gives a value of the wrong type",
+    { state: { msgpack: packRaw({ id: "1", name: 7 }) } },
+    object({ name: null }),
+    "other than a string for name",
+  ],
+  [
+    "gives a dynamic value with no type",
+    { state: { msgpack: packRaw({ id: "1", name: "a", any: [Buffer.from("{"), 1] }) } },
+    object({}),
+    "other than a well-formed value for any",
+  ],
+  [
+    "gives a malformed identity",
+    { ...state(object({})), identity: { data: { msgpack: Uint8Array.of(0xc1) } } },
+    object({}),
+    "other than a well-formed value",
+  ],
+  ["is refused", failure, null, "creating it:"],
+  [
+    "times out with an object",
+    { ...state(object({})), ...failing("context deadline exceeded") },
+    object({}),
+    "deadline",
+  ],
   ["fails half way", { ...state(object({ id: UNKNOWN })), ...failure }, object({ id: null }), "creating it:"],
 ])("a create that %s is an error that keeps whatever exists", async (_, reply, kept, message) => {
   const { object: made, errors } = await scripted([state(object({ id: UNKNOWN })), reply]).attempt(null, {
@@ -88,6 +113,41 @@ test.each<[string, object, Attributes | null, string]>([
   });
   expect(made?.attributes ?? null).toEqual(kept);
   expect(errors).toMatchObject([{ summary: expect.stringContaining(message) }]);
+});
+
+const creating = (reply: object) =>
+  scripted([state(object({ id: UNKNOWN })), reply]).attempt(null, { name: "a" });
+
+test.each([
+  ["reports success and no object", state(null), "returned no object"],
+  ["answers with an unknown object", { ...state(UNKNOWN), ...failure }, "creating it:"],
+  ["answers with bytes that are no value", { state: { msgpack: Uint8Array.of(0xc1) } }, "well-formed value"],
+  ["answers with a list", { state: { msgpack: packRaw([]) }, ...failure }, "creating it:"],
+])("a create that %s may have made something, and throws", async (_, reply, message) => {
+  await expect(creating(reply)).rejects.toThrow(message);
+});
+
+test.each([
+  "operation error EC2: RunInstances, context deadline exceeded",
+  "RequestCanceled: request context canceled",
+  "timeout while waiting for state to become 'DONE'",
+  'Post "https://api.example.test/things": EOF',
+  "read tcp 192.0.2.1:5000->192.0.2.2:443: read: connection reset by peer",
+  "net/http: request canceled (Client.Timeout exceeded while awaiting headers)",
+  "https response error StatusCode: 504, RequestID: 1",
+  "googleapi: Error 502: try again",
+  "Provider returned no state\nThe resource may have been successfully created, but Terraform is not tracking it.",
+])("a create that fails with %j may have made something, and throws", async (summary) => {
+  await expect(creating(failing(summary))).rejects.toThrow(summary.split("\n")[0]);
+});
+
+test.each([
+  "https response error StatusCode: 403, AccessDenied",
+  "InvalidParameterValue: timeout must be below 900",
+  "dial tcp 127.0.0.1:5040: connect: connection refused",
+  "port 502 is taken",
+])("a create that fails with %j made nothing", async (summary) => {
+  expect(await creating(failing(summary))).toEqual({ object: null, errors: [{ summary }] });
 });
 
 test("a delete that returns the object is an error", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -47,6 +47,16 @@ test.each([
 });
 
 describe("std_file", () => {
+  test.runIf(existsSync("/dev/full"))(
+    "a write that fails half-way is not passed off as a refusal",
+    async () => {
+      const root = scratch();
+      symlinkSync("/dev/full", join(root, "a.txt"));
+      const file = await drive("std_file", root);
+      await expect(file.attempt(null, { path: "a.txt", content: "one" })).rejects.toThrow("ENOSPC");
+    },
+  );
+
   test("creates folders, sees an edit, and removes the file", async () => {
     const root = scratch();
     const file = await drive("std_file", root);
