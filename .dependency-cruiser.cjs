@@ -12,7 +12,7 @@ const rules = [
     name: "kernel-is-pure",
     comment: "Files, the network, the console and the clock reach the kernel through its ports.",
     from: { path: "^kernel/" },
-    to: { pathNot: ["^kernel/", "(^|/)node_modules/(tapable|lossless-json)/", "^(node:)?crypto$"] },
+    to: { pathNot: ["^kernel/", "(^|/)node_modules/(tapable|lossless-json|yaml)/", "^(node:)?crypto$"] },
   },
   {
     name: "kernel-has-one-entry",

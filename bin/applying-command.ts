@@ -13,7 +13,7 @@ import {
 } from "../kernel/index.ts";
 import type { ApplyOptions, PlanOptions, SavedPlan, Tally, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
-import { json, lockTimeout, only, parallelism, refresh, reveal } from "./flags.ts";
+import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
 import { outputLines, outputsDocument } from "./render/outputs.ts";
 import { hasVisibleChanges, planLines } from "./render/plan.ts";
 import { confirm } from "./terminal/confirm.ts";
@@ -27,6 +27,7 @@ export const applyingFlags = {
   ...lockTimeout,
   ...json,
   ...reveal,
+  ...whole,
 };
 
 /** What `apply` and `destroy` share. */

@@ -16,6 +16,7 @@ type Parsed<T extends typeof Command> = Interfaces.InferredFlags<typeof globalFl
 type Common = Interfaces.InferredFlags<typeof globalFlags> & {
   readonly parallelism?: number;
   readonly "show-sensitive"?: boolean;
+  readonly whole?: boolean;
 };
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -57,7 +58,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   }
 
   protected get reveal(): Reveal {
-    return { showSensitive: this.#common["show-sensitive"] === true };
+    return { showSensitive: this.#common["show-sensitive"] === true, whole: this.#common.whole };
   }
 
   /** Paths on the command line are relative to the root, as if pravo had been started there. */

@@ -68,11 +68,16 @@ export const json = { json: Flags.boolean({ summary: "Print one JSON document" }
 
 export const reveal = { "show-sensitive": Flags.boolean({ summary: "Print sensitive values in clear" }) };
 
+export const whole = {
+  whole: Flags.boolean({ summary: "Shorten no value, and hide no unchanged part of a change" }),
+};
+
 /** For a command that prints a plan or a part of one. */
 export const reporting = {
   ...json,
   markdown: Flags.boolean({ summary: "Print a summary for a pull request", exclusive: ["json"] }),
   ...reveal,
+  ...whole,
 };
 
 export const parallelism = {

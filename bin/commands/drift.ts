@@ -31,7 +31,10 @@ export default class Drift extends BaseCommand<typeof Drift> {
     const report = driftDocument(plan, this.reveal);
     this.answer(
       () => ({ time: plan.created, root: chdir ?? ".", ...report }),
-      () => (this.flags.markdown ? driftMarkdown(report, plan.stats, chdir) : driftLines(report, plan.stats)),
+      () =>
+        this.flags.markdown
+          ? driftMarkdown(report, plan.stats, this.reveal, chdir)
+          : driftLines(report, plan.stats, this.reveal),
     );
     if (report.drifted.length > 0) process.exitCode = 2;
   }

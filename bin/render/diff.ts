@@ -1,6 +1,20 @@
-import { count, diff, isAttributes, isList, partsOf, type Diff, type Value } from "../../kernel/index.ts";
-import { toned, type Line, type Tone } from "../terminal/screen.ts";
-import { INDENT, inline, label } from "./values.ts";
+import {
+  count,
+  diff,
+  equal,
+  inContext,
+  isAttributes,
+  isBlank,
+  isList,
+  partsOf,
+  roomFor,
+  shortened,
+  shortenedLines,
+  shortenedPair,
+} from "../../kernel/index.ts";
+import type { Diff, DriftedAttribute, ElementDiff, Inside, Reveal, Value } from "../../kernel/index.ts";
+import { textOf, toned, type Line, type Tone } from "../terminal/screen.ts";
+import { INDENT, inline, label, valueLines } from "./values.ts";
 
 export interface Sign {
   readonly symbol: string;
@@ -14,9 +28,179 @@ const SIGNS: Record<Diff["change"], Sign> = {
   same: { symbol: "" },
 };
 
-/** Shown though unchanged, so that a reader can tell which object this is. */
-const LANDMARKS = new Set(["id", "name"]);
-const CONTEXT = 2;
+/** A list or struct that is wider takes several lines. */
+const WIDEST = 120;
+
+/** Where a value is drawn, and what stands around it on its first line. */
+interface Place {
+  readonly head: string;
+  readonly depth: number;
+  readonly sign?: Sign;
+  readonly notes?: readonly string[];
+  /** Its fields are a resource's attributes, each of which is shortened by itself. */
+  readonly isResource?: boolean;
+}
+
+type Of<Kind> = Extract<Diff, { kind: Kind }>;
+
+/** One value, after `head`. Signs stand in a gutter. */
+export function diffLines(head: string, part: Diff, { whole = false }: Reveal): Line[] {
+  const drawing = new Drawing(whole);
+  return drawing.fitted(drawing.value(part, { head, depth: 0 }), 1);
+}
+
+/** A resource, with the sign of its action. */
+export function resourceLines(head: string, part: Diff, { whole = false }: Reveal, sign: Sign): Line[] {
+  return new Drawing(whole).value(part, { head, depth: 0, sign, isResource: true });
+}
+
+/** A resource that does not change, with all of its attributes. */
+export function listingLines(head: string, attributes: Value, { whole = false }: Reveal): Line[] {
+  const drawing = new Drawing(whole);
+  const fields = Object.entries(isAttributes(attributes) ? attributes : {}).flatMap(([name, value]) => {
+    const lines = valueLines(whole ? value : shortened(value), `${label(name)} `);
+    return drawing.fitted(
+      lines.map((line) => row(SIGNS.same, 1, line)),
+      2,
+    );
+  });
+  return block({ head, depth: 0 }, SIGNS.same, "{", fields, "}");
+}
+
+/** What fits is said in one line. Anything else is drawn as a change from what is recorded to what is real. */
+export function driftedAttributeLines(attributes: readonly DriftedAttribute[], reveal: Reveal): Line[] {
+  return attributes.flatMap(({ path, recorded, real }) => {
+    const part = diff({ value: recorded, sensitive: [] }, { value: real, sensitive: [] });
+    const line = `${INDENT}${path}: recorded ${inline(recorded)}, real ${inline(real)}`;
+    const isPlain =
+      part.kind === "leaf"
+        ? !part.inside
+        : partsOf(recorded)
+            .concat(partsOf(real))
+            .every(([, inner]) => !hasParts(inner));
+    if (isPlain && line.length <= WIDEST) return line;
+    const drawing = new Drawing(reveal.whole ?? false);
+    return drawing.fitted(
+      drawing.value(part, { head: `${path}: `, depth: 1, notes: ["recorded -> real"] }),
+      2,
+    );
+  });
+}
+
+class Drawing {
+  constructor(
+    private readonly whole: boolean,
+    /** Where an empty list or struct is as much content as any other. */
+    private readonly isInDocument = false,
+  ) {}
+
+  value(part: Diff, at: Place, [open, close] = ["", ""]): Line[] {
+    const place = part.forcesReplacement ? noting(at, "forces replacement") : at;
+    const sign = SIGNS[part.change];
+    if (part.kind === "struct") return block(place, sign, `${open}{`, this.#fields(part, place), `}${close}`);
+    if (part.kind === "list")
+      return block(place, sign, `${open}[`, this.#elements(part, place.depth + 1), `]${close}`);
+    return part.inside ? this.#inside(part.inside, sign, place) : this.#leaf(part, place);
+  }
+
+  /** The start of `lines`, if they are too many. */
+  fitted(lines: Line[], depth: number): Line[] {
+    const room = this.whole ? lines.length : roomFor(lines, (line) => textOf(line).length);
+    if (room === lines.length) return lines;
+    const note = `// ${count(lines.length - room, "more line")} not shown; --whole prints them`;
+    return [...lines.slice(0, room), row({ symbol: "", tone: "yellow" }, depth, note)];
+  }
+
+  #fields({ fields, change, identity }: Of<"struct">, { depth, isResource }: Place): Line[] {
+    const isNoise = (part: Diff) =>
+      part.kind === "leaf" &&
+      isVoid(part.before) &&
+      isVoid(part.after) &&
+      !this.isInDocument &&
+      (part.change === "same" || change !== "update");
+
+    const present = fields.filter(([, part]) => !isNoise(part));
+    const shown = present.filter(
+      ([name, part]) => this.whole || part.change !== "same" || identity.includes(name),
+    );
+    const widths = shown.map(([name]) => label(name).length).filter((width) => width <= WIDEST / 2);
+    const width = widths.reduce((a, b) => Math.max(a, b), 0);
+    return [
+      ...shown.flatMap(([name, part]) => {
+        const head = `${label(this.whole ? name : String(shortened(name))).padEnd(width)} `;
+        const lines = this.value(part, { head, depth: depth + 1 });
+        return isResource ? this.fitted(lines, depth + 2) : lines;
+      }),
+      ...hidden(depth + 1, present.length - shown.length, "attribute"),
+    ];
+  }
+
+  #elements({ elements }: Of<"list">, depth: number): Line[] {
+    const isChanged = ({ change, movedFrom }: ElementDiff) => change !== "same" || movedFrom !== undefined;
+    // Scalars are known by their neighbours. A struct shows what identifies it instead.
+    const isFlat = elements.every((part) => part.kind === "leaf" && !hasParts(part.after));
+    const shown = this.whole ? elements : inContext(elements, isChanged, isFlat ? undefined : 0);
+    return shown.flatMap((element) => {
+      if (typeof element === "number") return hidden(depth, element, "element");
+      const { movedFrom, index } = element;
+      if (movedFrom === undefined) return this.value(element, { head: "", depth });
+      const notes = [`moved from [${movedFrom}] to [${index}]`];
+      return this.value(element, { head: "", depth, sign: SIGNS.update, notes });
+    });
+  }
+
+  #inside(inside: Inside, sign: Sign, place: Place): Line[] {
+    if (inside.format !== "text")
+      return new Drawing(this.whole, true).value(inside.document, place, [`${inside.format}.Marshal(`, ")"]);
+    const depth = place.depth + 1;
+    const all = this.whole ? inside.lines : shortenedLines(inside.lines);
+    const shown = this.whole ? all : inContext(all, ({ change }) => change !== "same");
+    const lines = shown.flatMap((line) =>
+      typeof line === "number" ? hidden(depth, line, "line") : row(SIGNS[line.change], depth, line.text),
+    );
+    return block(inside.isLayoutOnly ? noting(place, "formatting only") : place, sign, '"""', lines, '"""');
+  }
+
+  #leaf(part: Of<"leaf">, at: Place): Line[] {
+    const { change } = part;
+    const [before, after]: [Value, Value] = this.whole ? [part.before, part.after] : this.#short(part);
+    const sides: Value[] = change === "update" ? [before, after] : [change === "remove" ? before : after];
+    const isCut = !equal(before, part.before) || !equal(after, part.after);
+    const place = isCut ? noting(at, "--whole prints it all") : at;
+    const { head, depth, sign = SIGNS[change] } = place;
+
+    const text = sides.map(inline).join(" -> ");
+    if (text.length <= WIDEST || !sides.some(hasParts))
+      return [row(sign, depth, head + text + noteOf(place))];
+    const signs = change === "update" ? [SIGNS.remove, SIGNS.add] : [sign];
+    return sides.flatMap((side, i) =>
+      valueLines(side, head).map((line, n) =>
+        row(signs[i] ?? sign, depth, n === 0 ? line + noteOf(place) : line),
+      ),
+    );
+  }
+
+  #short({ change, before, after }: Of<"leaf">): [Value, Value] {
+    return change === "update" ? shortenedPair(before, after) : [shortened(before), shortened(after)];
+  }
+}
+
+const hasParts = (value: Value) => isList(value) || isAttributes(value);
+
+const isVoid = (value: Value) => value !== "" && isBlank(value);
+
+const noting = (place: Place, note: string): Place => ({ ...place, notes: [...(place.notes ?? []), note] });
+
+const noteOf = ({ notes = [] }: Place) => (notes.length > 0 ? ` // ${notes.join("; ")}` : "");
+
+function block(place: Place, usual: Sign, open: string, lines: Line[], close: string): Line[] {
+  const { head, depth, sign = usual } = place;
+  return [
+    row(sign, depth, `${head.trimEnd()} ${open}`.trimStart() + noteOf(place)),
+    ...lines,
+    row(SIGNS.same, depth, close),
+  ];
+}
 
 function row({ symbol, tone }: Sign, depth: number, text: string): Line {
   const line = `${symbol.padStart(3)} ${INDENT.repeat(depth)}${text}`;
@@ -27,95 +211,4 @@ function hidden(depth: number, amount: number, noun: string): Line[] {
   return amount > 0
     ? [row({ symbol: "", tone: "dim" }, depth, `// ${count(amount, `unchanged ${noun}`)} hidden`)]
     : [];
-}
-
-/** The sign stands in a gutter, and the value after `head`. */
-export function diffLines(head: string, part: Diff, sign = SIGNS[part.change], depth = 0): Line[] {
-  const note = part.forcesReplacement ? " // forces replacement" : "";
-  const block = (open: string, lines: Line[], close: string) => [
-    row(sign, depth, `${head.trimEnd()} ${open}`.trimStart() + note),
-    ...lines,
-    row(SIGNS.same, depth, close),
-  ];
-
-  if (part.kind === "struct") return block("{", fieldRows(part, depth + 1), "}");
-  if (part.kind === "list") {
-    return block(
-      "[",
-      inContext(part.elements, depth + 1, "element", (element) =>
-        diffLines("", element, undefined, depth + 1),
-      ),
-      "]",
-    );
-  }
-  const lines = part.change === "same" ? undefined : textDiff(part.before, part.after);
-  if (lines)
-    return block(
-      '"""',
-      inContext(lines, depth + 1, "line", (line) => textRows(line, depth + 1)),
-      '"""',
-    );
-
-  const [before, after] = [inline(part.before), inline(part.after)];
-  const text = { add: after, same: after, remove: before, update: `${before} -> ${after}` }[part.change];
-  return [row(sign, depth, head + text + note)];
-}
-
-function fieldRows({ fields, change }: Extract<Diff, { kind: "struct" }>, depth: number): Line[] {
-  const isBlank = (value: Value) =>
-    value === null || ((isList(value) || isAttributes(value)) && partsOf(value).length === 0);
-  const isNoise = (part: Diff) =>
-    part.kind === "leaf" &&
-    isBlank(part.before) &&
-    isBlank(part.after) &&
-    (change !== "update" || part.change === "same");
-
-  const present = fields.filter(([, part]) => !isNoise(part));
-  const shown = present.filter(([name, part]) => part.change !== "same" || LANDMARKS.has(name));
-  const width = shown.reduce((widest, [name]) => Math.max(widest, label(name).length), 0);
-  return [
-    ...shown.flatMap(([name, part]) => diffLines(`${label(name).padEnd(width)} `, part, undefined, depth)),
-    ...hidden(depth, present.length - shown.length, "attribute"),
-  ];
-}
-
-/** Leaves out the unchanged items that are far from a change. */
-function inContext(
-  items: readonly Diff[],
-  depth: number,
-  noun: string,
-  draw: (item: Diff) => Line[],
-): Line[] {
-  let skipped = 0;
-  const lines = items.flatMap((item, i) => {
-    if (items.slice(Math.max(0, i - CONTEXT), i + CONTEXT + 1).every(({ change }) => change === "same")) {
-      skipped++;
-      return [];
-    }
-    const gap = hidden(depth, skipped, noun);
-    skipped = 0;
-    return [...gap, ...draw(item)];
-  });
-  return [...lines, ...hidden(depth, skipped, noun)];
-}
-
-/** Line by line, if both sides are text or absent, and one has several lines. */
-function textDiff(...sides: [before: Value, after: Value]): readonly Diff[] | undefined {
-  const isText = sides.every((side) => side === null || typeof side === "string");
-  if (!isText || !sides.some((side) => typeof side === "string" && side.trimEnd().includes("\n")))
-    return undefined;
-  const [before, after] = sides.map((side) => ({
-    value: typeof side === "string" ? side.split("\n") : null,
-    sensitive: [],
-  }));
-  const lines = diff(before, after);
-  return lines.kind === "list" ? lines.elements : undefined;
-}
-
-function textRows(line: Diff, depth: number): Line[] {
-  if (line.kind !== "leaf") return [];
-  const draw = (sign: Sign, text: Value) => (typeof text === "string" ? [row(sign, depth, text)] : []);
-  return line.change === "same"
-    ? draw(SIGNS.same, line.after)
-    : [...draw(SIGNS.remove, line.before), ...draw(SIGNS.add, line.after)];
 }

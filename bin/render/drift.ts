@@ -1,9 +1,19 @@
-import { count, type DriftDocument, type DriftedResource, type Stats } from "../../kernel/index.ts";
+import {
+  count,
+  type DriftDocument,
+  type DriftedResource,
+  type Reveal,
+  type Stats,
+} from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
-import { attributeLine } from "./plan.ts";
+import { driftedAttributeLines } from "./diff.ts";
 
-export function driftLines(report: DriftDocument, stats: Stats): Line[] {
-  return [driftConclusion(report, stats), ...report.drifted.flatMap(driftedLines), ...unreadNote(stats)];
+export function driftLines(report: DriftDocument, stats: Stats, reveal: Reveal): Line[] {
+  return [
+    driftConclusion(report, stats),
+    ...report.drifted.flatMap((resource) => driftedLines(resource, reveal)),
+    ...unreadNote(stats),
+  ];
 }
 
 export function driftConclusion({ drifted, pending_changes: pending }: DriftDocument, stats: Stats): Line {
@@ -15,11 +25,14 @@ export function driftConclusion({ drifted, pending_changes: pending }: DriftDocu
   );
 }
 
-export function driftedLines({ addr, action, reasons, attributes = [] }: DriftedResource): string[] {
+export function driftedLines(
+  { addr, action, reasons, attributes = [] }: DriftedResource,
+  reveal: Reveal,
+): Line[] {
   return [
     `  ${addr}: ${action === "none" ? "no change planned" : action}`,
     ...reasons.map((reason) => `    - ${reason}`),
-    ...attributes.map(attributeLine),
+    ...driftedAttributeLines(attributes, reveal),
   ];
 }
 

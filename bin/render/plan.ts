@@ -9,19 +9,11 @@ import {
   sidesOf,
   visibleChanges,
 } from "../../kernel/index.ts";
-import type {
-  Diagnostic,
-  DriftedAttribute,
-  Marked,
-  Plan,
-  Reveal,
-  Stats,
-  Visible,
-} from "../../kernel/index.ts";
+import type { Diagnostic, Marked, Plan, Reveal, Stats, Visible } from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { diagnosticLines } from "./diagnostics.ts";
-import { diffLines, type Sign } from "./diff.ts";
-import { inline, valueLines } from "./values.ts";
+import { diffLines, driftedAttributeLines, listingLines, resourceLines, type Sign } from "./diff.ts";
+import { inline } from "./values.ts";
 
 const ACTIONS: Record<Visible["action"], Sign & { readonly phrase: string }> = {
   create: { symbol: "+", tone: "green", phrase: "will be created" },
@@ -64,6 +56,7 @@ export function outputLines({ outputs }: Plan, reveal: Reveal): Line[] {
     diffLines(
       `${address}: `,
       diff(unmasked(before ?? undefined, reveal), unmasked(after ? fromPlanned(after) : undefined, reveal)),
+      reveal,
     ),
   );
 }
@@ -76,11 +69,16 @@ export function changeLines(change: Visible, plan: Plan, reveal: Reveal): Line[]
   const { before, after } = sidesOf(change);
   // What is imported is listed in full, since no plan has shown it before.
   if (change.action === "import" && before)
-    return [...lines, ...valueLines(shown(before, reveal), head).map((line) => `    ${line}`)];
+    return [...lines, ...listingLines(head, shown(before, reveal), reveal)];
   const forcing = change.action === "replace" ? change.forcesReplacement : [];
   return [
     ...lines,
-    ...diffLines(head, diff(unmasked(before, reveal), unmasked(after, reveal), forcing), signOf(change)),
+    ...resourceLines(
+      head,
+      diff(unmasked(before, reveal), unmasked(after, reveal), forcing),
+      reveal,
+      signOf(change),
+    ),
   ];
 }
 
@@ -122,13 +120,9 @@ export function driftNotes({ drift, changes }: Plan, reveal: Reveal): Line[] {
       then = entry.gone ? "; its record will be removed" : "; the next apply records that";
     return [
       toned("yellow", `${entry.address}: ${what}${then}`),
-      ...driftedAttributes(entry, reveal).map(attributeLine),
+      ...driftedAttributeLines(driftedAttributes(entry, reveal), reveal),
     ];
   });
-}
-
-export function attributeLine({ path, recorded, real }: DriftedAttribute): string {
-  return `    ${path}: recorded ${inline(recorded)}, real ${inline(real)}`;
 }
 
 export function deferredNotes({ deferred, waiting }: Plan): Line[] {

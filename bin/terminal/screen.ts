@@ -8,6 +8,8 @@ export type Line = string | { readonly text: string; readonly tone: Tone };
 
 export const toned = (tone: Tone, text: string): Line => ({ text, tone });
 
+export const textOf = (line: Line) => (typeof line === "string" ? line : line.text);
+
 /** Control characters, and those that reorder or break a line. */
 const ACTIVE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 const NAMED: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };

@@ -76,7 +76,10 @@ function leaves(difference: Diff, path: Path): string[] {
   if (difference.kind === "struct")
     return difference.fields.flatMap(([name, field]) => leaves(field, [...path, name]));
   if (difference.kind === "list")
-    return difference.elements.flatMap((element, index) => leaves(element, [...path, index]));
+    return difference.elements.flatMap((element) => [
+      ...(element.movedFrom === undefined ? [] : [`${formatPath([...path, element.movedFrom])} has moved`]),
+      ...leaves(element, [...path, element.index]),
+    ]);
   const { before, after } = difference;
   const name = formatPath(path) || "value";
   // Both sides are masked alike.

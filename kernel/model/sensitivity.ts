@@ -88,7 +88,7 @@ function mirrors(schema: Block, value: Attributes, secret: readonly Path[]): Pat
 }
 
 /** A provider may reorder a set, so a secret anywhere in one makes all of it secret. */
-function outsideSets(root: Type, path: Path): Path {
+export function outsideSets(root: Type, path: Path): Path {
   let type: Type | undefined = root;
   for (const [i, step] of path.entries()) {
     if (isSet(type)) return path.slice(0, i);

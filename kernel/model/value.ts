@@ -34,6 +34,12 @@ export function partsOf(value: Value): [step: string | number, part: Value][] {
   return isAttributes(value) ? Object.entries(value) : [];
 }
 
+/** Null, or an empty string, list or struct. */
+export function isBlank(value: Value): boolean {
+  if (isList(value) || isAttributes(value)) return Object.keys(value).length === 0;
+  return value === null || value === "";
+}
+
 /** A copy of `value` with each direct part replaced; a scalar comes back as it is. */
 export function mapParts(value: Value, replace: (part: Value, step: string | number) => Value): Value {
   if (isList(value)) return value.map(replace);

@@ -1,6 +1,7 @@
 import { byAddress } from "../model/collections.ts";
 import { coversWhole } from "../model/planned.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { distinctPaths, markResult, outsideSets } from "../model/sensitivity.ts";
+import { typeOfObject } from "../model/types.ts";
 import { startsWith, valueAt, type Marked, type Path } from "../model/value.ts";
 import type { Drift } from "../plans/plan.ts";
 import type { PlanContext } from "./context.ts";
@@ -23,7 +24,11 @@ export function driftFound({ snapshot, refresher, connections, workspace }: Plan
     const at = (value: Marked["value"], path: Path) =>
       workspace.redactor.markEchoes(partAt({ value, sensitive }, path));
     const loud = differences.filter(({ quiet }) => !quiet);
-    const attributes = (loud.length > 0 ? loud : differences).map(({ path }) => ({
+    // A place in a set says nothing of which element differs, so a set is shown as one.
+    const paths = (loud.length > 0 ? loud : differences).map(({ path }) =>
+      outsideSets(typeOfObject(schema), path),
+    );
+    const attributes = distinctPaths(paths).map((path) => ({
       path,
       recorded: at(reading.recorded.attributes, path),
       real: at(found.attributes, path),

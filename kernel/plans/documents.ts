@@ -62,6 +62,8 @@ export interface PlanDocument {
 
 export interface Reveal {
   readonly showSensitive: boolean;
+  /** For people: nothing huge is shortened, and nothing unchanged is left out. */
+  readonly whole?: boolean;
 }
 
 export type Visible = Exclude<Change, { action: "record" | "retire" }>;

@@ -133,7 +133,7 @@ export class Api {
   }
 
   async #resource(query: URLSearchParams) {
-    return resourceDetail(await this.#reader.survey(), address(query, "addr"));
+    return resourceDetail(await this.#reader.survey(), address(query, "addr"), query);
   }
 
   async #log(query: URLSearchParams) {

@@ -105,7 +105,13 @@ export interface Row {
   readonly after: Shown | null;
   readonly forcesReplacement: boolean;
   /** In place of `before` and `after`, for text of several lines. */
-  readonly lines?: readonly { readonly edit: Exclude<Edit, "update">; readonly text: string }[];
+  readonly lines?: readonly { readonly edit: Exclude<Edit, "update"> | "gap"; readonly text: string }[];
+  /** What identifies the changed element that it is a part of, such as `from_port: 443`. */
+  readonly element?: string;
+  /** Such as "formatting only". */
+  readonly note?: string;
+  /** Part of it, or the rows that it stands for, come only with `whole=1`. */
+  readonly isCut?: boolean;
 }
 
 export interface Change {
@@ -131,6 +137,8 @@ export interface PlanDetail extends PlanHead {
   readonly destroys: readonly string[];
   readonly changes: Page<Change>;
   readonly outputs: readonly Row[];
+  /** From what is recorded to what is real, under the address of each resource. */
+  readonly drift: readonly Row[];
   readonly warnings: readonly Notice[];
   readonly overlaps: readonly { readonly plan: PlanHead; readonly addrs: string }[];
 }

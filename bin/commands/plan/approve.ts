@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { openStoredPlan } from "../../../kernel/index.ts";
 import { approvePlan } from "../../../plugins/approvals/index.ts";
-import { json, planId, reveal } from "../../flags.ts";
+import { json, planId, reveal, whole } from "../../flags.ts";
 import { examine, ShowingCommand } from "../../showing-command.ts";
 import { confirm } from "../../terminal/confirm.ts";
 import { toned } from "../../terminal/screen.ts";
@@ -13,6 +13,7 @@ export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
     "auto-approve": Flags.boolean({ summary: "Do not ask for confirmation, even on a terminal" }),
     ...json,
     ...reveal,
+    ...whole,
   };
 
   async run(): Promise<void> {

@@ -1,8 +1,9 @@
-import type { DriftDocument, Stats } from "../../../kernel/index.ts";
+import type { DriftDocument, Reveal, Stats } from "../../../kernel/index.ts";
+import { textOf } from "../../terminal/screen.ts";
 import { driftConclusion, driftedLines, unreadNote } from "../drift.ts";
-import { heading, page, textOf } from "./page.ts";
+import { heading, page, signFirst } from "./page.ts";
 
-export function driftMarkdown(report: DriftDocument, stats: Stats, root?: string): string[] {
+export function driftMarkdown(report: DriftDocument, stats: Stats, reveal: Reveal, root?: string): string[] {
   const lead = [
     heading("drift", root),
     "",
@@ -10,7 +11,7 @@ export function driftMarkdown(report: DriftDocument, stats: Stats, root?: string
     ...unreadNote(stats).flatMap((note) => ["", note]),
   ];
   const sections = report.drifted.map((resource) => {
-    const [title = "", ...lines] = driftedLines(resource);
+    const [title = "", ...lines] = driftedLines(resource, reveal).map(signFirst);
     return { title: title.trim(), lines, folded: true, vital: resource.gone };
   });
   return page(lead, sections);

@@ -1,5 +1,5 @@
 import { count } from "../../../kernel/index.ts";
-import { inert, type Line } from "../../terminal/screen.ts";
+import { inert, textOf, type Line } from "../../terminal/screen.ts";
 
 /**
  * Whatever comes from a user goes in `lines` or in the title of a fold. Both are drawn as code, in which no
@@ -22,11 +22,12 @@ const SHORTEST = 400;
 
 const size = (lines: readonly string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 
-export const textOf = (line: Line) => (typeof line === "string" ? line : line.text);
-
 /** `root` is as the user typed it, so that the comments on several roots can be told apart. */
 export const heading = (command: string, root?: string) =>
   `### pravo ${command}${root === undefined ? "" : ` for ${codeTag(root)}`}`;
+
+/** A diff is coloured by the first column, and the terminal's gutter is wider. */
+export const signFirst = (line: Line) => textOf(line).replace(/^ {1,2}/, "");
 
 /** Lines of Markdown that fit a comment. `lead` is Markdown already, and is never cut. */
 export function page(lead: readonly string[], all: readonly Section[]): string[] {

@@ -1,8 +1,8 @@
 import { count, visibleChanges, type Diagnostic, type Plan, type Reveal } from "../../../kernel/index.ts";
-import type { Line } from "../../terminal/screen.ts";
+import { textOf, type Line } from "../../terminal/screen.ts";
 import { diagnosticLines } from "../diagnostics.ts";
 import { changeLines, conclusion, deferredNotes, driftNotes, graphLine, outputLines } from "../plan.ts";
-import { heading, page, textOf, type Section } from "./page.ts";
+import { heading, page, signFirst, type Section } from "./page.ts";
 
 export interface PlanReport {
   readonly plan: Plan;
@@ -47,6 +47,3 @@ export function planMarkdown(report: PlanReport, reveal: Reveal): string[] {
     { title: "Changes to outputs", lines: outputLines(plan, reveal).map(signFirst), folded: true },
   ]);
 }
-
-/** A diff is coloured by the first column, and the terminal's gutter is wider. */
-const signFirst = (line: Line) => textOf(line).replace(/^ {1,2}/, "");

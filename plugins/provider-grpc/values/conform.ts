@@ -1,4 +1,5 @@
 import {
+  canonicalSet,
   count,
   ExactNumber,
   holdsOneObject,
@@ -19,7 +20,6 @@ import {
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { canonicalSet } from "./sets.ts";
 import { absent, mapRecord, own } from "./types.ts";
 
 export const MAX_DEPTH = 200;

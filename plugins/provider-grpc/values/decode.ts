@@ -1,5 +1,6 @@
 import { Decoder, ExtData } from "@msgpack/msgpack";
 import {
+  canonicalSet,
   ExactNumber,
   formatPath,
   holdsOneObject,
@@ -13,7 +14,6 @@ import {
   type Type,
   type Value,
 } from "../../../kernel/index.ts";
-import { canonicalSet } from "./sets.ts";
 import { absent, isDynamicBlock, mapRecord, own, typeFromWire, type WireType } from "./types.ts";
 
 /** A value alone does not say whether it is a list, a set or a tuple, so its type is kept beside it. */

@@ -4,7 +4,7 @@ import type { Estate, Filter, Page, Resource, ResourceDetail, Transaction } from
 import { Atlas, claimOf } from "./atlas.ts";
 import { matcher, naturally, pageOf } from "./paging.ts";
 import { headOf, intentions, openPlans } from "./plans.ts";
-import { rowsOf } from "./rows.ts";
+import { rowsOf, wantsWhole } from "./rows.ts";
 
 const RESOURCES_PER_PAGE = 100;
 const TRANSACTIONS_PER_PAGE = 25;
@@ -38,7 +38,7 @@ export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Es
   };
 }
 
-export function resourceDetail(survey: Survey, address: Address): ResourceDetail {
+export function resourceDetail(survey: Survey, address: Address, query: URLSearchParams): ResourceDetail {
   const recorded = survey.resources.get(address);
   const attributes = survey.attributesOf(address);
   return {
@@ -48,7 +48,7 @@ export function resourceDetail(survey: Survey, address: Address): ResourceDetail
           revision: recorded.revision,
           deposed: recorded.deposed,
           provider: `${recorded.provider.source} ${recorded.provider.version}`,
-          attributes: rowsOf(diff(attributes, attributes)),
+          attributes: rowsOf(diff(attributes, attributes), { whole: wantsWhole(query) }),
           drift: recorded.drift ?? null,
         }
       : null,

@@ -2,14 +2,12 @@ import { createHash } from "node:crypto";
 import {
   changeDocument,
   diff,
-  driftedAttributes,
   fromPlanned,
   listSome,
   parsePath,
   PravoError,
   sidesOf,
   tally,
-  toJson,
   visibleChanges,
 } from "../../../kernel/index.ts";
 import type { Examined, Marked, Survey, Visible } from "../../../kernel/index.ts";
@@ -17,7 +15,7 @@ import type { Change, Notice, PlanDetail } from "../documents.ts";
 import { noticeOf } from "./notices.ts";
 import { matcher, pageOf } from "./paging.ts";
 import { countsOf, headOf, intentions, openPlans } from "./plans.ts";
-import { rowsOf } from "./rows.ts";
+import { rowsOf, wantsWhole } from "./rows.ts";
 
 const CHANGES_PER_PAGE = 50;
 const DESTROYS_NAMED = 8;
@@ -45,6 +43,7 @@ export function planDetail(
 ): PlanDetail {
   const { plan, summary, redact } = examined;
   const hide = (side?: Marked | null) => (side ? examined.markEchoes(side) : undefined);
+  const whole = wantsWhole(query);
   const standings = new Map(summary.changes.map((change) => [change.addr, change]));
 
   const draw = (change: Visible): Change => {
@@ -66,7 +65,7 @@ export function planDetail(
       createsFirst && "the new object is created first",
     ].filter((note) => typeof note === "string");
     const notes = action === "move" || action === "import" ? origins : [...origins, ...reasons];
-    const rows = rowsOf(diff(hide(before), hide(after), forcing));
+    const rows = rowsOf(diff(hide(before), hide(after), forcing), { whole });
     return { addr, type, action, reasons: notes.map(redact), done, conflicts, rows };
   };
 
@@ -94,7 +93,12 @@ export function planDetail(
       .map(({ address }) => address),
     changes: pageOf(changes, query.get("page"), CHANGES_PER_PAGE, draw),
     outputs: plan.outputs.flatMap(({ address, before, after }) =>
-      rowsOf(diff(hide(before), hide(after && fromPlanned(after))), parsePath(address)),
+      rowsOf(diff(hide(before), hide(after && fromPlanned(after))), { path: parsePath(address), whole }),
+    ),
+    drift: plan.drift.flatMap(({ address, attributes }) =>
+      attributes.flatMap(({ path, recorded, real }) =>
+        rowsOf(diff(hide(recorded), hide(real)), { path: [...(parsePath(address) ?? []), ...path], whole }),
+      ),
     ),
     warnings: notesOn(examined),
     overlaps: others.flatMap((other) => {
@@ -104,16 +108,11 @@ export function planDetail(
   };
 }
 
-function notesOn({ plan, redact }: Examined): Notice[] {
+function notesOn({ plan }: Examined): Notice[] {
   return [
     ...plan.warnings.map(noticeOf),
     ...plan.drift.map((drift) => ({
       summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
-      detail: driftedAttributes(drift, MASKED)
-        .map(({ path, recorded, real }) =>
-          redact(`${path}: recorded ${toJson(recorded)}, real ${toJson(real)}`),
-        )
-        .join("\n"),
     })),
     ...plan.deferred.map(({ address, waitsFor }) => ({
       summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,

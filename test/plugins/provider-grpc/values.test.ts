@@ -13,7 +13,7 @@ import {
 import { conform } from "../../../plugins/provider-grpc/values/conform.ts";
 import { decode } from "../../../plugins/provider-grpc/values/decode.ts";
 import { encode } from "../../../plugins/provider-grpc/values/encode.ts";
-import { canonicalSet } from "../../../plugins/provider-grpc/values/sets.ts";
+import { canonicalSet } from "../../../kernel/model/sets.ts";
 import { block, collection, computed, nested, optional } from "./schemas.ts";
 
 const name = { name: optional() };

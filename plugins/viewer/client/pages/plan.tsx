@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function PlanPage(props: Props) {
-  const answer = useAnswer<PlanDetail>("plan", { id: props.id, ...useQuery("q", "page") });
+  const answer = useAnswer<PlanDetail>("plan", { id: props.id, ...useQuery("q", "page", "whole") });
   return (
     <>
       {answer.errors && !answer.data && (
@@ -153,7 +153,7 @@ function Verdicts({ review: { data, errors } }: { review: Answer<Review> }) {
   );
 }
 
-function Changes({ plan: { changes, outputs } }: { plan: PlanDetail }) {
+function Changes({ plan: { changes, outputs, drift } }: { plan: PlanDetail }) {
   const { q } = useQuery("q");
   return (
     <>
@@ -171,6 +171,13 @@ function Changes({ plan: { changes, outputs } }: { plan: PlanDetail }) {
         )}
         <Pager page={changes} />
       </Section>
+      {drift.length > 0 && (
+        <Section title="Changed outside pravo">
+          <div class="card">
+            <Values rows={drift} isDifference />
+          </div>
+        </Section>
+      )}
       {outputs.length > 0 && (
         <Section title="Outputs">
           <div class="card">

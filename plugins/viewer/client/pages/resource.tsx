@@ -13,7 +13,7 @@ import { counted, relative } from "../words.ts";
 type Recorded = NonNullable<ResourceDetail["record"]>;
 
 export function ResourcePage({ addr }: { addr: string }) {
-  const answer = useAnswer<ResourceDetail>("resource", { addr });
+  const answer = useAnswer<ResourceDetail>("resource", { addr, ...useQuery("whole") });
   const graph = useAnswer<Neighbourhood>("graph", { focus: addr }).data;
   const history = useAnswer<Page<Transaction>>("log", { addr, ...useQuery("page") });
   return (

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Edit, Row, Shown } from "../../documents.ts";
+import { amended } from "../router.ts";
 import { counted } from "../words.ts";
 import { Badge } from "./marks.tsx";
 
@@ -8,7 +9,7 @@ const SIGNS: Record<Edit, string> = { add: "+", remove: "−", update: "~", same
 /** Longer text, such as a certificate, is folded. */
 const LONGEST = { lines: 6, characters: 480, preview: 64 };
 
-function Value({ shown }: { shown: Shown | null }) {
+function Value({ shown, isOpen }: { shown: Shown | null; isOpen?: boolean }) {
   if (!shown) return null;
   const { kind, text } = shown;
   const lines = text.trimEnd().split("\n");
@@ -19,7 +20,7 @@ function Value({ shown }: { shown: Shown | null }) {
   );
   if (lines.length <= LONGEST.lines && text.length <= LONGEST.characters) return whole;
   return (
-    <details class="fold">
+    <details class="fold" open={isOpen}>
       <summary>
         {lines[0]?.slice(0, LONGEST.preview)}…{" "}
         <span class="muted">
@@ -43,7 +44,7 @@ function Difference({ row: { edit, before, after, lines } }: { row: Row }) {
       <div class="lines">
         {lines.map((line, i) => (
           <div key={i} class={line.edit}>
-            {`${SIGNS[line.edit] || " "} ${line.text}`}
+            {line.edit === "gap" ? `⋯ ${line.text}` : `${SIGNS[line.edit] || " "} ${line.text}`}
           </div>
         ))}
       </div>
@@ -54,13 +55,13 @@ function Difference({ row: { edit, before, after, lines } }: { row: Row }) {
     <>
       {before && (
         <del>
-          <Value shown={before} />
+          <Value shown={before} isOpen={edit === "update"} />
         </del>
       )}
       {before && after && <span class="muted"> → </span>}
       {after && (
         <ins>
-          <Value shown={after} />
+          <Value shown={after} isOpen={edit === "update"} />
         </ins>
       )}
     </>
@@ -78,13 +79,20 @@ export function Values({ rows, isDifference = false }: { rows: readonly Row[]; i
         <tbody>
           {(showsAll ? rows : changed)
             .toSorted((a, b) => weightOf(a) - weightOf(b))
-            .map((row, i) => (
+            .map((row, i, sorted) => (
               <tr key={i} class={row.after?.kind === "unknown" ? `${row.edit} undecided` : row.edit}>
                 {isDifference && <td class="gutter">{SIGNS[row.edit]}</td>}
-                <th scope="row">{row.path}</th>
+                <th scope="row">
+                  {row.path}
+                  {row.element && row.element !== sorted[i - 1]?.element && (
+                    <p class="muted">{row.element}</p>
+                  )}
+                </th>
                 <td>
                   <Difference row={row} />{" "}
-                  {row.forcesReplacement && <Badge tone="bad">forces replacement</Badge>}
+                  {row.forcesReplacement && <Badge tone="bad">forces replacement</Badge>}{" "}
+                  {row.note && <Badge tone="quiet">{row.note}</Badge>}{" "}
+                  {row.isCut && <a href={amended({ whole: 1 })}>Show whole</a>}
                 </td>
               </tr>
             ))}

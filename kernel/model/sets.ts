@@ -1,12 +1,5 @@
-import {
-  ExactNumber,
-  isAttributes,
-  isList,
-  isWhollyKnown,
-  UNKNOWN,
-  type Attributes,
-  type Value,
-} from "../../../kernel/index.ts";
+import { ExactNumber } from "./number.ts";
+import { isAttributes, isList, isWhollyKnown, UNKNOWN, type Attributes, type Value } from "./value.ts";
 
 /** The one order in which a set is kept. Equal elements merge, unless an unknown may yet tell them apart. */
 export function canonicalSet(elements: readonly Value[]): Value[] {
@@ -15,6 +8,11 @@ export function canonicalSet(elements: readonly Value[]): Value[] {
     .filter(
       (element, i, all) => i === 0 || compare(element, all[i - 1] ?? null) !== 0 || !isWhollyKnown(element),
     );
+}
+
+/** True of every set. The order of such a list follows from its elements, and says nothing of its own. */
+export function isInSetOrder(elements: readonly Value[]): boolean {
+  return elements.every((element, i) => i === 0 || compare(elements[i - 1] ?? null, element) <= 0);
 }
 
 function compare(a: Value, b: Value): number {
