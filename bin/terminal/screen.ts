@@ -50,7 +50,11 @@ export class Screen {
   /** Stays until the next write. Wrapping is off meanwhile, so that each line takes one row. */
   footer(lines: readonly Line[]): void {
     const rows = lines.slice(0, Math.max(1, (this.stream.rows || 24) - 1));
-    this.write(rows.map((line) => `\x1b[?7l${this.#paint(line)}\x1b[?7h\n`).join(""));
+    const drawn = rows.map((line) => `\x1b[2K\x1b[?7l${this.#paint(line)}\x1b[?7h\n`).join("");
+    // The cursor and its line are left as they are, since a provider's credential helper may be asking there.
+    if (drawn && rows.length === this.#footerHeight)
+      this.stream.write(`\x1b7\x1b[${rows.length}A\r${drawn}\x1b8`);
+    else this.write(drawn);
     this.#footerHeight = rows.length;
   }
 

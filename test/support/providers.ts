@@ -83,7 +83,7 @@ export function driver(provider: Required<Provider>, type: string) {
   };
 }
 
-/** The live processes. A provider leads a group, which also holds its watchdog. */
+/** The live processes. Away from a terminal, a provider leads a group. */
 export function processes() {
   return execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=,args="], { encoding: "utf8" })
     .trim()
@@ -97,6 +97,10 @@ export function processes() {
       program: program ?? "",
     }));
 }
+
+/** Those of these processes that still run, and the members of the groups that they led. */
+export const remainsOf = (...ids: number[]) =>
+  processes().filter(({ pid, group }) => ids.includes(pid) || ids.includes(group));
 
 export const providersStartedBy = (parent = process.pid) =>
   processes().filter((found) => found.parent === parent && found.program.includes("terraform-provider-"));

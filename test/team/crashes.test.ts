@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { processes, providersStartedBy } from "../support/providers.ts";
+import { providersStartedBy, remainsOf } from "../support/providers.ts";
 import { describeWith } from "../support/tools.ts";
 import { useMinio } from "./bucket.ts";
 import { eventually } from "./gate.ts";
@@ -9,10 +9,9 @@ const CHAIN = value("first") + copied("second", "first") + value("third", "secon
 
 /** Notes the providers that a run has now. The function that it gives waits until they are gone. */
 function watchProviders({ child }) {
-  const groups = providersStartedBy(child.pid).map(({ group }) => group);
-  expect(groups).not.toEqual([]);
-  return () =>
-    eventually(() => expect(processes().filter(({ group }) => groups.includes(group))).toEqual([]));
+  const ids = providersStartedBy(child.pid).map(({ pid }) => pid);
+  expect(ids).not.toEqual([]);
+  return () => eventually(() => expect(remainsOf(...ids)).toEqual([]));
 }
 
 describeWith(["providers", "minio"], "an apply that does not end by itself", () => {

@@ -5,6 +5,8 @@ const UNANSWERED = [
   // The provider stopped waiting.
   /context (canceled|deadline exceeded)|request ?cancell?ed/i,
   /timed out|i\/o timeout|timeout (exceeded|while waiting|awaiting)/i,
+  // A program that it ran was ended, as by Ctrl-C.
+  /signal: (interrupt|hangup|terminated|killed)/,
   // Its connection broke.
   /connection (reset|lost|broken)|broken pipe|closed network connection|server closed|sent GOAWAY/i,
   /(unexpected|:) EOF\b|stream error: stream ID/,

@@ -127,9 +127,12 @@ export class Connection {
   async #shutDown(): Promise<void> {
     clearInterval(this.#watch);
     this.#stopDraining?.();
+    // A busy provider that exited by itself would leave what it has started out of the watchdog's reach.
+    const isIdle = this.#inFlight === 0;
     // The provider exits without a reply.
-    this.transport.call("/plugin.GRPCController/Shutdown", EMPTY, { onReply: ignore, onEnd: ignore });
-    await this.child.end(1000);
+    if (isIdle)
+      this.transport.call("/plugin.GRPCController/Shutdown", EMPTY, { onReply: ignore, onEnd: ignore });
+    await this.child.end(isIdle ? 1000 : 0);
     this.transport.close();
   }
 }

@@ -1,4 +1,3 @@
-import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { Socket } from "node:net";
@@ -8,6 +7,7 @@ import { createInterface } from "node:readline";
 import { messageOf, PravoError } from "../../../kernel/index.ts";
 import { environmentOf } from "./environment.ts";
 import type { Protocol } from "./messages.ts";
+import { spawnWatched, wakeWatchdog, type Watched } from "./spawn.ts";
 import { LastWords } from "./stderr.ts";
 
 export interface Launch {
@@ -18,14 +18,6 @@ export interface Launch {
   readonly env: NodeJS.ProcessEnv;
 }
 
-/**
- * The shell forks a watchdog and then becomes the provider. The watchdog reads a pipe whose other end only
- * pravo holds, so it wakes however pravo ends, and kills the provider with all that the provider started.
- */
-const UNDER_WATCHDOG = `exec 3<&0 </dev/null
-(read _ <&3; kill -KILL $$; command -p rm -rf "$PLUGIN_UNIX_SOCKET_DIR"; kill -KILL 0) >/dev/null 2>&1 &
-exec "$0" 3<&-`;
-
 const HANDSHAKE = /^1\|(\d+)\|unix\|([^|]+)\|grpc(?:\||$)/;
 const START_SECONDS = 60;
 
@@ -34,7 +26,7 @@ const LONGEST_TMPDIR = 60;
 
 export class ProviderProcess {
   readonly #source: string;
-  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #child: Watched;
   readonly #socketDir: string;
   readonly #logs: boolean;
   readonly #lastWords = new LastWords();
@@ -46,12 +38,8 @@ export class ProviderProcess {
     this.#logs = Boolean(env.PRAVO_LOG);
     const parent = Buffer.byteLength(tmpdir()) > LONGEST_TMPDIR ? "/tmp" : tmpdir();
     this.#socketDir = mkdtempSync(join(parent, "pravo-"));
-    this.#child = spawn("/bin/sh", ["-c", UNDER_WATCHDOG, executable], {
-      cwd: root,
-      env: environmentOf(source.slice(source.lastIndexOf("/") + 1), this.#socketDir, env),
-      // In a group of its own, no signal meant for pravo ends a provider in the middle of a call.
-      detached: true,
-    });
+    const type = source.slice(source.lastIndexOf("/") + 1);
+    this.#child = spawnWatched(executable, root, environmentOf(type, this.#socketDir, env));
     this.#child.stderr.setEncoding("utf8").on("data", (chunk: string) => this.heard(chunk));
     this.#ended = new Promise((resolve) => {
       this.#child.on("error", (error) => resolve(error.message));
@@ -113,7 +101,7 @@ export class ProviderProcess {
   /** Gives the provider `patience` milliseconds to exit by itself, then has the watchdog kill it. */
   async end(patience: number): Promise<void> {
     await within(patience, this.#ended);
-    this.#child.stdin.destroy();
+    wakeWatchdog(this.#child);
     await within(1000, this.#ended);
     await rm(this.#socketDir, { recursive: true, force: true }).catch(() => undefined);
   }

@@ -19,8 +19,8 @@ import { LastWords } from "../../../plugins/provider-grpc/wire/stderr.ts";
 import {
   driver,
   installed,
-  processes,
   providersStartedBy,
+  remainsOf,
   scratchFolders,
   sourceWith,
   started,
@@ -30,7 +30,6 @@ import { compiledPlugin } from "./compiled.ts";
 
 const scratch = scratchFolders();
 const patiently = { timeout: 60_000 };
-const groupOf = (leader: number) => processes().filter(({ group }) => group === leader);
 
 function onlyProvider(parent?: number) {
   const found = providersStartedBy(parent);
@@ -121,7 +120,7 @@ describeWith(["providers"], "a provider's process", () => {
     await provider.close();
     expect(await outcome).toBe("the provider hashicorp/time was shut down before it answered");
     expect(existsSync(join(temporary, folder))).toBe(false);
-    await expect.poll(() => groupOf(pid), patiently).toEqual([]);
+    await expect.poll(() => remainsOf(pid), patiently).toEqual([]);
   });
 
   test.each([true, false])(
@@ -178,7 +177,7 @@ describeWith(["providers"], "a provider's process", () => {
           return provider.apply({ ...call, proposal: await provider.plan(call) });
         }
         const told = new Promise((resolve) => process.stdin.on("end", resolve).resume());
-        process.on("SIGINT", () => {});
+        process.on("SIGINT", () => {}).on("SIGTERM", () => {});
         console.log("started");
         await told;
         ${rest}`;
@@ -197,8 +196,8 @@ describeWith(["providers"], "a provider's process", () => {
 
       async function ended() {
         const [code] = await closed;
-        await expect.poll(() => groupOf(provider), patiently).toEqual([]);
-        expect(readdirSync(temporary)).toEqual([]);
+        await expect.poll(() => remainsOf(provider), patiently).toEqual([]);
+        await expect.poll(() => readdirSync(temporary), patiently).toEqual([]);
         return { code, stderr };
       }
       return { pid: Number(child.pid), ended };
@@ -213,11 +212,14 @@ describeWith(["providers"], "a provider's process", () => {
       expect((await ended()).code).toBeNull();
     });
 
-    test("gets Ctrl-C, the call in flight completes", async () => {
-      const { pid, ended } = await parent(`if ((await sleep("700ms")).errors) process.exitCode = 9;`);
-      process.kill(-pid, "SIGINT");
-      expect(await ended()).toEqual({ code: 0, stderr: "" });
-    });
+    test.each(["SIGINT", "SIGTERM"])(
+      "gets %s with all its group, the call in flight completes",
+      async (signal) => {
+        const { pid, ended } = await parent(`if ((await sleep("700ms")).errors) process.exitCode = 9;`);
+        process.kill(-pid, signal);
+        expect(await ended()).toEqual({ code: 0, stderr: "" });
+      },
+    );
 
     test("never closes it, the parent still exits, in silence", async () => {
       const { ended } = await parent(`await sleep("700ms");`);
@@ -253,7 +255,9 @@ describe("a program that is no provider", () => {
   test("and speaks another protocol is refused and ended", async () => {
     const { root, result } = installing("echo $$ > pid; echo '1|4|unix|none|netrpc|'; sleep 600");
     await expect(result).rejects.toThrow("speaks neither protocol 5 nor protocol 6");
-    await expect.poll(() => groupOf(Number(readFileSync(join(root, "pid"), "utf8"))), patiently).toEqual([]);
+    await expect
+      .poll(() => remainsOf(Number(readFileSync(join(root, "pid"), "utf8"))), patiently)
+      .toEqual([]);
   });
 
   test("and names a socket that is not there is reported with the cause", async () => {

@@ -135,6 +135,7 @@ test.each([
   "read tcp 192.0.2.1:5000->192.0.2.2:443: read: connection reset by peer",
   "net/http: request canceled (Client.Timeout exceeded while awaiting headers)",
   "https response error StatusCode: 504, RequestID: 1",
+  "running the script: signal: interrupt",
   "googleapi: Error 502: try again",
   "Provider returned no state\nThe resource may have been successfully created, but Terraform is not tracking it.",
 ])("a create that fails with %j may have made something, and throws", async (summary) => {
