@@ -29,6 +29,8 @@ export interface Extras {
   readonly data?: string;
   readonly identity?: { readonly version: number; readonly attributes: Attributes };
   readonly dynamicTypes?: readonly DynamicType[];
+  /** The attributes as Terraform 0.11 kept them. Only an object that is yet to be upgraded has them. */
+  readonly flat?: Readonly<Record<string, string>>;
 }
 
 export const NULL: Encoded = { msgpack: Uint8Array.of(0xc0) };

@@ -69,7 +69,9 @@ export class GrpcProvider implements Provider {
     const { type, stored } = call;
     const schema = this.#schema(type);
     this.#refuseNewer(type, stored.schemaVersion, schema.version);
-    const request = { type, version: stored.schemaVersion, raw: { json: storedJson(schema, stored) } };
+    const flat = Object.entries(extrasOf(stored).flat ?? {}).map(([key, value]) => ({ key, value }));
+    const raw = flat.length > 0 ? { flat } : { json: storedJson(schema, stored) };
+    const request = { type, version: stored.schemaVersion, raw };
     const { state } = accepted(await this.connection.call("upgrade", request), call);
 
     const identity = await this.#upgradeIdentity(call, schema);

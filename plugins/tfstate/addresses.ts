@@ -34,6 +34,10 @@ const PROVIDER = new RegExp(
   String.raw`^((?:module\.${NAME}\.)*)provider\["([\w.-]+/\w[\w-]*/\w[\w-]*)"\](?:\.(${NAME}))?${KEY}$`,
   "u",
 );
+const OLD_PROVIDER = new RegExp(
+  String.raw`^((?:module\.${NAME}\.)*)provider(?:\.(\w[\w-]*)|\["[\w.-]+/-/(\w[\w-]*)"\])(\.${NAME})?$`,
+  "u",
+);
 const WHOLE_NAME = new RegExp(`^${NAME}$`, "u");
 const ESCAPES: Readonly<Record<string, string>> = { "\n": "n", "\r": "r", "\t": "t", '"': '"', "\\": "\\" };
 
@@ -55,6 +59,16 @@ export function parseProvider(text: string): TfProvider | undefined {
     qualifiers: [...names, ...(alias ? [alias] : []), ...(key ? [String(parseKey(key))] : [])],
   };
 }
+
+/** Before 0.13 a provider had only a name. This gives its address today, taking it for one of HashiCorp's. */
+export function fromOldProvider(text: string): string | undefined {
+  const [whole, modules, name, renamed, alias = ""] = OLD_PROVIDER.exec(text) ?? [];
+  const type = name ?? renamed;
+  const source = type === "terraform" ? BUILT_IN : terraformSource(`hashicorp/${type}`);
+  return whole && `${modules}provider["${source}"]${alias}`;
+}
+
+export const typeOfSource = (source: string) => source.slice(source.lastIndexOf("/") + 1);
 
 /** As a spec imports it. The two public registries serve the same names. */
 export function pravoSource(source: string): string {

@@ -29,6 +29,7 @@ export interface OutputNote {
   readonly name: string;
   readonly type: Value;
   readonly sensitive: boolean;
+  readonly deprecated?: string;
   /** Where the spec has it. */
   readonly address?: string;
   /** Of a secret that the spec could not express. */

@@ -8,6 +8,8 @@ export interface Extras {
   readonly data?: string;
   readonly identity?: { readonly version: number; readonly attributes: Attributes };
   readonly dynamicTypes?: readonly (readonly [Path, Value])[];
+  /** For an upgrade: the attributes as Terraform 0.11 kept them. */
+  readonly flat?: Readonly<Record<string, string>>;
 }
 
 /** `known` if the value still has that type, and otherwise the type of the value as a literal. */

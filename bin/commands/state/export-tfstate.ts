@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { count } from "../../../kernel/index.ts";
+import { count, listSome } from "../../../kernel/index.ts";
 import { exportTfstate } from "../../../plugins/tfstate/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
@@ -16,6 +16,7 @@ export default class StateExportTfstate extends BaseCommand<typeof StateExportTf
     );
     const { resources, outputs, backup } = report;
     const named = resources.filter(({ imported }) => !imported);
+    const guarded = resources.filter((each) => each.protected).map(({ terraform }) => terraform);
     this.answer(
       () => report,
       () => [
@@ -25,6 +26,13 @@ export default class StateExportTfstate extends BaseCommand<typeof StateExportTf
           ? ["", "These were not imported. Terraform destroys them unless its configuration declares them:"]
           : []),
         ...named.map(({ addr, terraform }) => `  ${addr} as ${terraform}`),
+        ...(guarded.length > 0
+          ? [
+              "",
+              "These have prevent_destroy. The file gives them skip_destroy, which Terraform and OpenTofu up to 1.11 ignore, so protect them in the configuration too:",
+              `  ${listSome(guarded)}`,
+            ]
+          : []),
       ],
     );
   }

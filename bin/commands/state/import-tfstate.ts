@@ -40,12 +40,14 @@ function reportLines(name: string, report: ImportReport): Line[] {
       .map(
         ({ address, attribute, variable }) => `${address}.${attribute}${variable ? ` ($${variable})` : ""}`,
       );
+  const guarded = new Set(report.protected);
   const steps = [
     ...(unconfigured.length > 0
       ? [
           `A state holds no provider settings. Add credentials, endpoints and the like to ${listSome(unconfigured)} in ${spec}.`,
         ]
       : []),
+    `A state holds no prevent_destroy, ignore_changes, replace_triggered_by, provisioners or write-only values. Look for them in the configuration and its modules, and carry them over to ${spec}.`,
     'Run "pravo init" and "pravo plan", to compare the spec with the real objects.',
     'Run "pravo apply" once, so that later plans skip what is unchanged.',
     "Stop applying with Terraform: its state is untouched, and still lists these objects.",
@@ -65,8 +67,20 @@ function reportLines(name: string, report: ImportReport): Line[] {
       report.outputs_left_out,
     ),
     ...section("What these data sources gave is written as plain values:", report.data_sources),
-    ...section("These are tainted, and the next apply replaces them:", report.tainted),
+    ...section("OpenTofu would never destroy these, so they have prevent_destroy:", report.protected),
+    ...section(
+      "These are tainted, and the next apply replaces them:",
+      report.tainted.filter((address) => !guarded.has(address)),
+    ),
+    ...section(
+      'These are tainted and protected, so every plan is refused. "pravo state rm" leaves the object as it is, and the next apply makes a new one:',
+      report.tainted.filter((address) => guarded.has(address)),
+    ),
     ...section("These have deposed objects, which the next apply destroys:", report.deposed),
+    ...section(
+      "OpenTofu would forget the deposed objects of these, so they stay as they are and are not imported:",
+      report.deposed_left_out,
+    ),
     "",
     "Next:",
     ...steps.map((step, i) => `  ${i + 1}. ${step}`),

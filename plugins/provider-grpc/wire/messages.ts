@@ -82,7 +82,7 @@ interface Configured {
 
 interface Stored extends Typed {
   readonly version: number;
-  readonly raw: { readonly json: Uint8Array };
+  readonly raw: { readonly json: Uint8Array } | { readonly flat: readonly { key: string; value: string }[] };
 }
 
 /** `state` is the prior object, and `planned` what it is to become. */

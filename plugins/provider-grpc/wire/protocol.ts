@@ -9,7 +9,8 @@ const diagnosticsAt = (id: number) => ({ diagnostics: [id, "Diagnostic*"] }) as 
 
 const shared = (protocol: Protocol): Record<string, Fields> => ({
   Value: { msgpack: [1, "bytes"], json: [2, "bytes"] },
-  Raw: { json: [1, "bytes"] },
+  Raw: { json: [1, "bytes"], flat: [2, "FlatEntry*"] },
+  FlatEntry: { key: [1, "string"], value: [2, "string"] },
   Identity: { data: [1, "Value"] },
   Client: { writeOnlyAllowed: [2, "bool"] },
   Server: { planDestroy: [1, "bool"], schemaOptional: [2, "bool"] },

@@ -13,6 +13,8 @@ export interface ExportReport {
     readonly addr: Address;
     readonly terraform: string;
     readonly imported: boolean;
+    /** It has `prevent_destroy`, of which the file can hold only OpenTofu's `skip_destroy`. */
+    readonly protected: boolean;
   }[];
   readonly outputs: readonly string[];
   /** Where the file that was overwritten is kept. */
@@ -54,7 +56,7 @@ export async function exportTfstate(
   const writes = [...snapshot.records.values()].reduce((sum, { data }) => sum + data.counter, 0);
   const state = {
     version: 4,
-    terraform_version: notes?.version.length ? notes.version : COMMON_VERSION,
+    terraform_version: notes && /^[1-9]/.test(notes.version) ? notes.version : COMMON_VERSION,
     // A backend takes a state only if its serial has risen.
     serial: (notes?.serial ?? 0) + 1 + writes,
     lineage: notes?.lineage ?? snapshot.lineage ?? randomUUID(),
@@ -64,10 +66,11 @@ export async function exportTfstate(
   };
   const backup = await writeStateFile(file, `${toJson(state, { indent: true })}\n`, workspace.now());
   return {
-    resources: [...names].map(([{ address }, name]) => ({
+    resources: [...names].map(([{ address, preventDestroy }, name]) => ({
       addr: address,
       terraform: formatAddress(name.address),
       imported: name.origin !== undefined,
+      protected: preventDestroy === true,
     })),
     outputs: Object.keys(outputs),
     backup: backup ?? null,
@@ -103,6 +106,8 @@ async function resourcesOf(workspace: Workspace, names: ReadonlyMap<Recorded, Tf
         ...(await objectOf(object, origin && (originOf(object) ?? origin), schema)),
         dependencies: dependencies.size > 0 ? [...dependencies].sort() : undefined,
         create_before_destroy: origin?.createBeforeDestroy ?? (resource.deposed && true),
+        // Like pravo's protection, it outlasts the declaration.
+        skip_destroy: i === 0 ? resource.preventDestroy : undefined,
       });
     }
   }
@@ -120,9 +125,8 @@ function outputsOf(recorded: ReadonlyMap<Address, Marked>, notes: Notes | undefi
     const note = known.get(address);
     const name = note?.name ?? names.take(outputName(address));
     const isSensitive = note ? note.sensitive : sensitive.length > 0;
-    return value === null
-      ? []
-      : [[name, { value, type: typeOf(value, note?.type), sensitive: isSensitive || undefined }] as const];
+    const output = { value, type: typeOf(value, note?.type), sensitive: isSensitive || undefined };
+    return value === null ? [] : [[name, { ...output, deprecated: note?.deprecated }] as const];
   });
-  return Object.fromEntries([...withheld, ...current]);
+  return Object.fromEntries<object>([...withheld, ...current]);
 }

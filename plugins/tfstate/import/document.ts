@@ -3,25 +3,13 @@ import { stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { isAttributes, messageOf, parseJson, partOf, partsOf } from "../../../kernel/index.ts";
 import type { Attributes, Value } from "../../../kernel/index.ts";
+import { fromFormat3 } from "./format3.ts";
+import { Unreadable } from "./unreadable.ts";
 
 const MAX_MIB = 256;
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
 
-const PULL = 'Give the file that "tofu state pull" or "terraform state pull" writes.';
-export const UPGRADE =
-  'Run "terraform apply -refresh-only" with Terraform 1.0 or later, or with OpenTofu, and pull the state again.';
-
-/** Completes a sentence about the file. It quotes no value, since any may be a secret. */
-export class Unreadable extends Error {
-  constructor(
-    message: string,
-    readonly next = PULL,
-  ) {
-    super(message);
-  }
-}
-
-/** The JSON of a file, if that is a state in format 4. */
+/** The JSON of a file, in the layout of format 4, if that is a state. */
 export async function readDocument(path: string): Promise<Attributes> {
   return documentOf(await textOf(path));
 }
@@ -67,20 +55,26 @@ function documentOf(text: string): Attributes {
       'Run "tofu state pull" beside its configuration, which writes it in clear.',
     );
   if (has("format_version")) throw new Unreadable('is the output of "show -json", and not a state');
-  if (has("backend") && !has("resources"))
+  const holdsResources = [
+    document,
+    ...partsOf(partOf(document, "modules") ?? null).map(([, each]) => each),
+  ].some((holder) => partsOf(partOf(holder, "resources") ?? null).length > 0);
+  if (has("backend") && !holdsResources)
     throw new Unreadable("holds the settings of a backend, and not its state");
   if (!isAttributes(document) || typeof version !== "number")
     throw new Unreadable("is not a Terraform state");
-  if (version !== 4)
+  if (version !== 3 && version !== 4)
     throw new Unreadable(
-      `has format ${version}, and pravo reads format 4`,
-      version < 4 ? UPGRADE : "Upgrade pravo.",
+      `has format ${version}, and pravo reads formats 3 and 4`,
+      version < 3
+        ? 'Run "terraform refresh" with Terraform 0.11, and pull the state again.'
+        : "Upgrade pravo.",
     );
   if (isDeeper(document, MAX_DEPTH)) throw tooDeep();
-  return document;
+  return version === 3 ? fromFormat3(document) : document;
 }
 
-const tooDeep = () => new Unreadable(`is nested more than ${MAX_DEPTH} levels deep`);
+export const tooDeep = () => new Unreadable(`is nested more than ${MAX_DEPTH} levels deep`);
 
 function isDeeper(value: Value, depth: number): boolean {
   return depth < 0 || partsOf(value).some(([, part]) => isDeeper(part, depth - 1));

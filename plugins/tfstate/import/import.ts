@@ -5,7 +5,7 @@ import { addNotes, originOf } from "../origin.ts";
 import { layOut } from "./layout.ts";
 import { isTainted } from "./objects.ts";
 import { outputsOf } from "./outputs.ts";
-import { install, slotsFor, start, takesSettings } from "./providers.ts";
+import { install, slotsFor, start, takesSettings, withKnownSources } from "./providers.ts";
 import { readTfstate, type TfState } from "./read.ts";
 import { recordOf } from "./records.ts";
 import { SPEC_FILE, SpecFile } from "./spec-file.ts";
@@ -31,6 +31,10 @@ export interface ImportReport {
   readonly data_sources: readonly string[];
   readonly tainted: readonly Address[];
   readonly deposed: readonly Address[];
+  /** Those that OpenTofu would keep, and that now have `prevent_destroy`. */
+  readonly protected: readonly Address[];
+  /** By Terraform's address, those whose deposed objects OpenTofu would forget. No record holds these objects. */
+  readonly deposed_left_out: readonly string[];
 }
 
 /** Undefined if all of it was imported before. */
@@ -53,7 +57,10 @@ export async function importTfstate(
     await workspace.host.language.get().scaffold(root);
     requireRole(await workspace.trust(), "admin", "import a Terraform state");
     const held = await heldAlready(workspace, state);
-    if (file.found !== "spec") return await takeOver(workspace, state, { ...options, file, held, progress });
+    if (file.found !== "spec") {
+      const resolved = await withKnownSources(workspace, state, options.path);
+      return await takeOver(workspace, resolved, { ...options, file, held, progress });
+    }
     if (held.size > 0 && held.size === state.managed.length) return undefined;
     throw new PravoError("failed", {
       summary: `${SPEC_FILE} exists, and an import overwrites no file`,
@@ -147,6 +154,12 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
       next: "Use --replace, or a null_resource.",
     });
   }
+  if (state.unknownFields.length > 0) {
+    workspace.warn({
+      summary: `objects in ${job.name} have fields that pravo does not know, and has not kept: ${listSome(state.unknownFields)}`,
+      next: "Look up what they mean before you apply, or upgrade pravo.",
+    });
+  }
   return {
     spec: SPEC_FILE,
     resources,
@@ -157,6 +170,8 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
     data_sources: state.data.map(({ address }) => formatAddress(address, "data")),
     tainted: entries.filter(({ object }) => isTainted(object)).map(({ address }) => address),
     deposed: entries.filter(({ deposed }) => deposed.length > 0).map(({ address }) => address),
+    protected: entries.filter(({ object }) => object.written.skip_destroy).map(({ address }) => address),
+    deposed_left_out: state.forgotten.map((address) => formatAddress(address)),
   };
 }
 

@@ -1,4 +1,4 @@
-import { addressOf, markResult, partOf, PravoError } from "../../../kernel/index.ts";
+import { addressOf, markResult, partOf, PravoError, typeOfObject } from "../../../kernel/index.ts";
 import type {
   Address,
   Attributes,
@@ -10,6 +10,7 @@ import type {
 } from "../../../kernel/index.ts";
 import { BUILT_IN, formatAddress, VALUE_TYPE } from "../addresses.ts";
 import { pathOfMark, type Extras } from "../values.ts";
+import { unflatten } from "./flat.ts";
 import type { Slot } from "./providers.ts";
 import type { Instance, TfObject } from "./read.ts";
 
@@ -30,6 +31,9 @@ export interface Entry {
   readonly object: Upgraded;
   readonly deposed: readonly Upgraded[];
 }
+
+const REWRITE =
+  'Run "terraform refresh" with Terraform 0.12 or 0.13 and a release of the provider that can read it, and pull the state again.';
 
 export const isTainted = ({ written }: Upgraded) => written.status === "tainted" || Boolean(written.deposed);
 
@@ -53,14 +57,15 @@ export async function entryFor(
 
   const objects: Upgraded[] = [];
   for (const written of instance.objects) {
-    const stored = isBuiltIn ? asStdValue(written) : asStored(written);
-    const object = await Promise.resolve(
-      provider.upgrade?.({ type, stored, warn: () => undefined }) ?? stored,
-    ).catch((error: unknown) => {
+    const upgrading = isBuiltIn
+      ? Promise.resolve(asStdValue(written))
+      : upgrade(written, type, schema, provider);
+    const object = await upgrading.catch((error: unknown) => {
       if (!(error instanceof PravoError)) throw error;
+      const isBehind = written.attributes_flat && (written.schema_version ?? 0) <= schema.version;
       throw new PravoError(
         error.failure,
-        error.diagnostics.map((each) => ({ ...each, address })),
+        error.diagnostics.map((each) => ({ ...each, address, ...(isBehind && { next: REWRITE }) })),
       );
     });
     const marks = marksOf(written).filter(([name = ""]) => partOf(object.attributes, name) !== null);
@@ -77,13 +82,28 @@ export function marksOf({ sensitive_attributes: marks, attributes }: TfObject): 
 }
 
 /** Dynamic values stay wrapped with their types, which is the form that a provider upgrades. */
-function asStored(written: TfObject): RemoteObject {
-  const { attributes, identity, identity_schema_version: version = 0 } = written;
+async function upgrade(
+  written: TfObject,
+  type: string,
+  schema: Schema,
+  provider: Provider,
+): Promise<RemoteObject> {
+  const { attributes_flat: flat, identity, identity_schema_version: version = 0 } = written;
+  const attributes = flat ? unflatten(flat, typeOfObject(schema)) : written.attributes;
   const extras = {
     ...(written.private && { data: written.private }),
     ...(identity && { identity: { version, attributes: identity } }),
   } satisfies Extras;
-  return { attributes, schemaVersion: written.schema_version ?? 0, private: extras };
+  const attempt = async (opaque: Extras & Attributes) => {
+    const stored = { attributes, schemaVersion: written.schema_version ?? 0, private: opaque };
+    return (await provider.upgrade?.({ type, stored, warn: () => undefined })) ?? stored;
+  };
+  if (!flat || !provider.upgrade) return attempt(extras);
+  // The older SDK runs its first migrations only on the flat form, and the newer one refuses that form.
+  return attempt({ ...extras, flat }).catch((error: unknown) => {
+    if (!(error instanceof PravoError)) throw error;
+    return attempt(extras);
+  });
 }
 
 function asStdValue({ attributes: { id = null, input, output } }: TfObject): RemoteObject {

@@ -13,21 +13,23 @@ export function outputsOf(state: TfState, wiring: Wiring, root: Evaluation, labe
   const names = new Names([...labels, ...taken]);
   const declared: [Path, Expr][] = [];
   const records = new Map<Address, Marked>();
-  const notes = [...state.outputs].map(([name, { value, type, sensitive = false }]): OutputNote => {
-    const note: OutputNote = { name, type: type ?? typeOf(value), sensitive };
-    const wired = wiring.output({ value, sensitive: sensitive ? [[]] : [] });
-    if (!wired) return { ...note, value };
+  const notes = [...state.outputs].map(
+    ([name, { value, type, sensitive = false, deprecated }]): OutputNote => {
+      const note: OutputNote = { name, type: type ?? typeOf(value), sensitive, deprecated };
+      const wired = wiring.output({ value, sensitive: sensitive ? [[]] : [] });
+      if (!wired) return { ...note, value };
 
-    const path = [names.take(name)];
-    const fields: Field[] = [
-      ["value", wired.expr],
-      ...(sensitive ? [["sensitive", { source: "true" }] as const] : []),
-    ];
-    declared.push([path, { of: reference(["pravo", "#Output"]), fields }]);
-    // With other marks than a plan derives from the spec, it would show as changed.
-    records.set(addressOf(path), { value, sensitive: sensitive ? [[]] : wired.secrets });
-    return { ...note, address: addressOf(path) };
-  });
+      const path = [names.take(name)];
+      const fields: Field[] = [
+        ["value", wired.expr],
+        ...(sensitive ? [["sensitive", { source: "true" }] as const] : []),
+      ];
+      declared.push([path, { of: reference(["pravo", "#Output"]), fields }]);
+      // With other marks than a plan derives from the spec, it would show as changed.
+      records.set(addressOf(path), { value, sensitive: sensitive ? [[]] : wired.secrets });
+      return { ...note, address: addressOf(path) };
+    },
+  );
   return { declared, records, notes };
 }
 

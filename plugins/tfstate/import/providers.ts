@@ -17,10 +17,10 @@ import type {
   ProviderPackage,
   Workspace,
 } from "../../../kernel/index.ts";
-import { Names, pravoSource } from "../addresses.ts";
+import { Names, pravoSource, terraformSource, typeOfSource } from "../addresses.ts";
 import { AWS, awsSettings, withoutAccount } from "./aws.ts";
 import { toIdentifier } from "./cue.ts";
-import type { Instance } from "./read.ts";
+import type { Instance, TfState } from "./read.ts";
 
 /** One of Terraform's provider configurations, as a provider of the spec. */
 export interface Slot {
@@ -41,16 +41,36 @@ export interface Running {
 
 const LOCKED = /^provider\s+"([^"]+)"\s*\{\s*version\s*=\s*"([^"]+)"/gm;
 
-/** As `init` does. New ones get the version in Terraform's lock file, if that lies beside the state or in the root. */
-export async function install(workspace: Workspace, instances: readonly Instance[], file: string) {
-  const { host, options } = workspace;
-  const { root } = options;
+/** What Terraform's lock file pins, if that lies beside the state or in the root. */
+async function lockedVersions(root: string, file: string): Promise<Map<string, string[]>> {
   const locks = [root, dirname(file)].map((folder) =>
     readFile(join(folder, ".terraform.lock.hcl"), "utf8").catch(() => ""),
   );
   const pins = [...(await Promise.all(locks)).join("\n").matchAll(LOCKED)];
-  const locked = new Map(pins.map(([, source = "", version = ""]) => [pravoSource(source), [version]]));
+  return new Map(pins.map(([, source = "", version = ""]) => [pravoSource(source), [version]]));
+}
 
+/** A provider that an old state only names is the one of that name in the root or the lock file, if there is one. */
+export async function withKnownSources(workspace: Workspace, state: TfState, file: string): Promise<TfState> {
+  const { registered, requirements } = await workspace.requirements();
+  const locked = await lockedVersions(workspace.options.root, file);
+  const sources = [...locked.keys(), ...[...registered, ...requirements].map(({ source }) => source)];
+  const byType = new Map(sources.map((source) => [typeOfSource(source), terraformSource(source)]));
+  const resolve = (instance: Instance): Instance => {
+    const { source: guess, text, isGuessed } = instance.provider;
+    const source = isGuessed ? byType.get(typeOfSource(guess)) : undefined;
+    if (source === undefined) return instance;
+    const provider = { ...instance.provider, source, text: text.replace(guess, source), isGuessed: false };
+    return { ...instance, provider };
+  };
+  return { ...state, managed: state.managed.map(resolve), data: state.data.map(resolve) };
+}
+
+/** As `init` does. New ones get the version in Terraform's lock file. */
+export async function install(workspace: Workspace, instances: readonly Instance[], file: string) {
+  const { host, options } = workspace;
+  const { root } = options;
+  const locked = await lockedVersions(root, file);
   const { registered, requirements } = await workspace.requirements();
   const added = new Set(instances.map(({ provider }) => pravoSource(provider.source)));
   for (const { source } of [...registered, ...requirements]) added.delete(source);
@@ -62,13 +82,32 @@ export async function install(workspace: Workspace, instances: readonly Instance
     ];
     return host.providerSource.get().install({ root, requirements: all, upgrade: false, frozen: false });
   };
-  const installed = await attempt((source) => locked.get(source) ?? []).catch(async (error: unknown) => {
+  const installing = attempt((source) => locked.get(source) ?? []).catch(async (error: unknown) => {
     if (!(error instanceof PravoError) || !binaries.some((source) => locked.has(source))) throw error;
     const newest = await attempt(() => []);
     workspace.warn({ summary: `the versions in .terraform.lock.hcl are not used: ${error.message}` });
     return newest;
   });
+  const installed = await installing.catch((error: unknown) => {
+    throw error instanceof PravoError ? explainGuess(error, instances) : error;
+  });
   return [...registered, ...[...added].flatMap((source) => host.providers.find(source) ?? []), ...installed];
+}
+
+function explainGuess(error: PravoError, instances: readonly Instance[]): PravoError {
+  const guesses = new Set(
+    instances.flatMap(({ provider }) => (provider.isGuessed ? pravoSource(provider.source) : [])),
+  );
+  const source = [...guesses].find((guess) => error.message.includes(guess));
+  if (source === undefined) return error;
+  const type = typeOfSource(source);
+  return new PravoError(error.failure, [
+    ...error.diagnostics,
+    {
+      summary: `the state does not say who publishes the provider ${type}, so it was taken for ${source}`,
+      next: `If it is another's, declare it in the root first, with an import of "pravo.dev/providers/NAMESPACE/${type}".`,
+    },
+  ]);
 }
 
 /** By Terraform's address of each. A provider that the root declares stands for the one that it is named like. */
@@ -89,7 +128,7 @@ export function slotsFor(
   return new Map(
     [...users].map(([text, { provider, objects }]): [string, Slot] => {
       const source = pravoSource(provider.source);
-      const type = source.slice(source.lastIndexOf("/") + 1);
+      const type = typeOfSource(source);
       const [own = "", short] = [[type, ...provider.qualifiers], provider.qualifiers].map(
         (words) => `$${words.join("_").replace(/\W/g, "_")}`,
       );
@@ -118,7 +157,7 @@ export function slotsFor(
   );
 }
 
-export const packageNameOf = (source: string) => toIdentifier(source.slice(source.lastIndexOf("/") + 1));
+export const packageNameOf = (source: string) => toIdentifier(typeOfSource(source));
 
 /** Blocks aside, such as the `proxy` of tls. One that takes none reaches no account. */
 export function takesSettings({ package: { schemas } }: Slot): boolean {

@@ -25,6 +25,7 @@ export function recordOf({ entry, edges }: Declaration, lineage: string, { redac
   return {
     ...resourceOf(entry.object),
     ...(isTainted(entry.object) && { tainted: true }),
+    ...(entry.object.written.skip_destroy && { preventDestroy: true }),
     ...(entry.deposed.length > 0 && { deposed: entry.deposed.map(resourceOf) }),
   };
 }

@@ -120,6 +120,7 @@ export class Wiring {
     const lifecycle: Field[] = [];
     if (entry.object.written.create_before_destroy)
       lifecycle.push(["create_before_destroy", { source: "true" }]);
+    if (entry.object.written.skip_destroy) lifecycle.push(["prevent_destroy", { source: "true" }]);
     if (ignored.size > 0)
       lifecycle.push(["ignore_changes", { list: [...ignored].map((path) => ({ source: quote(path) })) }]);
 

@@ -20,6 +20,24 @@ export const trigger = (id: string, triggers: object | null = null, more = {}) =
   ...more,
 });
 
+/** A state as Terraform 0.11 wrote it. */
+export const format3 = (resources: object, outputs = {}, modules: object[] = []) =>
+  toJson({
+    version: 3,
+    terraform_version: "0.11.14",
+    serial: 4,
+    lineage: "lineage-1",
+    modules: [{ path: ["root"], outputs, resources, depends_on: [] }, ...modules],
+  });
+
+export const flatResource = (attributes: Record<string, string>, more = {}, meta = {}) => ({
+  depends_on: [],
+  primary: { id: attributes.id, attributes, meta, tainted: false },
+  deposed: [],
+  provider: "",
+  ...more,
+});
+
 /** A root in which the commands run in this process. */
 export class Estate extends TofuRoot {
   readonly warnings: string[] = [];
