@@ -6,7 +6,7 @@ import { parse } from "../syntax/parser.ts";
 import { Embedder } from "./embed.ts";
 import { splitImportPath, type ImportPath } from "./import-path.ts";
 import { findModuleFolder, readModule, type Module } from "./module.ts";
-import { filesIn, type PackageFile } from "./package-files.ts";
+import { filesIn, omission, packageOf, type PackageFile } from "./package-files.ts";
 import { attempt, fromSyntax, LoadFailure, refuse, type LoadProblem } from "./problem.ts";
 import { isFolder, Reader } from "./reader.ts";
 import { Tags } from "./tags.ts";
@@ -23,7 +23,7 @@ export interface LoadedPackage {
   readonly files: readonly File[];
   /** The embedded data, by the names that its files use. */
   readonly predeclared: Readonly<Record<string, Data>>;
-  /** The text of the declarations that its files lack because of syntax errors. */
+  /** The text of the declarations that its files lack because of syntax errors, and of the files left out. */
   readonly skipped: readonly string[];
 }
 
@@ -39,7 +39,7 @@ export interface LoadedRoot {
   readonly problems: readonly LoadProblem[];
 }
 
-/** Loads the package in a folder as `cue` does. Throws a `LoadFailure` if no part of it can be trusted. */
+/** Loads the files that `cue` would. Throws a `LoadFailure` if no part of the package can be trusted. */
 export function loadRoot(request: LoadRequest): LoadedRoot {
   return new Loader(request).load();
 }
@@ -65,7 +65,7 @@ class Loader {
 
   load(): LoadedRoot {
     const name = this.#mainName();
-    const main = this.#build(`.:${name}`, this.#withParents(this.#root, name));
+    const main = this.#build(`.:${name}`, name, this.#withParents(this.#root, name));
     // A wrong tag could select the wrong state, so it stops even the commands that need only the settings.
     const [problem] = [...this.#tags.problems, ...(this.#problems.length > 0 ? [] : this.#tags.unused())];
     if (problem) throw new LoadFailure(problem);
@@ -83,14 +83,10 @@ class Loader {
     if (!isFolder(this.#root))
       refuse(`there is no folder ${this.request.root}`, undefined, "Name the folder that holds the spec.");
     const files = filesIn(this.#root, this.#reader, this.#tags, false);
-    const [first, ...others] = files.filter((file) => file.package);
+    const [first, ...others] = files.filter(packageOf);
     if (!first?.package) {
-      if (files[0])
-        refuse(
-          `${files[0].source.name} has no package clause`,
-          undefined,
-          'Start it with the line "package main".',
-        );
+      const problem = files[0] && omission(files[0], "main", true);
+      if (problem) throw new LoadFailure(problem);
       const next =
         'Write a main.cue that starts with "package main" and declares a provider and its resources, then run "pravo init".';
       refuse("this folder has no CUE files to load", undefined, next);
@@ -107,25 +103,29 @@ class Loader {
     return first.package;
   }
 
-  /** The files of a package in `folder` and, if it has some, in each parent up to the module's. */
+  /** The files in `folder` and in each parent up to the module's. None unless `folder` has some of the package. */
   #withParents(folder: string, name: string): PackageFile[] {
-    const inFolder = (path: string) => this.#filesOf(path, name, false);
+    const inFolder = (path: string) => filesIn(path, this.#reader, this.#tags, false);
     const files = inFolder(folder);
-    for (let path = folder; files.length > 0 && this.#module && path !== this.#module.folder;) {
+    if (!files.some((file) => packageOf(file) === name)) return [];
+    for (let path = folder; this.#module && path !== this.#module.folder;) {
       path = dirname(path);
       files.unshift(...inFolder(path));
     }
     return files;
   }
 
-  #filesOf(folder: string, name: string, isDependency: boolean): PackageFile[] {
-    return filesIn(folder, this.#reader, this.#tags, isDependency).filter((file) => file.package === name);
-  }
-
-  #build(id: string, found: readonly PackageFile[]): LoadedPackage {
+  #build(id: string, name: string, found: readonly PackageFile[]): LoadedPackage {
     const embedder = new Embedder(this.#reader, this.#module !== undefined);
     const skipped: string[] = [];
-    const files = found.map(({ path, source }) => {
+    for (const file of found) {
+      const problem = omission(file, name, this.#loading.length === 0 && dirname(file.path) === this.#root);
+      if (!problem) continue;
+      this.#problems.push(problem);
+      skipped.push(file.source.text);
+    }
+    const members = found.filter((file) => packageOf(file) === name);
+    const files = members.map(({ path, source }) => {
       this.#reader.record(source.name, source.text);
       const parsed = parse(source);
       skipped.push(...parsed.skipped);
@@ -167,7 +167,7 @@ class Loader {
         "Move what they share into a package of its own.",
       );
     }
-    const imported = this.#packages.get(id) ?? this.#build(id, this.#find(target, spec));
+    const imported = this.#packages.get(id) ?? this.#build(id, name, this.#find(target, spec));
     if (imported.skipped.length === 0) this.#imports.set(spec, imported);
   }
 
@@ -184,7 +184,9 @@ class Loader {
     const folders = module
       ? ["gen", "pkg", "usr"].map((kind) => join(module.folder, "cue.mod", kind, path))
       : [];
-    const files = folders.flatMap((folder) => this.#filesOf(folder, name, true));
+    const files = folders
+      .flatMap((folder) => filesIn(folder, this.#reader, this.#tags, true))
+      .filter((file) => file.package === name);
     if (files.length > 0) return files;
 
     if (!/^[^/]*\./.test(path)) refuse(`the standard library has no package ${path}`, spec);

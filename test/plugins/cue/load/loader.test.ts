@@ -25,11 +25,16 @@ const LOADS = {
       ...main("a: top"),
       "top.cue": "package a\ntop: 1",
       "other.cue": "package other\no: 1",
-      "r/_b.cue": "package a\nb: 1",
-      "r/.c.cue": "package a\nc: 1",
-      "r/d_test.cue": "package a\nd: 1",
-      "r/e_tool.cue": "package a\ne: 1",
-      "r/f.cue": "f: 1",
+      "other_test.cue": "package other\no: 2",
+      "alone.cue": "package _\no: 3",
+      "r/_b.cue": "@ignore()\npackage a\nb: 1",
+      "r/.#main.cue": "someone@somewhere.123",
+      "r/._main.cue": Buffer.of(0, 5, 22, 7, 255),
+      "r/main.cue~": "package a\nc: 1",
+      "r/d_test.cue": "@if(test)\npackage a\nd: 1",
+      "r/e_tool.cue": "package a\ncommand: hello: {}",
+      "r/ee_tool.cue": 'package a\nimport "tool/cli"\n#Say: cli.Print',
+      "r/f.cue": "@ignore()\nf: 1",
       "r/g.cue": "@ignore()\npackage z\ng: 1",
       "r/sub/h.cue": "package a\nh: 1",
     },
@@ -52,6 +57,8 @@ const LOADS = {
       "cue.mod/pkg/y.com/p/a.cue": "package p\na: 1",
       "cue.mod/usr/y.com/p/a.cue": "package p\nb: a",
       "cue.mod/gen/y.com/p/a.cue": "@if(!q)\npackage p\nc: 1",
+      "cue.mod/pkg/y.com/p/a_test.cue": "package p\nd: 1",
+      "cue.mod/pkg/y.com/p/data.cue": "e: 1",
       "cue.mod/pkg/y.com/up.cue": "package p\nup: 1",
     },
   ],
@@ -131,6 +138,40 @@ describeWith(["cue"], "against cue", () => {
     const { ours, theirs } = both(...REFUSALS[message]);
     expect(diagnosticsOf(ours).map(brief).join("\n")).toContain(message);
     expect(theirs.status).toBe(1);
+  });
+});
+
+describe("a file that cue would drop without a word", () => {
+  const spec = (files) =>
+    open(undefined, {
+      files: { ...main('import "example.com/m/lib"\nx: lib'), "lib/lib.cue": "package lib", ...files },
+      root: "r",
+    });
+
+  test.each([
+    ["r/db.cue", "db: 1", "db.cue is left out of the package a, since it has no package clause"],
+    ["r/db.cue", "", "db.cue is left out of the package a, since it has no package clause"],
+    ["r/db.cue", "package _\ndb: 1", 'db.cue is left out of the package a, since it says "package _"'],
+    ["r/_db.cue", "package a", "_db.cue is left out of the package a, since its name starts with _"],
+    ["r/.db.cue", "package z", ".db.cue is left out of the package a, since its name starts with a dot"],
+    ["r/load_test.cue", "package a", "load_test.cue is left out of the package a, since its name ends in"],
+    ["r/ci_tool.cue", "package a\nci: 1", "ci_tool.cue is left out of the package a, since its name ends in"],
+    ["r/DB.CUE", "package a", "DB.CUE is left out of the package a, since its name does not end in .cue"],
+    ["top.cue", "db: 1", "../top.cue is left out of the package a, since it has no package clause"],
+    ["_top.cue", "package a", "../_top.cue is left out of the package a, since its name starts with _"],
+    ["lib/db.cue", "db: 1", "../lib/db.cue is left out of the package lib, since it has no package clause"],
+  ])("is refused: %s with %j", (name, text, summary) => {
+    expect(diagnosticsOf(() => spec({ [name]: text }).begin([]))).toContainEqual(
+      expect.objectContaining({
+        summary: expect.stringContaining(summary),
+        next: expect.stringContaining("@ignore()"),
+      }),
+    );
+  });
+
+  test("stops the commands that need only the settings if it may hold some", () => {
+    expect(spec({ "r/db.cue": "db: 1" }).settings().state.path).toBe("pravo.state");
+    expect(() => spec({ "r/s.cue": '$settings: state: path: "s"' }).settings()).toThrow("s.cue is left out");
   });
 });
 
