@@ -20,16 +20,18 @@ type Span = readonly [start: number, end: number];
 /** All that a provider declares. */
 export type Description = Traits & ByMode<TypeSchema>;
 
-/** A line of JSON that says where each type lies, then each type compressed by itself. */
+/** A line of JSON that says where each type lies, then each type compressed by itself. The order is fixed. */
 export function pack(description: Description): Buffer {
   const chunks: Buffer[] = [];
   let end = 0;
   const place = (mode: Mode) =>
-    description[mode].map(([type, schema]) => {
-      const chunk = deflateRawSync(JSON.stringify(schema));
-      chunks.push(chunk);
-      return [type, [end, (end += chunk.length)]];
-    });
+    description[mode]
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([type, schema]) => {
+        const chunk = deflateRawSync(JSON.stringify(schema));
+        chunks.push(chunk);
+        return [type, [end, (end += chunk.length)]];
+      });
   const index = JSON.stringify({ ...description, resource: place("resource"), data: place("data") });
   return Buffer.concat([Buffer.from(`${index}\n`), ...chunks]);
 }

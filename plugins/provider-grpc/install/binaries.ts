@@ -4,7 +4,6 @@ import { PravoError } from "../../../kernel/index.ts";
 import type { GrpcOptions } from "../index.ts";
 import { differs, type Build } from "./build.ts";
 import { Cache, type Folder } from "./cache.ts";
-import type { Digests } from "./lock.ts";
 import { parseSource } from "./mirror.ts";
 import type { InstallRequest } from "./offers.ts";
 
@@ -23,7 +22,7 @@ export class Binaries {
 
   /** The hash of a build's files, also where only its archive is pinned. */
   async hashOf(build: Build): Promise<string> {
-    return (await this.#knownHash(build)) ?? (await this.#locate(build)).hash;
+    return (await this.cache.hashOfFiles(build)) ?? (await this.#locate(build)).hash;
   }
 
   /** The program to run, from a folder that has just been checked against the build's hash. */
@@ -41,12 +40,8 @@ export class Binaries {
     return program;
   }
 
-  async #knownHash({ hash, archive }: Digests): Promise<string | undefined> {
-    return hash ?? (archive && (await this.cache.read("archives", archive))?.toString());
-  }
-
   async #locate(build: Build): Promise<Folder> {
-    const hash = await this.#knownHash(build);
+    const hash = await this.cache.hashOfFiles(build);
     const last = hash === undefined ? undefined : await this.cache.recall(build, hash);
     if (last && last.hash === hash) return last;
 

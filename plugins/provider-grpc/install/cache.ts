@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, type FileHandle } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import { messageOf, PravoError, sha256 } from "../../../kernel/index.ts";
-import { hashFile, ifPresent, scratchName, writeAtomically } from "./files.ts";
+import { hashFile, hashListing, ifPresent, scratchName, writeAtomically } from "./files.ts";
+import type { Digests } from "./lock.ts";
 
 const CHECKSUM_LENGTH = 64;
 const SCRATCH = /^provider\.[\da-f-]{36}\.tmp$/;
@@ -10,7 +10,7 @@ const SCRATCH = /^provider\.[\da-f-]{36}\.tmp$/;
 const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
 
 /** Each kind of note is a folder of files, named by the hash of their keys. */
-type Kind = "archives" | "hashes" | "locations" | "schemas";
+type Kind = "archives" | "environments" | "hashes" | "locations" | "schemas";
 
 /** A package's files, and their `h1:` hash. */
 export interface Folder {
@@ -61,6 +61,12 @@ export class Cache {
     return { path, hash };
   }
 
+  /** The hash of the files that these digests stand for, as far as the archives unpacked so far tell. */
+  async hashOfFiles({ hash, archive }: Digests): Promise<string | undefined> {
+    const digest = hash ?? archive;
+    return digest && ((await this.read("archives", digest))?.toString() ?? hash);
+  }
+
   /** Notes where a release was found. A place in the cache is noted as relative, so that the cache can move. */
   remember(release: Named, { path, hash }: Folder): Promise<void> {
     const place = path === this.pathOf(hash) ? relative(this.#home, path) : path;
@@ -87,14 +93,17 @@ export class Cache {
   }
 
   /** Gives the hash of the files that `fill` writes. They appear whole if it is `wanted`, or else not at all. */
-  async add(fill: (folder: string) => Promise<void>, wanted: (hash: string) => boolean): Promise<string> {
+  async add(
+    fill: (folder: string) => Promise<void>,
+    wanted: (hash: string) => Promise<boolean>,
+  ): Promise<string> {
     const scratch = await this.#scratch();
     await this.#writing(() => mkdir(scratch, { mode: 0o700 }));
     try {
       await fill(scratch);
       const files = await filesIn(scratch);
       const hash = await hashFiles(scratch, files);
-      if (!wanted(hash)) return hash;
+      if (!(await wanted(hash))) return hash;
       await this.write("hashes", JSON.stringify(files), Buffer.from(hash));
       await this.#writing(() => this.#moveIn(scratch, hash));
       return hash;
@@ -150,7 +159,7 @@ async function filesIn(folder: string): Promise<{ name: string; identity: string
 }
 
 async function hashFiles(folder: string, files: readonly { name: string }[]): Promise<string> {
-  const listing = createHash("sha256");
-  for (const { name } of files) listing.update(`${await hashFile(join(folder, name))}  ${name}\n`);
-  return `h1:${listing.digest("base64")}`;
+  const sums: [Buffer, string][] = [];
+  for (const { name } of files) sums.push([Buffer.from(name), await hashFile(join(folder, name))]);
+  return hashListing(sums);
 }

@@ -23,6 +23,14 @@ export async function hashFile(file: string | FileHandle): Promise<string> {
   }
 }
 
+/** Terraform's `h1:` hash, from the name and the SHA-256 of each entry. */
+export function hashListing(entries: readonly (readonly [name: Buffer, sum: string])[]): string {
+  const listing = createHash("sha256");
+  for (const [name, sum] of entries.toSorted(([a], [b]) => a.compare(b)))
+    listing.update(`${sum}  `).update(name).update("\n");
+  return `h1:${listing.digest("base64")}`;
+}
+
 /** Undefined where the file or folder that `reading` looks for is not there. */
 export async function ifPresent<T>(reading: Promise<T>): Promise<T | undefined> {
   try {

@@ -9,7 +9,13 @@ import { PLATFORM } from "./mirror.ts";
 import type { Offer, Remote } from "./offers.ts";
 
 /** Its files are at `path` only if it is the build that was asked for. */
-type Obtained = Folder & Digests & { readonly offer: Offer };
+type Found = Folder &
+  Digests & {
+    /** The `h1:` hash of its archive's entries, where one was expected that is not that of its files. */
+    readonly entries?: string;
+  };
+
+type Obtained = Found & { readonly offer: Offer };
 
 /** Makes usable the first offer that is this build, and remembers where it is for runs with no mirror. */
 export async function obtain(build: Build, offers: readonly Offer[], binaries: Binaries): Promise<Obtained> {
@@ -26,7 +32,8 @@ export async function obtain(build: Build, offers: readonly Offer[], binaries: B
   for (const offer of checkable) {
     const found = await take(build, offer, binaries);
     if (fits(build, found)) {
-      if (found.archive) await cache.write("archives", found.archive, Buffer.from(found.hash));
+      for (const digest of [found.archive, found.entries])
+        if (digest) await cache.write("archives", digest, Buffer.from(found.hash));
       await cache.remember(build, found);
       return { ...found, offer };
     }
@@ -36,16 +43,17 @@ export async function obtain(build: Build, offers: readonly Offer[], binaries: B
 }
 
 /** The files decide where they are pinned, since a mirror may have packed them anew. */
-function fits(pinned: Digests, found: Digests): boolean {
-  return pinned.hash ? pinned.hash === found.hash : !pinned.archive || pinned.archive === found.archive;
+function fits(pinned: Digests, found: Found): boolean {
+  if (pinned.hash) return pinned.hash === found.hash || pinned.hash === found.entries;
+  return !pinned.archive || pinned.archive === found.archive;
 }
 
-async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Folder & Digests> {
+async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Found> {
   const { cache, installing } = binaries;
 
   /** Another root may have unpacked it already. */
   async function cached({ hash, archive }: Digests) {
-    const known = archive ? (await cache.read("archives", archive))?.toString() : hash;
+    const known = await cache.hashOfFiles(archive ? { archive } : { hash });
     const folder = known === undefined ? undefined : await ifPresent(cache.hash(cache.pathOf(known)));
     const found = folder?.hash === known && folder && { ...folder, archive };
     return found && fits(build, found) ? found : undefined;
@@ -54,21 +62,23 @@ async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Fol
   async function unpack(file: FileHandle, promised: Digests = {}) {
     const archive = `zh:${await hashFile(file)}`;
     expectPromised(offer, promised.archive, archive);
-    const known = await cached({ archive });
-    if (known) {
-      expectPromised(offer, promised.hash, known.hash);
-      return known;
+    const { hashEntries, unzip } = await import("./unzip.ts");
+    let entries: string | undefined;
+
+    async function checked(hash: string): Promise<Found> {
+      if ([promised.hash, build.hash].some((expected) => expected && expected !== hash))
+        entries ??= await hashEntries(file);
+      if (promised.hash !== entries) expectPromised(offer, promised.hash, hash);
+      return { path: cache.pathOf(hash), hash, archive, entries };
     }
 
-    const { unzip } = await import("./unzip.ts");
+    const known = await cached({ archive });
+    if (known) return checked(known.hash);
     const hash = await cache.add(
       (folder) => unzip(file, offer.place, folder, installing?.signal),
-      (hash) => {
-        expectPromised(offer, promised.hash, hash);
-        return fits(build, { hash, archive });
-      },
+      async (hash) => fits(build, await checked(hash)),
     );
-    return { path: cache.pathOf(hash), hash, archive };
+    return checked(hash);
   }
 
   async function download(remote: Remote, file: FileHandle) {

@@ -5,7 +5,7 @@ import {
   type ProviderRequest,
   type ProviderRequirement,
 } from "../../../kernel/index.ts";
-import { Catalogue, pack } from "../catalogue.ts";
+import { Catalogue } from "../catalogue.ts";
 import type { GrpcOptions } from "../index.ts";
 import type { Launch } from "../wire/process.ts";
 import { Binaries } from "./binaries.ts";
@@ -14,6 +14,7 @@ import { acceptor } from "./constraints.ts";
 import { explainFileError } from "./files.ts";
 import { LOCK_FILE, readLock, type Pin } from "./lock.ts";
 import { PLATFORM } from "./mirror.ts";
+import { packedSchemas } from "./schemas.ts";
 
 /** The pinned providers. This is on the path of every plan, and never uses the network. */
 export async function open({ root, requirements }: ProviderRequest, options: GrpcOptions) {
@@ -46,7 +47,7 @@ export function pinned(wanted: ProviderRequirement, pin: Pin | undefined, next: 
 
 export async function packageOf(build: Build, home: string, binaries: Binaries): Promise<ProviderPackage> {
   const { source, version } = build;
-  const { cache, env } = binaries;
+  const { env } = binaries;
   const launchIn = async (root: string): Promise<Launch> => ({
     source,
     root,
@@ -54,14 +55,7 @@ export async function packageOf(build: Build, home: string, binaries: Binaries):
     executable: await binaries.executable(build),
   });
 
-  const hash = await binaries.hashOf(build);
-  let packed = await cache.read("schemas", hash);
-  if (!packed) {
-    const launch = await launchIn(home);
-    packed = pack(await (await import("../wire/describe.ts")).describe(launch));
-    await cache.write("schemas", hash, packed);
-  }
-  const schemas = new Catalogue(source, packed);
+  const schemas = new Catalogue(source, await packedSchemas(build, binaries, () => launchIn(home)));
   return {
     source,
     version,

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { constants, createWriteStream } from "node:fs";
 import { mkdir, type FileHandle } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -5,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import yauzl from "yauzl";
 import { messageOf, PravoError } from "../../../kernel/index.ts";
+import { hashListing } from "./files.ts";
 
 const GIGABYTE = 1024 ** 3;
 const MOST_GIGABYTES = 8;
@@ -42,6 +44,20 @@ export async function unzip(
   }
 }
 
+/** The `h1:` hash that Terraform gives an archive. Unlike that of its files, it counts entries for folders. */
+export async function hashEntries(archive: FileHandle): Promise<string> {
+  const zip = await yauzl.fromFdPromise(archive.fd);
+  const sums: [Buffer, string][] = [];
+  for await (const entry of zip.eachEntry()) {
+    const sum = createHash("sha256");
+    if (!isFolder(entry)) await pipeline(await zip.openReadStreamPromise(entry), sum);
+    sums.push([entry.fileNameRaw, sum.digest("hex")]);
+  }
+  return hashListing(sums);
+}
+
+const isFolder = ({ fileName }: yauzl.Entry) => fileName.endsWith("/");
+
 /** Looks at every entry before any is written. */
 async function filesOf(zip: yauzl.ZipFile): Promise<yauzl.Entry[]> {
   if (zip.entryCount > MOST_ENTRIES) throw new Error(`it holds more than ${MOST_ENTRIES} entries`);
@@ -54,7 +70,9 @@ async function filesOf(zip: yauzl.ZipFile): Promise<yauzl.Entry[]> {
     if (((externalFileAttributes >>> 16) & constants.S_IFMT) === constants.S_IFLNK)
       throw new Error(`${fileName} is a symbolic link`);
     if (files.has(fileName)) throw new Error(`it holds ${fileName} twice`);
-    if (!fileName.endsWith("/")) files.set(fileName, entry);
+    // Such a name could pass for several entries in a hash.
+    if (fileName.includes("\n")) throw new Error("a name in it holds a line break");
+    if (!isFolder(entry)) files.set(fileName, entry);
   }
   return [...files.values()];
 }

@@ -26,10 +26,12 @@ export const realProgram = () =>
 export const wrapper = (version: string) =>
   `#!/bin/sh\n# ${version}\necho >> starts\nexec '${realProgram()}'\n`;
 
+/** A name that ends in a slash makes an entry for a folder. */
 export function zipOf(files: Record<string, string | Buffer>, mode = 0o100755) {
   const zip = new yazl.ZipFile();
   for (const [name, content] of Object.entries(files))
-    zip.addBuffer(Buffer.from(content), name, { compress: content.length < 1e6, mode });
+    if (name.endsWith("/")) zip.addEmptyDirectory(name);
+    else zip.addBuffer(Buffer.from(content), name, { compress: content.length < 1e6, mode });
   zip.end();
   return buffer(zip.outputStream);
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import * as openpgp from "openpgp";
@@ -5,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { sha256 } from "../../../kernel/index.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
 import { scratchFolders, sourceWith } from "../../support/providers.ts";
-import { describeWith } from "../../support/tools.ts";
+import { describeWith, toolPath } from "../../support/tools.ts";
 import { PROGRAM, source, wrapper, write, zipOf } from "./packages.ts";
 import { halfOf, newKey, redirectTo, registry, sign, site, type Handler } from "./registry-server.ts";
 
@@ -298,5 +299,59 @@ describeWith(["providers"], "a registry", () => {
     test("is held to the hash that it lists", async () => {
       await (await mirrored(() => [H1])).refuses("does not match its published checksum");
     });
+  });
+});
+
+describeWith(["providers", "tofu"], "an archive with entries for folders", () => {
+  const files = { [PROGRAM]: wrapper("1.0.0"), "docs/": "", "docs/a.md": "a", "empty/": "", "b/c.md": "c" };
+
+  /** A network mirror of the archive, with the index that OpenTofu writes for it. */
+  async function mirrored() {
+    const [w, mirror, folder, zip] = [await world(), await site(), scratch(), await zipOf(files)];
+    const [path, name] = [`/registry.opentofu.org/${source}`, `${PROGRAM}_1.0.0_${PLATFORM}.zip`];
+    write(join(folder, path, name), zip);
+    execFileSync(toolPath("tofu"), ["providers", "mirror", folder], { cwd: scratch(), stdio: "pipe" });
+    for (const file of fs.readdirSync(join(folder, path)))
+      mirror.routes.set(`${path}/${file}`, fs.readFileSync(join(folder, path, file)));
+    w.env.PRAVO_PROVIDER_MIRROR = mirror.url;
+    const [listed] = JSON.parse(String(mirror.routes.get(`${path}/1.0.0.json`))).archives[PLATFORM].hashes;
+    const serve = (other: Buffer) => mirror.routes.set(`${path}/${name}`, other);
+    return { ...w, listed, serve, folder, fetches: () => mirror.requests.length };
+  }
+
+  test("matches the mirror's hash, and is pinned by its files", async () => {
+    const { init, pin, listed, env } = await mirrored();
+    expect(await init()).toBe("1.0.0");
+    expect(pin().hashes[PLATFORM]).not.toBe(listed);
+
+    const unpacked = (env.PRAVO_PROVIDER_MIRROR = scratch());
+    for (const [name, content] of Object.entries(files))
+      if (content) write(join(unpacked, "registry.opentofu.org", source, "1.0.0", PLATFORM, name), content);
+    expect(await init({ frozen: true, cacheDir: scratch() })).toBe("1.0.0");
+  });
+
+  test("matches a pin that another platform took from the mirror", async () => {
+    const { init, open, setPin, listed, env, folder, fetches } = await mirrored();
+    setPin({ version: "1.0.0", hashes: { [PLATFORM]: listed } });
+    expect(await init({ frozen: true })).toBe("1.0.0");
+    const before = fetches();
+    expect((await open()).packages[0]?.schemas.types("resource")).toEqual(["null_resource"]);
+    await init({ frozen: true });
+    expect(fetches()).toBe(before);
+
+    env.PRAVO_PROVIDER_MIRROR = folder;
+    expect(await init({ frozen: true, cacheDir: scratch() })).toBe("1.0.0");
+  });
+
+  test("is refused once a file in it differs", async () => {
+    const { refuses, serve, setPin, listed, env, folder } = await mirrored();
+    const other = await zipOf({ ...files, "docs/a.md": "b" });
+    serve(other);
+    await refuses("does not match its published checksum");
+
+    write(join(folder, "registry.opentofu.org", source, `${PROGRAM}_1.0.0_${PLATFORM}.zip`), other);
+    env.PRAVO_PROVIDER_MIRROR = folder;
+    setPin({ version: "1.0.0", hashes: { [PLATFORM]: listed } });
+    await refuses("differs from the one pinned");
   });
 });
