@@ -3,40 +3,52 @@ import { pack } from "../catalogue.ts";
 import type { Launch } from "../wire/process.ts";
 import type { Binaries } from "./binaries.ts";
 import type { Build } from "./build.ts";
+import { parseSource } from "./mirror.ts";
+import { mayRead, namesThatDiffer, outlineOf, type Outline } from "./variables.ts";
 
-/** The variables of pravo, npm, shells and terminals, which come and go and mean nothing to a provider. */
-const INCIDENTAL = /^(PRAVO_|npm_|LC_|TERM|TMUX|(_|SHLVL|OLDPWD|COLUMNS|LINES|(NO|FORCE)_COLOR)$)/;
-const SWITCH = /^(true|false|t|f|yes|no|on|off|0|1)$/i;
+const MOST_ENVIRONMENTS = 32;
 
-/**
- * A schema may depend on the environment: a required setting turns optional once a variable supplies it, and
- * a switch may bring other types. Other values are left out, as tokens and job numbers differ in every run.
- */
-function outlineOf(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env)
-    .flatMap(([name, value]) =>
-      !value || INCIDENTAL.test(name) ? [] : [SWITCH.test(value) ? `${name}=${value}` : name],
-    )
-    .sort();
+/** An environment, and the digest of the schemas that a package has there. Most share one copy. */
+interface Seen {
+  readonly outline: Outline;
+  readonly digest: string;
 }
 
-/** What a build declares in this environment. It is asked once, and again by `init --upgrade`. */
+/** What a build declares in this environment. It is run only if that may be news, or for `init --upgrade`. */
 export async function packedSchemas(
   build: Build,
   binaries: Binaries,
   launch: () => Promise<Launch>,
 ): Promise<Buffer> {
   const { cache, env, installing } = binaries;
-  const key = JSON.stringify([await binaries.hashOf(build), outlineOf(env)]);
-  // Most environments give the same answer, so they share one copy of it.
-  const digest = installing?.upgrade ? undefined : await cache.read("environments", key);
-  const known = digest && (await cache.read("schemas", digest.toString()));
-  if (known) return known;
+  const [hash, outline] = [await binaries.hashOf(build), outlineOf(env)];
 
-  const { describe } = await import("../wire/describe.ts");
-  const packed = pack(await describe(await launch()));
-  const name = sha256(packed);
-  await cache.write("schemas", name, packed);
-  await cache.write("environments", key, Buffer.from(name));
+  async function recall() {
+    const seen = JSON.parse((await cache.read("environments", hash))?.toString() ?? "[]") as Seen[];
+    return seen.map((other) => ({ other, names: namesThatDiffer(outline, other.outline) }));
+  }
+
+  async function remember(digest: string) {
+    const others = (await recall()).filter(({ names }) => names.length > 0).map(({ other }) => other);
+    const seen = [{ outline, digest }, ...others].slice(0, MOST_ENVIRONMENTS);
+    await cache.write("environments", hash, Buffer.from(JSON.stringify(seen)));
+  }
+
+  const [nearest] = installing?.upgrade
+    ? []
+    : (await recall()).sort((a, b) => a.names.length - b.names.length);
+  const known = nearest && (await cache.read("schemas", nearest.other.digest));
+  if (known && nearest.names.length === 0) return known;
+
+  const launching = await launch();
+  if (known && !(await mayRead(launching.executable, parseSource(build.source).type, nearest.names))) {
+    await remember(nearest.other.digest);
+    return known;
+  }
+
+  const packed = pack(await (await import("../wire/describe.ts")).describe(launching));
+  const digest = sha256(packed);
+  await cache.write("schemas", digest, packed);
+  await remember(digest);
   return packed;
 }

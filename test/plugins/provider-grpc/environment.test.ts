@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
+import { mayRead } from "../../../plugins/provider-grpc/install/variables.ts";
 import { scratchFolders, sourceWith } from "../../support/providers.ts";
 import { describeWith, toolPath } from "../../support/tools.ts";
 import { filesUnder, PROGRAM, realProgram, source, write } from "./packages.ts";
@@ -58,4 +59,24 @@ describeWith(["providers"], "a schema", () => {
     await init(true);
     expect(await firstType()).toBe("null_resource");
   });
+});
+
+describeWith(["providers"], "a real provider", () => {
+  test.each([
+    ["HTTPS_PROXY", true],
+    ["NULL_MADE_OF_PARTS", true],
+    ["TF_VAR_made_of_parts", true],
+    ["DEPLOY_JOB_NUMBER", false],
+  ])("may read %s: %s", async (name, expected) => {
+    expect(await mayRead(realProgram(), "null", ["UNRELATED_NAME", name])).toBe(expected);
+  });
+});
+
+test("a name is found where it spans two reads of a program", async () => {
+  const program = write(
+    join(scratch(), PROGRAM),
+    `${"TF_PLUGIN_MAGIC_COOKIE".padEnd(2 ** 20 - 3)}SERVER_URL`,
+  );
+  expect(await mayRead(program, "null", ["SERVER_URL"])).toBe(true);
+  expect(await mayRead(program, "null", ["SERVER_KEY"])).toBe(false);
 });
