@@ -68,6 +68,7 @@ export type { StoredPlan } from "./plans/stored.ts";
 export { prepareToStore, storePlan, type StoreOptions } from "./plans/storing.ts";
 export { planSummaryDocument, type PlanSummaryDocument, type StoredPlanDocument } from "./plans/summary.ts";
 
+export { acceptDrift, type Acceptance } from "./operations/accepting.ts";
 export { adopt } from "./operations/adoption.ts";
 export { examinePlan, type Examined } from "./operations/examine.ts";
 export { historiesOf, historyDocument, readHistory, readLog } from "./operations/history.ts";

@@ -1,5 +1,10 @@
 import {
   count,
+  driftedAttributes,
+  listSome,
+  shellWord,
+  type Acceptance,
+  type Address,
   type DriftDocument,
   type DriftedResource,
   type Reveal,
@@ -12,7 +17,7 @@ export function driftLines(report: DriftDocument, stats: Stats, reveal: Reveal):
   return [
     driftConclusion(report, stats),
     ...report.drifted.flatMap((resource) => driftedLines(resource, reveal)),
-    ...unreadNote(stats),
+    ...closingNotes(report, stats),
   ];
 }
 
@@ -26,16 +31,45 @@ export function driftConclusion({ drifted, pending_changes: pending }: DriftDocu
 }
 
 export function driftedLines(
-  { addr, action, reasons, attributes = [] }: DriftedResource,
+  { addr, action, reasons, attributes = [], left_as_is: left }: DriftedResource,
   reveal: Reveal,
 ): Line[] {
   return [
     `  ${addr}: ${action === "none" ? "no change planned" : action}`,
     ...reasons.map((reason) => `    - ${reason}`),
     ...driftedAttributeLines(attributes, reveal),
+    ...(left
+      ? [
+          `    An apply would leave ${listSome(left)} as it is. Put it back, or keep it with: pravo drift accept ${shellWord(addr)}`,
+        ]
+      : []),
   ];
 }
 
-export function unreadNote({ notRead }: Stats): string[] {
-  return notRead > 0 ? [`Past their refresh age and not read: ${notRead}.`] : [];
+export function closingNotes({ being_changed: changing }: DriftDocument, { notRead }: Stats): string[] {
+  return [
+    ...(changing ? [`Being changed by a running apply, and so not judged: ${listSome(changing)}.`] : []),
+    ...(notRead > 0 ? [`Past their refresh age and not read: ${notRead}.`] : []),
+  ];
+}
+
+export function acceptanceLines(
+  asked: readonly Address[],
+  { txn, accepted, pending }: Acceptance,
+  reveal: Reveal,
+): Line[] {
+  const calm = asked.filter((address) => !accepted.some((drift) => drift.address === address));
+  return [
+    ...accepted.flatMap((drift) => [
+      `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
+      ...driftedAttributeLines(driftedAttributes(drift, reveal), reveal),
+    ]),
+    ...(calm.length > 0 ? [`No drift to accept in ${listSome(calm)}.`] : []),
+    ...(txn
+      ? [toned("green", `Accepted the drift of ${count(accepted.length, "resource")}. [txn ${txn}]`)]
+      : []),
+    ...(pending.length > 0
+      ? [`The spec asks for something else, so the next apply changes ${listSome(pending)}.`]
+      : []),
+  ];
 }

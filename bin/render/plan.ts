@@ -3,6 +3,7 @@ import {
   diff,
   driftedAttributes,
   forgets,
+  formatPath,
   fromPlanned,
   listSome,
   shown,
@@ -118,6 +119,7 @@ export function driftNotes({ drift, changes }: Plan, reveal: Reveal): Line[] {
     if (action === "create") then = "; it will be created again";
     if (action === "record" || action === "retire" || action === "move")
       then = entry.gone ? "; its record will be removed" : "; the next apply records that";
+    if (entry.lingering) then = `; this plan leaves ${listSome(entry.lingering.map(formatPath))} as it is`;
     return [
       toned("yellow", `${entry.address}: ${what}${then}`),
       ...driftedAttributeLines(driftedAttributes(entry, reveal), reveal),

@@ -63,6 +63,9 @@ export class Progress {
         );
         break;
       }
+      case "affected":
+        this.out.print([`${event.address}: ${event.summary}`]);
+        break;
       case "failed":
         this.#end(event.address, toned("red", `${event.address}: ${WORDS[event.operation].noun} failed`));
         break;

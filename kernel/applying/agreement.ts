@@ -2,10 +2,14 @@ import { formatPath, type Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
-import { valueAt } from "../model/value.ts";
+import type { Block } from "../model/schema.ts";
+import { attributeOf, isComputedOnly } from "../model/types.ts";
+import { equal, valueAt, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Declaration } from "../planning/declaration.ts";
-import type { Proposal } from "../ports/provider.ts";
+import { differences, isAlike, wholePaths } from "../planning/differences.ts";
+import { withParts } from "../planning/merging.ts";
+import type { Proposal, RemoteObject } from "../ports/provider.ts";
 
 // Apply does what was shown, or nothing. These checks come before each provider call that changes anything.
 
@@ -28,7 +32,17 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
   }
 }
 
-export function requireSameProposal(change: Declared, { action, after }: Proposal): void {
+/** What the plan showed, with `current`'s values where the object has moved on and the plan left it alone. */
+export function expectedOf(change: Declared, schema: Block, current: RemoteObject | null): Attributes {
+  const shown = fromPlanned(change.after).value;
+  if (!current || !("prior" in change)) return shown;
+  const { attributes } = change.prior;
+  const moved = wholePaths(schema, differences(schema, attributes, current.attributes, []));
+  const leftAlone = moved.filter((path) => equal(valueAt(shown, path), valueAt(attributes, path)));
+  return withParts(shown, current.attributes, leftAlone);
+}
+
+export function requireSameProposal(change: Declared, shown: Attributes, { action, after }: Proposal): void {
   const allowed = change.action === "update" ? ["update", "none"] : ["create"];
   if (!allowed.includes(action)) {
     throw departed(
@@ -36,9 +50,19 @@ export function requireSameProposal(change: Declared, { action, after }: Proposa
       `its provider now plans to ${action} it, where the plan showed "${change.action}"`,
     );
   }
-  const path = change.provisional ? undefined : departure(fromPlanned(change.after).value, after);
+  const path = change.provisional ? undefined : departure(shown, after);
   if (path)
     throw departed(change.address, `its provider now plans another ${formatPath(path)} than the plan showed`);
+}
+
+/** False if the provider returned something else than it planned, in an attribute that a spec can set. */
+export function cameOutAsPlanned(schema: Block, { after }: Proposal, { attributes }: RemoteObject): boolean {
+  return Object.entries(after ?? {}).every(
+    ([name, planned]) =>
+      isComputedOnly(attributeOf(schema, name)) ||
+      !departure(planned, attributes[name]) ||
+      isAlike(planned, attributes[name] ?? null, attributeOf(schema, name)?.type),
+  );
 }
 
 export function departed(address: Address, summary: string): PravoError {

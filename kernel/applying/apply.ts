@@ -53,7 +53,7 @@ export async function applyPlan(
   await requireWriter(workspace);
   const { saved, steps, remaining } = await scopeOf(workspace, given, options);
   const { plan } = saved;
-  if (steps.length === 0 && plan.outputs.length === 0) {
+  if (steps.length === 0 && plan.outputs.length === 0 && !plan.owesReads) {
     await (await workspace.state()).refreshIndex();
     return { applied: tally([]), left: [...remaining.values()].filter(mutates).length };
   }
@@ -72,16 +72,18 @@ export async function applyPlan(
     for (const warning of warnings) workspace.warn(warning);
     enforce({ warnings, denials: [...denials, ...lacking] });
 
-    await saved.advance((progress) => ({ ...progress, txns: [...progress.txns, transaction.id] }));
-    const approvers = approvals.approvers.length > 0 ? approvals.approvers : undefined;
-    await transaction.begin(
-      [...exclusive, ...plan.outputs.map(({ address }) => address)],
-      undefined,
-      approvers,
-    );
+    const begin = async () => {
+      await saved.advance((progress) => ({ ...progress, txns: [...progress.txns, transaction.id] }));
+      const approvers = approvals.approvers.length > 0 ? approvals.approvers : undefined;
+      await transaction.begin(
+        [...exclusive, ...plan.outputs.map(({ address }) => address)],
+        undefined,
+        approvers,
+      );
+    };
     const claimed = new Set(steps.map(({ address }) => address));
     const runnable = work.steps.filter(({ address }) => claimed.has(address));
-    return runSteps(workspace, saved, transaction, gate, work.judgement, runnable);
+    return runSteps(workspace, saved, transaction, gate, work.judgement, runnable, begin);
   });
 
   // A reservation that cannot be released ends by itself.

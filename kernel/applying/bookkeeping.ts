@@ -1,74 +1,127 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { digestOf } from "../model/digest.ts";
-import { interrupt, withDeposed, type Resource } from "../model/record.ts";
-import type { Plan } from "../plans/plan.ts";
-import type { Transaction } from "../state/transaction.ts";
+import { interrupt, objectOf, withDeposed, type Resource } from "../model/record.ts";
+import { distinctPaths } from "../model/sensitivity.ts";
+import { merge, withParts } from "../planning/merging.ts";
+import type { RemoteObject } from "../ports/provider.ts";
+import { findingOf } from "../state/marks.ts";
 import type { Calls } from "./calls.ts";
+import type { Site } from "./site.ts";
 
 /** The writes of a plan that call no provider, and what the records tell of how far a change has come. */
 export class Bookkeeping {
   constructor(
-    private readonly transaction: Transaction,
-    private readonly plan: Plan,
+    private readonly site: Site,
     private readonly calls: Calls,
   ) {}
 
   /** This run or an earlier one of the plan has changed the record. Anyone else's change would be a conflict. */
   isBegun(change: Change): boolean {
-    const { stamp, changed } = this.transaction.record(change.address);
-    if (change.from !== undefined || stamp !== this.plan.basis[change.address]?.stamp) return true;
+    const { stamp, changed } = this.site.transaction.record(change.address);
+    if (change.from !== undefined || stamp !== this.site.plan.basis[change.address]?.stamp) return true;
     // An import that is replaced starts without a stamp, and has none again half-way.
     return change.import !== undefined && "prior" in change && changed?.txn !== change.lastApplied?.txn;
   }
 
   /** What the plan saw, unless the change has begun. */
   priorOf(change: Change): Resource | null {
-    if (this.isBegun(change)) return this.transaction.record(change.address).resource;
-    return "prior" in change ? change.prior : null;
+    if (this.isBegun(change)) return this.site.transaction.resource(change.address);
+    return "prior" in change ? this.broughtForward(change, change.prior) : null;
+  }
+
+  /** An object as the plan has it, with the side effects that its record has gained since. */
+  broughtForward({ address, affected }: Change, planned: Resource): Resource {
+    const { site } = this;
+    const home = site.homeOf(address);
+    const [{ resource: recorded }, current] = [
+      site.transaction.record(home),
+      site.transaction.resource(home),
+    ];
+    if (!recorded || !current || current === recorded || current.schemaVersion !== planned.schemaVersion)
+      return planned;
+    const before = { ...recorded.attributes, ...affected };
+    return {
+      ...planned,
+      attributes: merge(site.schemaOf(planned), planned.attributes, before, current.attributes),
+      sensitive: distinctPaths([
+        ...planned.sensitive,
+        ...(site.transaction.margins.effectsOn(home)?.sensitive ?? []),
+      ]),
+    };
   }
 
   deposedAt(address: Address): readonly Resource[] {
-    return this.transaction.record(address).resource?.deposed ?? [];
+    return this.site.transaction.record(address).resource?.deposed ?? [];
   }
 
   /** Does nothing if the record has moved already. */
   async move(change: Change, from: Address): Promise<void> {
-    const recorded = this.transaction.record(from).resource;
+    const { transaction } = this.site;
+    const recorded = transaction.resource(from);
     if (!recorded) return;
-    const resource = arriving(change, recorded);
+    const resource = this.#arriving(change, recorded);
+    const drifted =
+      change.action === "update" && change.lingering
+        ? objectOf(change.prior)
+        : this.#drifted(change, resource);
     await this.calls.announce(change.address, "move", async () => {
-      await this.transaction.move(from, change.address, resource && withDeposed(resource, recorded.deposed));
+      await transaction.move(
+        from,
+        change.address,
+        resource && withDeposed(resource, recorded.deposed),
+        drifted,
+      );
       return resource;
     });
   }
 
   adopt(address: Address, resource: Resource, imported: string | undefined): Promise<void> {
     return this.calls.announce(address, "import", async () => {
-      await this.transaction.restate(address, { resource, outcome: "imported", imported });
+      await this.site.transaction.restate(address, { resource, outcome: "imported", imported });
       return resource;
     });
   }
 
-  async catchUp(address: Address, wanted: Resource | null): Promise<void> {
-    const { transaction } = this;
+  async catchUp(change: Change, wanted: Resource | null): Promise<void> {
+    const { address } = change;
+    const { transaction } = this.site;
     const record = transaction.record(address);
-    const next = wanted && withDeposed(wanted, this.deposedAt(address));
+    const next = wanted && withDeposed(this.broughtForward(change, wanted), this.deposedAt(address));
+    const drifted = this.#drifted(change, next);
     const substance = (resource: Resource | null) =>
       digestOf(resource && [resource.attributes, resource.edges, resource.preventDestroy]);
-    if (substance(next) === substance(record.resource) && !transaction.snapshot.marks.has(address)) {
-      // Its stamp stays, so that no pending plan turns stale.
-      await transaction.amend({ ...interrupt(record), resource: next }, "record refreshed");
+    const endsMark = !drifted && findingOf(transaction.margins.markOn(address)) !== null;
+    if (substance(next) === substance(transaction.resource(address)) && !endsMark) {
+      // Its stamp stays, so that no pending plan turns stale, and so do the side effects under that stamp.
+      const resource = next && { ...next, attributes: (record.resource ?? next).attributes };
+      await transaction.amend({ ...interrupt(record), resource }, "record refreshed");
     } else {
-      await transaction.restate(address, { resource: next, outcome: next ? "record updated" : "found gone" });
+      await transaction.restate(address, {
+        resource: next,
+        drifted,
+        outcome: next ? "record updated" : "found gone",
+      });
     }
   }
-}
 
-/** What a moved record holds on arrival. It has no hash while its change has more to do. */
-function arriving(change: Change, recorded: Resource): Resource | null {
-  if (change.action === "move") return change.next;
-  if ("prior" in change) return { ...change.prior, hash: null };
-  // The object is gone, and its record is kept only for the deposed ones.
-  return recorded.deposed ? { ...recorded, hash: null, tainted: undefined } : null;
+  /** The real object, if the plan leaves a drift of it out of `resource`. */
+  #drifted({ address }: Change, resource: Resource | null): RemoteObject | undefined {
+    const { plan, transaction } = this.site;
+    if (!resource || !plan.real || !Object.hasOwn(plan.real, address)) return undefined;
+    // The mark has the side effects since the plan was made.
+    const marked = transaction.margins.markOn(this.site.homeOf(address))?.found;
+    return marked ?? { ...objectOf(resource), attributes: plan.real[address]?.value ?? resource.attributes };
+  }
+
+  /** What a moved record holds on arrival. It has no hash while its change has more to do. */
+  #arriving(change: Change, recorded: Resource): Resource | null {
+    if (change.action === "move") return this.broughtForward(change, change.next);
+    // The object is gone, and its record is kept only for the deposed ones.
+    if (!("prior" in change))
+      return recorded.deposed ? { ...recorded, hash: null, tainted: undefined } : null;
+    const prior = this.broughtForward(change, change.prior);
+    const lingering = change.action === "update" ? (change.lingering ?? []) : [];
+    return { ...prior, attributes: withParts(prior.attributes, recorded.attributes, lingering), hash: null };
+  }
 }

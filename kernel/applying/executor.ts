@@ -3,111 +3,105 @@ import { forgets, type Change, type OutputChange } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { fromPlanned } from "../model/planned.ts";
-import { markedOf, withDeposed } from "../model/record.ts";
+import { markedOf, objectOf, withDeposed, type Resource } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
-import { Declarer, markReply, outputOf, resourceOf, type Declaration } from "../planning/declaration.ts";
-import { takeGraph } from "../planning/handover.ts";
+import { markReply, outputOf, resourceOf, type Declaration } from "../planning/declaration.ts";
+import { differingNames } from "../planning/differences.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
+import { merge, withParts } from "../planning/merging.ts";
 import { outcomeOf } from "../planning/propose.ts";
-
 import type { Gate } from "../plans/gate.ts";
-import type { Plan } from "../plans/plan.ts";
-import type { Proposal, ProviderPackage, RemoteObject } from "../ports/provider.ts";
-import type { Evaluation, Spec, SpecNode } from "../ports/spec.ts";
-import type { Connection } from "../providers/connection.ts";
-import { Connections } from "../providers/connections.ts";
-import type { Snapshot } from "../state/snapshot.ts";
-import type { Result, Transaction } from "../state/transaction.ts";
-import type { Workspace } from "../workspace.ts";
-import { departed, requireSameDeclaration, requireSameProposal, type Declared } from "./agreement.ts";
+import type { Proposal, RemoteObject } from "../ports/provider.ts";
+import type { Connection, PlanRequest } from "../providers/connection.ts";
+import type { Result } from "../state/transaction.ts";
+import {
+  cameOutAsPlanned,
+  departed,
+  expectedOf,
+  requireSameDeclaration,
+  requireSameProposal,
+  type Declared,
+} from "./agreement.ts";
 import { Bookkeeping } from "./bookkeeping.ts";
 import { Calls } from "./calls.ts";
 import { Demolition } from "./demolition.ts";
+import { Lookout } from "./lookout.ts";
 import { destroysLast, type Operation } from "./order.ts";
+import { Precheck } from "./precheck.ts";
+import { ReadBack } from "./read-back.ts";
+import { SideEffects } from "./side-effects.ts";
+import type { Site } from "./site.ts";
+import { Watches } from "./watches.ts";
 
 /** Carries out the operations of one plan: evaluate, plan again, compare, record the intent, call, record. */
 export class Executor {
-  readonly #evaluation: Evaluation;
-  readonly #nodes: ReadonlyMap<Address, SpecNode>;
-  readonly #connections: Connections;
-  readonly #declarer: Declarer;
-  /** The state under the claim, with each resource at the address that the spec gives it. */
-  readonly #snapshot: Snapshot;
   readonly #calls: Calls;
   readonly #books: Bookkeeping;
+  readonly #lookout: Lookout;
+  readonly #precheck: Precheck;
+  readonly #effects: SideEffects;
+  readonly #watches: Watches;
+  readonly #readBack: ReadBack;
   readonly #demolition: Demolition;
 
   constructor(
-    private readonly workspace: Workspace,
-    private readonly transaction: Transaction,
+    private readonly site: Site,
     private readonly gate: Gate,
-    plan: Plan,
-    pending: readonly Change[],
-    spec: Spec,
-    packages: readonly ProviderPackage[],
+    private readonly operations: readonly Operation[],
+    /** The changes that earlier runs of the plan have made. */
+    done: readonly Change[],
   ) {
-    const begin = () => spec.begin(packages);
-    const planned = takeGraph(plan, spec);
-    const evaluation = (this.#evaluation = planned?.evaluation ?? begin());
-    const moves = pending.flatMap(({ address, from }) =>
-      from !== undefined && transaction.snapshot.resources.has(from) ? [[address, from] as const] : [],
-    );
-    this.#snapshot = transaction.snapshot.after(new Map(moves));
-    for (const [address, resource] of this.#snapshot.resources)
-      evaluation.supply(address, markedOf(resource));
-    for (const [address, value] of Object.entries(plan.data)) {
-      workspace.redactor.learn(value);
-      evaluation.supply(address as Address, value);
-    }
-    for (const change of pending) {
-      if ("after" in change) evaluation.supply(change.address, fromPlanned(change.after));
-      else if ("next" in change && change.next) evaluation.supply(change.address, markedOf(change.next));
-    }
-
-    this.#nodes = planned?.nodes ?? new Map(evaluation.discover().nodes.map((node) => [node.address, node]));
-    this.#connections = new Connections(workspace, packages, this.#snapshot, begin, {
-      locate: (address, path) => evaluation.locate(address, path),
-      warn: (warning) => workspace.warn(warning),
-    });
-    this.#declarer = new Declarer(
-      this.#nodes,
-      (address) => evaluation.evaluate(address),
-      this.#connections,
-      workspace.redactor,
-    );
-    this.#calls = new Calls(workspace, transaction, plan);
-    this.#books = new Bookkeeping(transaction, plan, this.#calls);
-    this.#demolition = new Demolition(
-      transaction,
-      this.#books,
-      this.#calls,
-      this.#connections,
-      (provider) => {
-        const node = this.#nodes.get(provider.address);
-        return node?.kind === "provider" && node.source === provider.source
-          ? this.#declarer.settingsOf(node)
-          : undefined;
-      },
-    );
+    this.#calls = new Calls(site.workspace, site.transaction, site.plan);
+    this.#books = new Bookkeeping(site, this.#calls);
+    this.#lookout = new Lookout(site);
+    this.#precheck = new Precheck(site, this.#books, this.#lookout);
+    this.#effects = new SideEffects(site, this.#lookout);
+    this.#watches = new Watches(site, this.#lookout, this.#effects, operations);
+    this.#readBack = new ReadBack(site, this.#lookout, this.#effects, operations, done);
+    this.#demolition = new Demolition(site, this.#books, this.#calls, this.#precheck);
   }
 
-  async run({ change, phase }: Operation): Promise<void> {
+  /** Reads the objects that the operations change, and refuses if one is not as planned. It writes only marks. */
+  check(): Promise<void> {
+    return this.#precheck.requireAsPlanned([...new Set(this.operations.map(({ change }) => change))]);
+  }
+
+  /** Comes before the first operation. */
+  start(): Promise<void> {
+    return this.#effects.payOldDebts();
+  }
+
+  run(operation: Operation): Promise<void> {
+    return this.#readBack.during(operation, () => this.#watched(operation));
+  }
+
+  /** Comes after the last operation, and gives an error for each object that is lost. */
+  async finish(): Promise<unknown[]> {
+    await this.#watches.finish();
+    return this.#readBack.finish(this.#watches.missed, (operation) => this.#watched(operation));
+  }
+
+  #watched(operation: Operation): Promise<void> {
+    return this.#watches.during(operation, () => this.#carryOut(operation));
+  }
+
+  async #carryOut({ change, phase }: Operation): Promise<void> {
     if (change.from !== undefined) await this.#books.move(change, change.from);
     if (phase === "destroy") await this.#destroy(change);
     else if (change.action === "read") await this.#read(change);
     else if (change.action === "import")
       await this.#books.adopt(change.address, change.next, this.#imported(change));
     else if ("after" in change) await this.#build(change);
-    else if (change.action === "record") await this.#books.catchUp(change.address, change.next);
+    else if (change.action === "record") await this.#books.catchUp(change, change.next);
     else if (change.action === "retire" && !this.#books.isBegun(change))
-      await this.#books.catchUp(change.address, change.next);
+      await this.#books.catchUp(change, change.next);
   }
 
   async writeOutput({ address, after }: OutputChange): Promise<void> {
-    const output = after && outputOf(this.#evaluation.evaluate(address));
+    const output = after && outputOf(this.site.evaluation.evaluate(address));
     if (output && !isWhollyKnown(output.value)) return;
-    const recorded = this.transaction.snapshot.outputs.get(address) ?? null;
-    if (digestOf(output) !== digestOf(recorded)) await this.transaction.writeOutput(address, output);
+    const recorded = this.site.transaction.snapshot.outputs.get(address) ?? null;
+    if (digestOf(output) !== digestOf(recorded)) await this.site.transaction.writeOutput(address, output);
   }
 
   async #read(change: Declared): Promise<void> {
@@ -116,8 +110,8 @@ export class Executor {
     await this.#calls.announce(change.address, "read", async () => {
       const found = await (await this.#connect(declaration)).query(declaration.config.value);
       const value = markReply(declaration, found.value, found.sensitive);
-      this.workspace.redactor.learn(value);
-      this.#evaluation.supply(change.address, value);
+      this.site.workspace.redactor.learn(value);
+      this.site.evaluation.supply(change.address, value);
       return null;
     });
   }
@@ -143,6 +137,7 @@ export class Executor {
     const connection = await this.#connect(declaration);
     requireSameProposal(
       change,
+      fromPlanned(change.after).value,
       await connection.plan({ prior: null, config: declaration.config.value, ignoreChanges: [] }),
     );
   }
@@ -152,7 +147,7 @@ export class Executor {
     const current = this.#books.priorOf(change);
     // An earlier run of this plan got this far, and has only deposed objects left to destroy.
     if (current?.hash && this.#books.isBegun(change)) {
-      this.#evaluation.supply(address, markedOf(current));
+      this.site.evaluation.supply(address, markedOf(current));
       return;
     }
     // A create finds a tainted object if an earlier run of this plan left it half made.
@@ -165,23 +160,37 @@ export class Executor {
     const config = declaration.config.value;
     if (change.config.unknown.length > 0 || change.provisional) await connection.validate("resource", config);
 
-    const prior = action === "update" && current ? await connection.upgrade(current) : null;
+    const prior = action === "update" && current ? await this.#precheck.confirm(change, current) : null;
     const request = { prior, config, ignoreChanges: declaration.lifecycle.ignoreChanges ?? [] };
     const proposal = await connection.plan(request);
-    requireSameProposal(change, proposal);
+    try {
+      requireSameProposal(change, expectedOf(change, declaration.schema, prior), proposal);
+    } catch (error) {
+      await this.#precheck.markAnyDifference(address);
+      throw error;
+    }
     await this.#admit(change, declaration, proposal);
 
     const operation = prior ? "update" : "create";
-    const before = this.#snapshot.resources.get(address) ?? ("prior" in change ? change.prior : null);
+    const before = this.site.snapshot.resources.get(address) ?? ("prior" in change ? change.prior : null);
+    const withoutDrift = await this.#leavingOutDrift(change, prior);
+    let real: Resource | undefined;
     const resultOf = (object: RemoteObject | null, failed: boolean): Result => {
       const summary = "its provider reported success, but returned no object";
       if (!object) throw new PravoError("failed", connection.place({ summary }));
-      const made = withDeposed(resourceOf(declaration, object, before), [
+      real = resourceOf(declaration, object, before);
+      this.#lookout.saw(address, objectOf(real));
+      const kept = withoutDrift(real);
+      const made = withDeposed(kept ? resourceOf(declaration, kept, before) : real, [
         ...this.#books.deposedAt(address),
         ...displaced,
       ]);
+      const settled = cameOutAsPlanned(declaration.schema, proposal, object)
+        ? made
+        : { ...made, unsettled: true as const };
       return {
-        resource: failed ? { ...made, hash: null, tainted: prior ? undefined : true } : made,
+        resource: failed ? { ...made, hash: null, tainted: prior ? undefined : true } : settled,
+        drifted: kept && objectOf(real),
         outcome: failed ? `${operation} failed` : OUTCOMES[action === "replace" ? action : operation],
         imported: this.#imported(change),
       };
@@ -195,12 +204,36 @@ export class Executor {
       proposal,
       resultOf,
     });
-    if (resource) this.#evaluation.supply(address, markedOf(resource));
+    if (!resource || !real) return;
+    this.site.evaluation.supply(address, markedOf(real));
+    if (resource.unsettled) await this.#settle(address, connection, { ...request, prior: objectOf(real) });
+  }
+
+  /** Gives a function from what an update returns to what its record is to hold, if a drift stays out of that. */
+  async #leavingOutDrift(change: Declared, prior: RemoteObject | null) {
+    const resource = this.site.resourceAt(change.address);
+    if (change.action !== "update" || !change.lingering || !prior || !resource) return () => undefined;
+    const schema = this.site.schemaOf(resource);
+    const recorded = await this.#lookout.recorded(change.address, resource);
+    const undrifted = withParts(prior.attributes, recorded.attributes, change.lingering);
+    return (result: RemoteObject): RemoteObject | undefined => {
+      const attributes = merge(schema, undrifted, prior.attributes, result.attributes);
+      return differingNames(schema, attributes, result.attributes).length > 0
+        ? { ...objectOf(result), attributes }
+        : undefined;
+    };
+  }
+
+  /** A result may differ from its plan only in spelling. If its provider says so, later plans can skip it. */
+  async #settle(address: Address, connection: Connection, request: PlanRequest): Promise<void> {
+    // Where it fails to, the next plan asks again and reports why.
+    const again = await connection.plan(request).catch(() => undefined);
+    if (again?.action === "none") await this.site.transaction.noteSettled(address);
   }
 
   /** The plan may hold the id only masked. */
   #imported({ address, import: shown }: Change): string | undefined {
-    return shown === undefined ? undefined : digestOf(this.#evaluation.evaluate(address).import);
+    return shown === undefined ? undefined : digestOf(this.site.evaluation.evaluate(address).import);
   }
 
   /** What the plan could not show is judged now that it is known. */
@@ -210,16 +243,16 @@ export class Executor {
   }
 
   #declare(change: Declared): Declaration {
-    const node = this.#nodes.get(change.address);
+    const node = this.site.nodes.get(change.address);
     if (!node || !("type" in node)) throw departed(change.address, "the spec no longer declares it");
-    const declaration = this.#declarer.declare(node);
+    const declaration = this.site.declarer.declare(node);
     requireSameDeclaration(change, declaration);
     return declaration;
   }
 
   async #connect({ node, config, settings }: Declaration): Promise<Connection> {
     const isKnown = isWhollyKnown(config.value) && isWhollyKnown(settings.value);
-    const connection = isKnown ? await this.#connections.to(node, settings) : undefined;
+    const connection = isKnown ? await this.site.connections.to(node, settings) : undefined;
     if (connection) return connection;
     throw departed(node.address, "an input of it is still unknown, though all that it reads is applied");
   }

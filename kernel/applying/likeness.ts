@@ -3,7 +3,7 @@ import type { Change, OutputChange } from "../model/change.ts";
 import { diff, type Diff } from "../model/diff.ts";
 import { digestOf } from "../model/digest.ts";
 import { toJson } from "../model/json.ts";
-import { departure, fromPlanned } from "../model/planned.ts";
+import { departure, fromPlanned, replaceAt } from "../model/planned.ts";
 import { markedOf } from "../model/record.ts";
 import { equal, isWhollyKnown, type Marked, type Path, type Value } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
@@ -21,6 +21,7 @@ const CIRCUMSTANCES = [
   "outlives",
   "interrupted",
   "lastApplied",
+  "affected",
 ];
 
 /** `isBegun` means that an earlier run of the plan has left the change half made. */
@@ -33,7 +34,12 @@ export function differences(change: Change, twin: Change | undefined, isBegun: b
   // What it starts from has moved, so only where it leads can be compared.
   if (isBegun) return goalOf(change) === goalOf(twin) ? [] : said(valueDifferences(change, twin, ["config"]));
   if (twin.action !== action) return said([`the plan has "${action}", and "${twin.action}" is planned now`]);
-  return essenceOf(change) === essenceOf(twin) ? [] : said(valueDifferences(change, twin, SIDES));
+  const affected = Object.keys({ ...change.affected, ...twin.affected }).filter(
+    (name) => !equal(change.affected?.[name], twin.affected?.[name]),
+  );
+  return essenceOf(change, affected) === essenceOf(twin, affected)
+    ? []
+    : said(valueDifferences(change, twin, SIDES));
 }
 
 /** The hash of the declaration that it leads to. Undefined if it leads to none. */
@@ -41,11 +47,23 @@ function goalOf(change: Change): string | null | undefined {
   return "next" in change ? change.next?.hash : change.hash;
 }
 
-function essenceOf(change: Change): string {
+/** `affected` names the attributes that side effects have changed between the two plans. */
+function essenceOf(change: Change, affected: readonly string[]): string {
+  const apart = (value: Value) =>
+    replaceAt(
+      value,
+      affected.map((name) => [name]),
+      () => null,
+    );
   const essence = Object.entries(change).filter(([field]) => !CIRCUMSTANCES.includes(field));
   // The rest of its record may have been brought up to date quietly, which changes nothing real.
-  const prior = "prior" in change ? change.prior.attributes : undefined;
-  return digestOf({ ...Object.fromEntries(essence), prior });
+  const prior = "prior" in change ? apart(change.prior.attributes) : undefined;
+  const after = "after" in change ? { ...change.after, value: apart(change.after.value) } : undefined;
+  const next =
+    "next" in change && change.next
+      ? { ...change.next, attributes: apart(change.next.attributes) }
+      : undefined;
+  return digestOf({ ...Object.fromEntries(essence), prior, after, next });
 }
 
 const SIDES = ["config", "prior", "after"] as const;

@@ -75,6 +75,8 @@ const RULES: readonly Rule[] = [
       ...after(buildOf(change.address), taken),
     ];
   },
+  // Read a data source only once what has left its groups is gone.
+  ({ address, awaits = [] }) => after(buildOf(address), awaits.map(destroyOf)),
   // Delete only after the dependents that stay have let go of it.
   deleteAfterDependentsThat("update"),
   // Delete before making the same type, for the names and ports that the rule of names misses.
@@ -158,6 +160,11 @@ export function announcementsOf(operation: Operation): number {
   const moves = change.from !== undefined && completes(operation) ? 1 : 0;
   if (phase === "destroy") return moves + Number(destroys(change)) + (change.retires?.length ?? 0);
   return moves + Number("after" in change || change.action === "import");
+}
+
+/** True if it may ask a provider to change a real object. */
+export function callsProvider({ change, phase }: Operation): boolean {
+  return phase === "destroy" || ("after" in change && change.action !== "read");
 }
 
 function demolishes(change: Change): boolean {

@@ -71,7 +71,14 @@ export async function replan(
     const twin = twins.get(change.address);
     return twin?.action === "record" ? twin : [];
   });
-  return { ...plan, inputs: fresh.inputs, data: fresh.data, changes, outputs: outputsOf(own, fresh) };
+  return {
+    ...plan,
+    inputs: fresh.inputs,
+    data: fresh.data,
+    real: fresh.real,
+    changes,
+    outputs: outputsOf(own, fresh),
+  };
 }
 
 /** To replace a resource that has left the spec is a difference to show, and no mistake of the caller's. */

@@ -11,6 +11,7 @@ import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
 import { Executor } from "./executor.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
+import { Site } from "./site.ts";
 
 export interface ApplyResult {
   /** Absent if there was nothing to write. */
@@ -30,7 +31,7 @@ export class CutShort extends PravoError {
   }
 }
 
-/** Runs `steps` in a transaction that has begun, and notes in the plan's progress how far it got. */
+/** Runs `steps`, once it has checked them and called `begin`, and notes in the plan's progress how far it got. */
 export async function runSteps(
   workspace: Workspace,
   saved: SavedPlan,
@@ -38,6 +39,7 @@ export async function runSteps(
   gate: Gate,
   { remaining }: Judgement,
   steps: readonly Step[],
+  begin: () => Promise<void>,
 ): Promise<ApplyResult> {
   const { plan } = saved;
   const selected = new Set(steps.map(({ address }) => address));
@@ -45,16 +47,20 @@ export async function runSteps(
   const pending = plan.changes.filter(({ address, action }) =>
     (action === "record" ? selected : remaining).has(address),
   );
-  const executor = new Executor(
+  const site = new Site(
     workspace,
     transaction,
-    gate,
     plan,
     pending,
     await workspace.spec(),
     await workspace.packages(),
   );
   const { operations, keys, prerequisites } = orderOf(pending.filter(({ address }) => selected.has(address)));
+  const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
+  const executor = new Executor(site, gate, [...operations.values()], earlier);
+  await executor.check();
+  await begin();
+  await executor.start();
   workspace.emit({
     kind: "applying",
     operations: [...operations.values()].reduce((sum, operation) => sum + announcementsOf(operation), 0),
@@ -105,6 +111,9 @@ export async function runSteps(
   else if (isCutShort && transaction.lost) errors.push(lostClaim());
 
   const note = (error: unknown) => void errors.push(error);
+  // Otherwise the reads stay owed, and the next run makes them.
+  if (!workspace.interrupted && !transaction.lost && !transaction.broken)
+    await executor.finish().then((losses) => losses.forEach(note), note);
   const outputs = plan.outputs.filter(({ after, follows }) =>
     after ? follows.every((address) => built.has(address) || !unfinished.has(address)) : left === 0,
   );

@@ -22,6 +22,11 @@ interface Deleting {
   readonly settings?: string;
 }
 
+interface Updating {
+  /** Where `prior` has drifted, and the update does not undo that. The record keeps its own values there. */
+  readonly lingering?: readonly Path[];
+}
+
 interface Replacing {
   readonly forcesReplacement: readonly Path[];
   /** The new object is made first, and the old one is deposed until its dependents have let go of it. */
@@ -31,7 +36,7 @@ interface Replacing {
 /** What happens to one resource. */
 export type Effect =
   | ({ readonly action: "create" } & Declared)
-  | ({ readonly action: "update" } & Declared & Existing)
+  | ({ readonly action: "update" } & Updating & Declared & Existing)
   | ({ readonly action: "replace" } & Replacing & Declared & Existing)
   /** `deposed` is set only in what people and hooks are shown, on each of a change's `retires`. */
   | ({ readonly action: "delete"; readonly deposed?: true } & Deleting & Existing)
@@ -65,6 +70,10 @@ export type Draft = Effect & {
   readonly import?: string;
   /** The deposed objects that an earlier run left, and that this change destroys. */
   readonly retires?: readonly Resource[];
+  /** The side effects on its record when it was planned. Later ones are added to `prior` and `next`. */
+  readonly affected?: Attributes;
+  /** Of a data source: the resources that have left a group that it depends on, and must be destroyed first. */
+  readonly awaits?: readonly Address[];
 };
 
 export type Change = Draft & {

@@ -20,6 +20,8 @@ export interface Resource extends RemoteObject {
   readonly hash: string | null;
   /** Its create failed part-way. The next plan replaces it. */
   readonly tainted?: true;
+  /** It may not match its declaration, whatever its hash says, so it is planned until its provider agrees. */
+  readonly unsettled?: true;
   readonly preventDestroy?: true;
   /** Its own refresh age, in milliseconds. */
   readonly refresh?: number;

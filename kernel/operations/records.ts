@@ -3,6 +3,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { markedOf, type Resource, type ResourceRecord } from "../model/record.ts";
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
+import { isDrift } from "../state/marks.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -27,9 +28,10 @@ export async function listResources(workspace: Workspace): Promise<[Address, Res
 export async function showResource(workspace: Workspace, address: Address): Promise<Recorded> {
   const snapshot = await snapshotOf(workspace);
   const record = snapshot.record(address);
-  if (!record?.resource) throw notRecorded(address, snapshot);
-  const attributes = workspace.redactor.markEchoes(markedOf(record.resource));
-  return { ...record, resource: record.resource, attributes, drifted: snapshot.marks.has(address) };
+  const resource = snapshot.resources.get(address);
+  if (!record || !resource) throw notRecorded(address, snapshot);
+  const attributes = workspace.redactor.markEchoes(markedOf(resource));
+  return { ...record, resource, attributes, drifted: isDrift(snapshot.marks.get(address)?.data) };
 }
 
 export function notRecorded(address: Address, { resources }: Snapshot): PravoError {

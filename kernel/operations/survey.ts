@@ -7,7 +7,7 @@ import { differences } from "../planning/differences.ts";
 import { listPlans, type ListedPlan } from "../plans/listing.ts";
 import type { StoredPlanDocument } from "../plans/summary.ts";
 import { CLAIMS, LOG, MARKS, PLANS, PLUGINS } from "../state/keys.ts";
-import type { Mark } from "../state/marks.ts";
+import { isDrift, type Mark } from "../state/marks.ts";
 import type { Workspace } from "../workspace.ts";
 import { listClaims } from "./repair.ts";
 
@@ -49,7 +49,7 @@ export async function surveyState(
       tainted,
       interrupted: interrupted !== undefined,
       deposed: deposed.length,
-      drift: mark && driftOf(resource, mark),
+      drift: mark && isDrift(mark) ? driftOf(resource, mark) : undefined,
     };
   });
 

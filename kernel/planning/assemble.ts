@@ -55,13 +55,16 @@ export async function assemble(
     changes,
     outputs: outputChanges(walk, drafts, context),
     data: Object.fromEntries(walk.data),
+    real: walk.lingering.size > 0 ? realObjects(walk) : undefined,
     deferred: deferred.map(({ address, waitsFor, at }) => ({
       address,
       waitsFor,
       at: at && `${at.file}:${at.line}`,
     })),
     waiting: options.destroy ? [] : sortedSet([...heldBack, ...walk.unvisited]),
-    drift: driftFound(context),
+    drift: driftFound(walk, context),
+    changing: refresher.changing.size > 0 ? sortedSet(refresher.changing) : undefined,
+    owesReads: [...snapshot.effects.values()].some(({ data }) => data.owed.length > 0) || undefined,
     summary: {
       ...tally(changes),
       read: changes.filter(({ action }) => action === "read").length,
@@ -70,6 +73,12 @@ export async function assemble(
     stats: statsOf(walk, drafts, context),
     warnings: distinct(warnings).map((warning) => redactor.diagnostic(warning)),
   };
+}
+
+/** Those that are updated are left out: their readers see what the update gives. */
+function realObjects({ lingering, drafts }: Walk): Plan["real"] {
+  const untouched = [...lingering].filter(([address]) => drafts.get(address)?.action !== "update");
+  return Object.fromEntries(untouched.map(([address, { real }]) => [address, markedOf(real)]));
 }
 
 /** A saved plan is shown without the state, so it must itself say which of its values echo a secret. */
@@ -146,7 +155,7 @@ function statsOf(
     removed: howMany(drafts.keys(), (address) => !declared.has(address) && snapshot.resources.has(address)),
     records: snapshot.resources.size,
     refreshed: refresher.readings.size,
-    drifted: howMany(refresher.readings.keys(), (address) => refresher.divergence(address)?.isDrift),
+    drifted: howMany(refresher.readings.keys(), (address) => refresher.hasDrifted(address)),
     withinAge: unread.length - notRead,
     notRead,
   };

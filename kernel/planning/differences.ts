@@ -1,7 +1,24 @@
 import { digestOf } from "../model/digest.ts";
 import type { Attribute, Block, Type } from "../model/schema.ts";
-import { attributeOf, holdsOneObject, isComputedOnly, isSet, typeOfPart } from "../model/types.ts";
-import { equal, isAttributes, isList, partOf, partsOf, startsWith } from "../model/value.ts";
+import { distinctPaths, outsideSets } from "../model/sensitivity.ts";
+import {
+  attributeOf,
+  holdsOneObject,
+  isComputedOnly,
+  isSet,
+  typeOfObject,
+  typeOfPart,
+} from "../model/types.ts";
+import {
+  equal,
+  isAttributes,
+  isList,
+  isWhollyKnown,
+  partOf,
+  partsOf,
+  startsWith,
+  valueAt,
+} from "../model/value.ts";
 import type { Attributes, Path, Value } from "../model/value.ts";
 
 export interface Difference {
@@ -49,6 +66,21 @@ export function differences(
   );
 }
 
+/** A place in a set says nothing of which element differs, so a set is taken as one. */
+export function wholePaths(schema: Block, found: readonly Difference[]): Path[] {
+  return distinctPaths(found.map(({ path }) => outsideSets(typeOfObject(schema), path)));
+}
+
+export function isAlikeAt(schema: Block, a: Attributes, b: Attributes, path: Path): boolean {
+  const type = path.reduce<Type | undefined>(typeOfPart, typeOfObject(schema));
+  return isAlike(valueAt(a, path) ?? null, valueAt(b, path) ?? null, type);
+}
+
+/** The names of the attributes that differ. */
+export function differingNames(schema: Block, a: Attributes, b: Attributes): string[] {
+  return [...new Set(differences(schema, a, b, []).map(({ path }) => String(path[0])))];
+}
+
 /** Undefined when the two can only be told apart as wholes. */
 function stepsInto(a: Value, b: Value): (string | number)[] | undefined {
   if (isList(a) && isList(b)) return a.length === b.length ? [...a.keys()] : undefined;
@@ -69,13 +101,13 @@ function partDescribed(attribute: Described | undefined, step: string | number):
  * Providers built on the older SDK read a null back as the empty value of its type, which may also move an
  * element within its set.
  */
-function isAlike(a: Value, b: Value, type: Type | undefined): boolean {
+export function isAlike(a: Value, b: Value, type: Type | undefined): boolean {
   if (equal(a, b) || (a === null && isEmpty(b)) || (b === null && isEmpty(a))) return true;
-  return isSet(type) && essence(a, type) === essence(b, type);
+  return isSet(type) && isWhollyKnown(a) && isWhollyKnown(b) && essence(a, type) === essence(b, type);
 }
 
 /** A digest that tells neither null from empty, nor one order of a set from another. */
-function essence(value: Value, type: Type | undefined): string {
+export function essence(value: Value, type: Type | undefined): string {
   if (value === null || isEmpty(value)) return "";
   if (!isList(value) && !isAttributes(value)) return digestOf(value);
 
@@ -85,7 +117,7 @@ function essence(value: Value, type: Type | undefined): string {
   return digestOf(isSet(type) ? elements.sort() : elements);
 }
 
-export function isEmpty(value: Value): boolean {
+function isEmpty(value: Value): boolean {
   if (isList(value) || isAttributes(value)) return partsOf(value).length === 0;
   return value === "" || value === false || value === 0;
 }

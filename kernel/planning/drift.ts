@@ -1,20 +1,29 @@
 import { byAddress } from "../model/collections.ts";
 import { coversWhole } from "../model/planned.ts";
-import { distinctPaths, markResult, outsideSets } from "../model/sensitivity.ts";
-import { typeOfObject } from "../model/types.ts";
+import { markResult } from "../model/sensitivity.ts";
 import { startsWith, valueAt, type Marked, type Path } from "../model/value.ts";
 import type { Drift } from "../plans/plan.ts";
 import type { PlanContext } from "./context.ts";
+import { wholePaths } from "./differences.ts";
+import type { Walk } from "./walk.ts";
 
 /** The drift that a plan acts on: what its own reads found, and what earlier ones marked. */
-export function driftFound({ snapshot, refresher, connections, workspace }: PlanContext): Drift[] {
+export function driftFound(
+  walk: Walk,
+  { snapshot, refresher, connections, workspace }: PlanContext,
+): Drift[] {
   if (!refresher.hasDivergences) return [];
   const drift = [...snapshot.resources].flatMap(([address, resource]): Drift[] => {
     const divergence = refresher.divergence(address);
-    if (!divergence?.isDrift) return [];
+    if (!divergence || !refresher.hasDrifted(address)) return [];
     const { found, differences } = divergence;
     const reading = refresher.readings.get(address);
-    const head = { address, gone: !found, justFound: reading !== undefined };
+    const head = {
+      address,
+      gone: !found,
+      justFound: reading !== undefined,
+      lingering: walk.lingering.get(address)?.paths,
+    };
     if (!found || !reading) return [{ ...head, attributes: [] }];
 
     const schema = connections.schemaOf(resource.provider.source, "resource", resource.type);
@@ -24,11 +33,7 @@ export function driftFound({ snapshot, refresher, connections, workspace }: Plan
     const at = (value: Marked["value"], path: Path) =>
       workspace.redactor.markEchoes(partAt({ value, sensitive }, path));
     const loud = differences.filter(({ quiet }) => !quiet);
-    // A place in a set says nothing of which element differs, so a set is shown as one.
-    const paths = (loud.length > 0 ? loud : differences).map(({ path }) =>
-      outsideSets(typeOfObject(schema), path),
-    );
-    const attributes = distinctPaths(paths).map((path) => ({
+    const attributes = wholePaths(schema, loud.length > 0 ? loud : differences).map((path) => ({
       path,
       recorded: at(reading.recorded.attributes, path),
       real: at(found.attributes, path),

@@ -32,6 +32,7 @@ export function link(drafts: ReadonlyMap<Address, Draft>, graph: SpecGraph, snap
       dependents: isDestroying ? snapshot.dependentsOf(draft.address) : [],
       outlives: isDestroying ? sortedSet(outlives(draft.address)) : [],
       interrupted: snapshot.wasInterrupted(draft.address),
+      affected: snapshot.effectsOn(draft.address),
     });
   });
 }

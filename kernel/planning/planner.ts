@@ -77,6 +77,7 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
     removals = await withSuccession(await removeUndeclared(walk, context), graph, context);
   } finally {
     // What the reads found holds whether or not a plan comes of it.
+    await context.refresher.excuseRunningApplies(state);
     if (!options.noWrite)
       await context.refresher.save(state).catch((error: unknown) => warnings.push(unsaved(error)));
   }

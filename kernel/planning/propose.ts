@@ -6,13 +6,14 @@ import { ExactNumber } from "../model/number.ts";
 import { toPlanned } from "../model/planned.ts";
 import { objectOf, withDeposed, type Resource } from "../model/record.ts";
 import { markResult } from "../model/sensitivity.ts";
-import { partOf, UNKNOWN, type Attributes, type Value } from "../model/value.ts";
+import { equal, partOf, UNKNOWN, type Attributes, type Path, type Value } from "../model/value.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import type { Connection } from "../providers/connection.ts";
 import type { PlanContext } from "./context.ts";
 import { markReply, resourceOf, writeOnlyIn, type Declaration } from "./declaration.ts";
 import { keepingSecrets } from "./ignored.ts";
 import { importFor } from "./imports.ts";
+import { sortDrift } from "./lingering.ts";
 
 /** A recorded resource, and the way to its provider. */
 export interface Existing {
@@ -39,28 +40,36 @@ export async function priorOf(
   };
 }
 
-/** What must happen to a reached resource. Undefined if nothing must, not even to its record. */
+export interface Proposed {
+  /** Undefined if nothing must happen, not even to its record. */
+  readonly effect?: Effect & Pick<Draft, "import">;
+  /** The real object, and where it has a drift that the effect leaves as it is. */
+  readonly lingering?: { readonly real: Resource; readonly paths: readonly Path[] };
+}
+
+/** What must happen to a reached resource. */
 export async function propose(
   declaration: Declaration,
   existing: Existing | undefined,
   context: PlanContext,
-): Promise<(Effect & Pick<Draft, "import">) | undefined> {
-  if (existing) return effectOn(await priorOf(existing, context), declaration, context);
+): Promise<Proposed> {
+  if (existing) return effectOn(await priorOf(existing, context), declaration, context, existing);
   const imported =
     declaration.import === undefined ? undefined : await importFor(declaration, declaration.import, context);
   if (!imported) return effectOn(null, declaration, context);
 
   const { id, resource: prior } = imported;
-  const effect = await effectOn(prior, declaration, context);
-  if (effect && effect.action !== "record") return { ...effect, import: id };
-  return { action: "import", import: id, prior, next: resourceOf(declaration, prior) };
+  const { effect } = await effectOn(prior, declaration, context);
+  if (effect && effect.action !== "record") return { effect: { ...effect, import: id } };
+  return { effect: { action: "import", import: id, prior, next: resourceOf(declaration, prior) } };
 }
 
 async function effectOn(
   prior: Resource | null,
   declaration: Declaration,
   context: PlanContext,
-): Promise<Effect | undefined> {
+  existing?: Existing,
+): Promise<Proposed> {
   const { node, provider } = declaration;
   const { address } = node;
   const mustReplace =
@@ -70,21 +79,48 @@ async function effectOn(
     context.options.replace?.includes(address);
   const proposal = await ask(declaration, mustReplace ? null : prior, context);
   const after = proposal?.after ?? undefined;
-  if (!prior) return { action: "create", ...outcomeOf(declaration, after) };
+  if (!prior) return { effect: { action: "create", ...outcomeOf(declaration, after) } };
 
   const lastApplied = context.snapshot.record(address)?.changed;
-  const staying = keepingSecrets(declaration, prior);
-  if (proposal?.action === "update")
-    return { action: "update", ...outcomeOf(staying, after), prior, lastApplied };
-  if (proposal?.action === "none") return catchUp(staying, prior, context);
+  if (proposal?.action !== "update" && proposal?.action !== "none") {
+    const forcesReplacement = proposal?.forcesReplacement ?? [];
+    return {
+      effect: { action: "replace", ...outcomeOf(declaration, after), prior, lastApplied, forcesReplacement },
+    };
+  }
 
+  const staying = keepingSecrets(declaration, prior);
+  const { object, paths } = await toRecord(declaration, existing, prior, proposal, context);
+  const lingering = paths && { real: prior, paths };
+  if (proposal.action === "none") return { effect: catchUp(staying, object, !paths, context), lingering };
   return {
-    action: "replace",
-    ...outcomeOf(declaration, after),
-    prior,
-    lastApplied,
-    forcesReplacement: proposal?.forcesReplacement ?? [],
+    effect: { action: "update", ...outcomeOf(staying, after), prior, lastApplied, lingering: paths },
+    lingering,
   };
+}
+
+/** What the record of an object that stays as it is should hold, and where that leaves a drift out. */
+async function toRecord(
+  declaration: Declaration,
+  existing: Existing | undefined,
+  real: Resource,
+  proposal: Proposal,
+  context: PlanContext,
+): Promise<{ object: RemoteObject; paths?: readonly Path[] }> {
+  const { address } = declaration.node;
+  const reading = context.refresher.readings.get(address);
+  // A difference that is no drift stays out of the record, since writing it would make pending plans stale.
+  if (!existing || !context.refresher.divergence(address)?.isDrift)
+    return { object: reading?.recorded ?? real };
+
+  const { resource, connect } = existing;
+  const recorded = reading?.recorded ?? (await (await connect()).upgrade(resource));
+  const isAsApplied = resource.hash !== null && resource.hash === declaration.hash;
+  const undrifted = async () => (isAsApplied ? undefined : ask(declaration, recorded, context));
+  const { lingering, attributes } = await sortDrift(declaration, { recorded, real, proposal, undrifted });
+  if (lingering.length === 0) return { object: real };
+  const object = equal(attributes, recorded.attributes) ? recorded : { ...objectOf(real), attributes };
+  return { object, paths: lingering };
 }
 
 /** Undefined while the provider's settings are unknown, and it can only validate. */
@@ -128,19 +164,18 @@ export function outcomeOf(declaration: Declaration, after?: Attributes) {
   };
 }
 
-/** The object needs no change, but its record may. */
+/** The object needs no change, but its record may. `isWhole` says that no drift is left out of `object`. */
 function catchUp(
   declaration: Declaration,
-  prior: Resource,
+  object: RemoteObject,
+  isWhole: boolean,
   { refresher, snapshot }: PlanContext,
 ): Effect | undefined {
   const { address } = declaration.node;
   const recorded = snapshot.resources.get(address);
-  const drifted = refresher.divergence(address)?.isDrift;
-  // A difference that is no drift stays out of the record, since writing it would make pending plans stale.
-  const object = drifted ? prior : (refresher.readings.get(address)?.recorded ?? prior);
+  const endsDrift = isWhole && refresher.divergence(address)?.isDrift;
   const next = resourceOf(declaration, object, recorded);
-  return drifted || digestOf(next) !== digestOf(recorded && withDeposed(recorded))
+  return endsDrift || digestOf(next) !== digestOf(recorded && withDeposed(recorded))
     ? { action: "record", next }
     : undefined;
 }

@@ -2,11 +2,13 @@ import type { Address } from "../model/address.ts";
 
 import type { Resource } from "../model/record.ts";
 import { flagged } from "../model/sensitivity.ts";
+import { partOf } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
 
 export const DRIFTED = "refresh found the real state differs from the state (drift)";
+export const GONE = "it no longer exists";
 export const REMOVED = "it was removed from the specification";
 export const DEPOSED = "it was replaced earlier, and is not destroyed yet";
 export const DESTROYING = "the plan destroys everything";
@@ -21,9 +23,11 @@ export function reasonsToPlan(
   const record = context.snapshot.record(address);
   if (!record?.resource) return ["it is not in the state"];
 
-  const { type, tainted, hash, provider, origin } = record.resource;
+  const { type, tainted, unsettled, hash, provider, origin } = record.resource;
   const reasons: string[] = [];
-  if (context.refresher.divergence(address)?.isDrift) reasons.push(DRIFTED);
+  const divergence = context.refresher.divergence(address);
+  if (divergence?.isDrift) reasons.push(DRIFTED);
+  else if (divergence?.found === null) reasons.push(GONE);
   if (context.options.replace?.includes(address)) reasons.push("--replace asks for it");
   if (context.snapshot.wasInterrupted(address)) reasons.push("a change to it was interrupted");
 
@@ -44,11 +48,25 @@ export function reasonsToPlan(
   }
   if (reasons.length > 0) return reasons;
 
+  if (unsettled) return ["the object as recorded may not match the specification"];
+  const overwritten = overwrittenIn(declaration, context);
+  if (overwritten.length > 0) return [`a change to another resource altered its ${listSome(overwritten)}`];
+  if (declaration.lifecycle.alwaysPlan) return ["always_plan asks for it"];
   if (declaration.schema.changesWithClock) return ["its type changes with the clock"];
+  if (declaration.schema.plansFromFiles) return ["its type plans from local files"];
   if (flagged(declaration.schema, declaration.config.value, "writeOnly").length > 0) {
     return ["it has a write-only value, which no record can vouch for"];
   }
-  return context.options.full ? ["--full plans everything"] : [];
+  if (context.options.full) return ["--full plans everything"];
+  return context.refresher.isPending(address)
+    ? ["its provider plans a change, though its inputs are the same"]
+    : [];
+}
+
+/** The attributes that the spec sets and that a side effect has changed. */
+function overwrittenIn({ node, config }: Declaration, { snapshot }: PlanContext): string[] {
+  const effects = snapshot.effectsOn(node.address);
+  return effects ? Object.keys(effects).filter((name) => (partOf(config.value, name) ?? null) !== null) : [];
 }
 
 /** The hash cannot tell whether the inputs changed along with the provider. */

@@ -4,23 +4,28 @@ import { limiter, mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
 import { markResult } from "../model/sensitivity.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
-import { equal } from "../model/value.ts";
+import { equal, startsWith, type Attributes } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
-import { markKey } from "../state/keys.ts";
-import { findingOf, MARK } from "../state/marks.ts";
+import { findingOf, isDrift, leaveMark, saysTheSame, type Mark } from "../state/marks.ts";
 import type { ReadTimes } from "../state/read-times.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
-import { differences, type Difference } from "./differences.ts";
-import { filledByAttachments } from "./filled.ts";
+import { differences, isAlikeAt, wholePaths, type Difference } from "./differences.ts";
+import { beingChanged } from "./underway.ts";
 
 export const REFRESH_MODES = ["age", "expired", "all", "false"] as const;
 
-/** A mode, or exactly the oldest records: those past their age if `due`, and at most `limit`. */
-export type Refresh = (typeof REFRESH_MODES)[number] | { readonly due: boolean; readonly limit?: number };
+/** Exactly the oldest records: those past their age if `due`, those `among` if given, and at most `limit`. */
+interface Choice {
+  readonly due?: boolean;
+  readonly limit?: number;
+  readonly among?: readonly Address[];
+}
+
+export type Refresh = (typeof REFRESH_MODES)[number] | Choice;
 
 /** How a real object differs from its record. A new object means that something new was learnt. */
 export interface Divergence {
@@ -39,9 +44,13 @@ export interface Reading {
 /** Decides which real objects one plan reads, reads each once, and keeps what it found. */
 export class Refresher {
   readonly readings = new Map<Address, Reading>();
+  /** Read while an apply was changing them. What was found there is neither reported nor saved. */
+  readonly changing = new Set<Address>();
   readonly #reads = new Map<Address, Promise<void>>();
   readonly #divergences = new Map<Address, Divergence>();
   readonly #lifecycles = new Map<Address, Lifecycle>();
+  /** Their providers plan a change, though their declarations are those last applied. */
+  readonly #pending = new Set<Address>();
   /** The marks in the store, as far as this run knows. */
   readonly #marks: Map<Address, string | null>;
   /**
@@ -64,7 +73,8 @@ export class Refresher {
     this.#startedAt = workspace.now();
     this.#marks = new Map([...snapshot.marks].map(([address, { data }]) => [address, findingOf(data)]));
     for (const [address, { data }] of snapshot.marks) {
-      this.#divergences.set(address, { found: data.found, differences: [], isDrift: true });
+      if (data.pending && data.found) this.#pending.add(address);
+      else this.#divergences.set(address, { found: data.found, differences: [], isDrift: isDrift(data) });
     }
   }
 
@@ -79,6 +89,32 @@ export class Refresher {
 
   divergence(address: Address): Divergence | undefined {
     return this.#divergences.get(address);
+  }
+
+  hasDrifted(address: Address): boolean {
+    return this.divergence(address)?.isDrift === true && !this.changing.has(address);
+  }
+
+  isPending(address: Address): boolean {
+    return this.#pending.has(address);
+  }
+
+  /** Only its provider can tell whether what was read needs no change: it may plan from anything. */
+  needsConfirming(address: Address): boolean {
+    return this.readings.has(address) && (this.#isThorough || this.#divergences.has(address));
+  }
+
+  /** Takes in what a provider plans for an unchanged declaration: `after`, or undefined for no change. */
+  notePlan(address: Address, schema: Schema, after: Attributes | undefined): void {
+    const { found, differences = [] } = this.divergence(address) ?? {};
+    if (!after) this.#pending.delete(address);
+    if (!after || found === null) return;
+
+    const ignored = this.#lifecycles.get(address)?.ignoreChanges ?? [];
+    const heeded = differences.filter(({ path }) => !ignored.some((prefix) => startsWith(path, prefix)));
+    if (found && wholePaths(schema, heeded).some((path) => !isAlikeAt(schema, found.attributes, after, path)))
+      this.promote(address);
+    else this.#pending.add(address);
   }
 
   /** Something reads an attribute that differs, so the difference is drift after all. */
@@ -104,8 +140,8 @@ export class Refresher {
   /** `looking` is true when the plan has reached it or one of its readers; `doubtful`, when age is no excuse. */
   wants(address: Address, { looking = false, doubtful = false }): boolean {
     if (!this.snapshot.resources.has(address) || this.mode === "false") return false;
-    if (typeof this.mode === "object" || this.mode === "all")
-      return (this.#chosen ??= this.#choose()).has(address);
+    if (this.#isThorough) return (this.#chosen ??= this.#choose()).has(address);
+    if (this.snapshot.owedOn(address).length > 0) return true;
     return (looking || this.mode === "expired") && (doubtful || this.isOverdue(address));
   }
 
@@ -135,21 +171,36 @@ export class Refresher {
         this.#divergences.set(address, {
           found,
           differences: changed,
-          isDrift: !found || changed.some(({ quiet }) => !quiet),
+          isDrift: found ? changed.some(({ quiet }) => !quiet) : !this.#mayHaveGoneWithAnother(address),
         });
     });
   }
 
+  /** Comes after the last read, and before `save`. */
+  async excuseRunningApplies(state: State): Promise<void> {
+    const read = [...this.readings.keys()];
+    const differ = read.some((address) => this.#divergences.has(address) || this.#pending.has(address));
+    if (read.length === 0 || !(differ || this.#isThorough)) return;
+    for (const address of await beingChanged(state, this.snapshot, read, differ)) this.changing.add(address);
+  }
+
   /** Leaves a mark for each drift found, removes those that no longer hold, and notes the read times. */
   async save(state: State): Promise<void> {
-    const readings = [...this.readings].filter(([address]) => !this.#elsewhere.has(address));
+    const readings = [...this.readings].filter(
+      ([address]) => !this.#elsewhere.has(address) && !this.changing.has(address),
+    );
     if (readings.length === 0) return;
     await state.prepareToWrite();
-    if (this.hasDivergences)
+    if (this.hasDivergences || this.#pending.size > 0)
       await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
     await mapLimited(this.snapshot.spentMarks, (mark) => state.objects.remove(mark));
     const times = new Map(readings.map(([address, { time }]) => [this.snapshot.storedAt(address), time]));
     await this.readTimes.save(times, (address) => this.snapshot.record(address)?.resource === null);
+  }
+
+  /** The reads do not follow the change: every chosen record is read. */
+  get #isThorough(): boolean {
+    return typeof this.mode === "object" || this.mode === "all";
   }
 
   #differences(
@@ -159,33 +210,37 @@ export class Refresher {
     found: RemoteObject,
   ): Difference[] {
     if (equal(attributes, found.attributes)) return [];
-    const { resources } = this.snapshot;
-    const dependents = this.snapshot.dependentsOf(address).flatMap((each) => resources.get(each) ?? []);
-    const filled = filledByAttachments(
+    const all = differences(
       schema,
-      { type: entryOf(resources, address).type, attributes },
+      attributes,
       found.attributes,
-      dependents,
+      this.#lifecycles.get(address)?.ignoreChanges ?? [],
     );
-    const ignored = this.#lifecycles.get(address)?.ignoreChanges ?? [];
-    return differences(schema, attributes, found.attributes, [...ignored, ...filled]);
+    // An apply that has not read the object again may have caused all but the differences that it saw before.
+    const before = this.snapshot.owedOn(address).find((owed) => owed.before)?.before;
+    if (!before) return all;
+    return all.map(({ path, quiet }) => ({ path, quiet: quiet || !Object.hasOwn(before, path[0] ?? "") }));
+  }
+
+  #mayHaveGoneWithAnother(address: Address): boolean {
+    const mark = this.snapshot.marks.get(address)?.data;
+    return mark?.found === null ? !isDrift(mark) : this.snapshot.owedOn(address).length > 0;
   }
 
   async #saveMark({ objects }: State, address: Address, { found, time }: Reading): Promise<void> {
-    const finding = this.divergence(address)?.isDrift ? findingOf({ found }) : null;
     const stamp = this.snapshot.record(address)?.stamp;
     const standing = this.snapshot.marks.get(address);
-    if (!stamp || finding === this.markOf(address)) return;
-
-    if (finding !== null) {
-      const home = this.snapshot.storedAt(address);
-      await objects.update(MARK, markKey(home, stamp), (mark) =>
-        mark && mark.time > time ? undefined : { address: home, stamp, time, found },
-      );
+    const hasDrifted = this.hasDrifted(address);
+    if (stamp && (hasDrifted || !found || this.#pending.has(address))) {
+      const pending = hasDrifted ? undefined : true;
+      const mark: Mark = { address: this.snapshot.storedAt(address), stamp, time, found, pending };
+      if (standing && saysTheSame(standing.data, mark)) return;
+      await leaveMark(objects, mark);
+      this.#marks.set(address, findingOf(mark));
     } else if (standing) {
       await objects.remove(standing);
+      this.#marks.delete(address);
     }
-    this.#marks.set(address, finding);
   }
 
   /** An apply sees the real object too. */
@@ -198,8 +253,10 @@ export class Refresher {
   }
 
   #choose(): ReadonlySet<Address> {
-    const { due = false, limit } = typeof this.mode === "object" ? this.mode : {};
-    const eligible = [...this.snapshot.resources.keys()].filter((address) => !due || this.isOverdue(address));
+    const { due = false, limit, among } = typeof this.mode === "object" ? this.mode : {};
+    const eligible = [...(among ?? this.snapshot.resources.keys())].filter(
+      (address) => !due || this.isOverdue(address),
+    );
     const oldestFirst = (a: Address, b: Address) =>
       ascending(this.#lastRead(a), this.#lastRead(b)) || ascending(a, b);
     return new Set(limit === undefined ? eligible : eligible.sort(oldestFirst).slice(0, limit));

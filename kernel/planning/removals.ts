@@ -8,7 +8,7 @@ import { schedule } from "../model/schedule.ts";
 import { interruption } from "../workspace.ts";
 import type { PlanContext } from "./context.ts";
 import { priorOf, type Existing } from "./propose.ts";
-import { DESTROYING, DRIFTED, REMOVED } from "./reasons.ts";
+import { DESTROYING, DRIFTED, GONE, REMOVED } from "./reasons.ts";
 import type { Walk } from "./walk.ts";
 
 export interface Removals {
@@ -51,7 +51,8 @@ async function removal(existing: Existing, context: PlanContext): Promise<Draft>
   const { address, resource } = existing;
   const base = { address, type: resource.type, causes: [], reads: [], edges: [] };
   const prior = await priorOf(existing, context);
-  if (!prior) return { ...base, action: "record", next: null, reasons: [DRIFTED] };
+  const isDrift = context.refresher.divergence(address)?.isDrift;
+  if (!prior) return { ...base, action: "record", next: null, reasons: [isDrift ? DRIFTED : GONE] };
 
   // A provider may refuse a delete, or warn of what it takes with it.
   const connection = await existing.connect();

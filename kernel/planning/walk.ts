@@ -1,4 +1,4 @@
-import type { Address } from "../model/address.ts";
+import { isUnder, type Address } from "../model/address.ts";
 import { mutates, type Draft, type Effect } from "../model/change.ts";
 import { entryOf, sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
@@ -12,7 +12,7 @@ import type { Evaluated, SpecNode } from "../ports/spec.ts";
 import { interruption } from "../workspace.ts";
 import type { PlanContext } from "./context.ts";
 import { Declarer, markReply, outputOf, type Declaration } from "./declaration.ts";
-import { outcomeOf, propose, type Existing } from "./propose.ts";
+import { outcomeOf, propose, type Existing, type Proposed } from "./propose.ts";
 import { noticedBy } from "./quiet.ts";
 import { reasonsToPlan } from "./reasons.ts";
 import type { Divergence } from "./refresher.ts";
@@ -36,10 +36,12 @@ export class Walk {
   readonly drafts = new Map<Address, Draft>();
   readonly reached = new Set<Address>();
   readonly data = new Map<Address, Marked<Attributes>>();
+  readonly lingering = new Map<Address, NonNullable<Proposed["lingering"]>>();
   readonly outputs = new Map<Address, Marked>();
   /** The providers that planned existing resources under recorded settings, since the new ones are unknown. */
   readonly lagging = new Set<Address>();
   readonly #declarer: Declarer;
+  #undeclared: readonly Address[] | undefined;
 
   constructor(
     readonly graph: SpecGraph,
@@ -130,7 +132,9 @@ export class Walk {
       "resource",
       existing.resource.type,
     );
-    const doubtful = looking && (schema.changesWithClock === true || snapshot.wasInterrupted(address));
+    const doubtful =
+      looking &&
+      (schema.changesWithClock === true || snapshot.wasInterrupted(address) || refresher.isPending(address));
     if (refresher.wants(address, { looking, doubtful }))
       await refresher.read(address, existing.connect, schema);
   }
@@ -157,23 +161,51 @@ export class Walk {
   async #visitResource(declaration: Declaration): Promise<void> {
     const { address } = declaration.node;
     // `refresh` asks this too, but most resources are skipped, and need not wait a turn to hear that.
-    if (this.context.refresher.wants(address, { doubtful: true })) await this.refresh(address, false);
+    const { refresher, snapshot } = this.context;
+    if (refresher.wants(address, { doubtful: true })) await this.refresh(address, false);
+    const isToConfirm = refresher.needsConfirming(address) && !declaration.schema.isRecordOnly;
+    if (isToConfirm && reasonsToPlan(declaration, [], this.context).length === 0)
+      await this.#propose(declaration);
 
     let effect: Effect | undefined;
     if (reasonsToPlan(declaration, [], this.context).length > 0) {
       const causes = this.#causesOf(declaration);
       this.reached.add(address);
       await this.#refreshUpstream([address, ...declaration.edges]);
-      const existing = this.existing(address);
-      effect = await propose(declaration, existing, this.context);
-      if (existing && !isWhollyKnown(declaration.settings.value))
+      const proposed = await this.#propose(declaration);
+      ({ effect } = proposed);
+      if (proposed.lingering) this.lingering.set(address, proposed.lingering);
+      if (snapshot.resources.has(address) && !isWhollyKnown(declaration.settings.value))
         this.lagging.add(declaration.provider.address);
       if (effect) this.#draft(declaration, effect, reasonsToPlan(declaration, causes, this.context), causes);
     }
-    const resource = effect && "next" in effect ? effect.next : this.context.snapshot.resources.get(address);
+    const resource =
+      this.lingering.get(address)?.real ??
+      (effect && "next" in effect ? effect.next : snapshot.resources.get(address));
     const value =
       effect && "after" in effect ? fromPlanned(effect.after) : resource ? markedOf(resource) : undefined;
     this.#leave(address, { value, edges: declaration.edges });
+  }
+
+  /** What a provider plans for an unchanged declaration tells what the differences in its object amount to. */
+  async #propose(declaration: Declaration): Promise<Proposed> {
+    const { address } = declaration.node;
+    const { refresher, options } = this.context;
+    const existing = this.existing(address);
+    const proposed = await propose(declaration, existing, this.context);
+    if (
+      existing?.resource.hash &&
+      existing.resource.hash === declaration.hash &&
+      !options.replace?.includes(address)
+    ) {
+      const { effect } = proposed;
+      refresher.notePlan(
+        address,
+        declaration.schema,
+        effect && "after" in effect ? fromPlanned(effect.after).value : undefined,
+      );
+    }
+    return proposed;
   }
 
   /** Drift in one of these reaches it in turn, so what that one reads is read now, and not a walk later. */
@@ -196,12 +228,18 @@ export class Walk {
     const { connections, snapshot } = this.context;
     if (snapshot.resources.has(node.address)) throw takenByResource(node.address);
 
+    const awaits = this.#leaving(declaration.groups);
     const causes = [
+      ...awaits,
       ...reads.filter((read) => this.#isPending(read)),
       ...providerReads.filter((read) => this.drafts.get(read)?.action === "create"),
     ];
     if (causes.length > 0 || !isWhollyKnown(config.value) || !isWhollyKnown(settings.value)) {
-      const effect = { action: "read", ...outcomeOf(declaration) } as const;
+      const effect = {
+        action: "read",
+        ...outcomeOf(declaration),
+        ...(awaits.length > 0 && { awaits }),
+      } as const;
       this.#draft(
         declaration,
         effect,
@@ -217,6 +255,21 @@ export class Walk {
     this.#leave(node.address, { value });
   }
 
+  /** The records in these groups that the plan will destroy. */
+  #leaving(groups: readonly Address[] = []): Address[] {
+    if (groups.length === 0) return [];
+    const isLeaving = (address: Address) =>
+      this.graph.nodes.get(address)?.kind !== "resource" && !this.graph.mayYetDeclare(address);
+    this.#undeclared ??= [...this.context.snapshot.resources.keys()].filter(
+      (address) => this.graph.nodes.get(address)?.kind !== "resource",
+    );
+    return sortedSet(
+      this.#undeclared.filter(
+        (address) => groups.some((group) => isUnder(address, group)) && isLeaving(address),
+      ),
+    );
+  }
+
   #isPending(address: Address): boolean {
     const draft = this.drafts.get(address);
     return draft !== undefined && !("next" in draft);
@@ -224,7 +277,7 @@ export class Walk {
 
   #causesOf({ reads, providerReads }: Declaration): Address[] {
     const changes = (read: Address) =>
-      this.drafts.has(read) &&
+      (this.drafts.has(read) || this.lingering.has(read)) &&
       !equal(this.visits.get(read)?.value?.value, this.context.snapshot.resources.get(read)?.attributes);
     return sortedSet([...reads, ...providerReads].filter(changes));
   }

@@ -13,15 +13,19 @@ export interface DriftedAttribute {
 
 export interface DriftedResource {
   readonly addr: Address;
-  /** What the next apply would do about it. With "none", it accepts the real state, unless the resource is deferred. */
+  /** What the next apply would do about it. With "none", it leaves the object as it is. */
   readonly action: Action | "none";
   readonly reasons: readonly string[];
   readonly gone: boolean;
   readonly attributes?: readonly DriftedAttribute[];
+  /** The attributes whose drift an apply would not undo, if there are any. */
+  readonly left_as_is?: readonly string[];
 }
 
 export interface DriftDocument {
   readonly drifted: readonly DriftedResource[];
+  /** The resources that a running apply holds, if there are any. */
+  readonly being_changed?: readonly Address[];
   readonly pending_changes: number;
   readonly summary: SummaryDocument;
 }
@@ -47,10 +51,12 @@ export function driftDocument(plan: Plan, reveal: Reveal): DriftDocument {
       reasons: change?.reasons ?? [DRIFTED],
       gone: drift.gone,
       attributes: drift.gone ? undefined : driftedAttributes(drift, reveal),
+      left_as_is: drift.lingering?.map(formatPath),
     };
   };
   return {
     drifted: plan.drift.filter(({ justFound }) => justFound).map(entry),
+    being_changed: plan.changing,
     pending_changes: plan.changes.filter(mutates).length,
     summary: summaryDocument(plan.summary),
   };

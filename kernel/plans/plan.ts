@@ -34,6 +34,8 @@ export interface Plan {
   readonly outputs: readonly OutputChange[];
   /** What the data sources gave. Apply does not ask again. */
   readonly data: Readonly<Record<Address, Marked<Attributes>>>;
+  /** The real objects whose drift it leaves as it is, and out of their records. Their readers see these. */
+  readonly real?: Readonly<Record<Address, Marked<Attributes>>>;
   readonly deferred: readonly {
     readonly address: Address;
     readonly waitsFor: readonly Address[];
@@ -42,6 +44,10 @@ export interface Plan {
   /** The nodes and records that are left for a later plan because of the deferred parts. */
   readonly waiting: readonly Address[];
   readonly drift: readonly Drift[];
+  /** Read while an apply was changing them, so that what was found there is no drift. */
+  readonly changing?: readonly Address[];
+  /** Some apply has yet to read an object that it may have altered. If it was killed, this plan's apply does. */
+  readonly owesReads?: true;
   readonly summary: Summary;
   readonly stats: Stats;
   readonly warnings: readonly Diagnostic[];
@@ -68,6 +74,8 @@ export interface Drift {
   /** False when the plan acts on a mark that an earlier read left. */
   readonly justFound: boolean;
   readonly attributes: readonly { readonly path: Path; readonly recorded: Marked; readonly real: Marked }[];
+  /** What an apply of the plan would leave as it is. */
+  readonly lingering?: readonly Path[];
 }
 
 export interface Summary extends Tally {

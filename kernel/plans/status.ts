@@ -37,9 +37,12 @@ export function outlineOf({ lineage, created, expires, basis, changes }: Plan): 
   const steps = changes.map((change): Step => {
     const { address, action, from } = change;
     const uses = from === undefined ? usesOf(change) : [...usesOf(change), from];
-    const needs = sortedSet([...uses, ...change.reads, ...namesakesOf(change)]).filter((other) =>
-      changed.has(other),
-    );
+    const needs = sortedSet([
+      ...uses,
+      ...change.reads,
+      ...(change.awaits ?? []),
+      ...namesakesOf(change),
+    ]).filter((other) => changed.has(other));
     return { address, action, ...(from && { from }), uses, needs };
   });
   return { lineage, created, expires, basis, steps };
@@ -85,7 +88,10 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
 
   function movement(address: Address): string[] {
     const record = snapshot.record(address);
-    const basis = isOwn(record) ? { ...record, mark: null } : outline.basis[address];
+    const planned = outline.basis[address];
+    // A drift that the plan saw and left as it was is marked again under the new stamp.
+    const mark = planned?.mark ? findingOf(snapshot.marks.get(address)?.data) : null;
+    const basis = isOwn(record) ? { ...record, mark } : planned;
     return basis ? departures(address, basis, snapshot) : [];
   }
   const movedTo = new Map(

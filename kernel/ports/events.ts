@@ -11,6 +11,8 @@ export type RunEvent =
   /** `total` is absent when the reads follow the change, and so cannot be counted beforehand. */
   | { readonly kind: "refreshed"; readonly done: number; readonly total?: number }
   | { readonly kind: "applying"; readonly operations: number }
+  /** A change has altered the object of another resource. */
+  | { readonly kind: "affected"; readonly address: Address; readonly summary: string }
   | { readonly kind: "started" | "failed"; readonly address: Address; readonly operation: Operation }
   | {
       readonly kind: "finished";

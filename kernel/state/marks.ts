@@ -1,16 +1,23 @@
 import type { Address } from "../model/address.ts";
 import { digestOf } from "../model/digest.ts";
-import { is, nullable, shaped, type Shape } from "../model/format.ts";
+import { is, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
+import { equal } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
+import { markKey } from "./keys.ts";
+import type { Fetched, Objects } from "./objects.ts";
 import { REMOTE_OBJECT } from "./records.ts";
 
-/** What a read found, where that differs from the record. It counts only while the record has this stamp. */
+/** What a read found, where a plan must act on that. It counts only while the record has this stamp. */
 export interface Mark {
   readonly address: Address;
   readonly stamp: string;
   readonly time: Timestamp;
   readonly found: RemoteObject | null;
+  /** A change is due, but nobody drifted: the object went with another, or its provider plans a change to it. */
+  readonly pending?: true;
+  /** The digest of the first `found`, once a side effect has been added to that. */
+  readonly finding?: string;
 }
 
 export const MARK: Shape<Mark> = {
@@ -18,9 +25,27 @@ export const MARK: Shape<Mark> = {
   stamp: is.string,
   time: is.time,
   found: nullable(shaped(REMOTE_OBJECT)),
+  pending: optional(oneOf(true)),
+  finding: optional(is.string),
 };
 
-/** The same for two reads that found the same thing. */
-export function findingOf(mark: Pick<Mark, "found"> | undefined): string | null {
-  return mark ? digestOf(mark.found?.attributes ?? null) : null;
+/** What plans rely on. It is the same for two reads that found the same, and null if the record holds. */
+export function findingOf(mark: Mark | undefined): string | null {
+  if (!mark || (mark.pending && mark.found)) return null;
+  return mark.finding ?? digestOf(mark.found?.attributes ?? null);
+}
+
+export function isDrift(mark: Mark | undefined): boolean {
+  return mark !== undefined && !mark.pending;
+}
+
+export function saysTheSame(a: Mark, b: Mark): boolean {
+  return a.pending === b.pending && equal(a.found?.attributes, b.found?.attributes);
+}
+
+/** A standing mark stays if it is later, or if it says the same. */
+export function leaveMark(objects: Objects, mark: Mark): Promise<Fetched<Mark> | undefined> {
+  return objects.update(MARK, markKey(mark.address, mark.stamp), (standing) =>
+    standing && (standing.time > mark.time || saysTheSame(standing, mark)) ? undefined : mark,
+  );
 }

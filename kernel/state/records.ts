@@ -35,6 +35,7 @@ export const RESOURCE: Shape<Resource> = {
   edges: is.strings,
   hash: nullable(is.string),
   tainted: optional(oneOf(true)),
+  unsettled: optional(oneOf(true)),
   preventDestroy: optional(oneOf(true)),
   refresh: optional(is.integer),
   origin: optional(is.struct),
@@ -43,7 +44,7 @@ export const RESOURCE: Shape<Resource> = {
 
 const isIntent = shaped<Intent>({ ...ATTRIBUTION, action: is.string, type: is.string, edges: is.strings });
 
-const BASE: Shape<BaseRecord> = { address: is.string, counter: is.integer, txn: is.string };
+export const BASE_RECORD: Shape<BaseRecord> = { address: is.string, counter: is.integer, txn: is.string };
 
 /** Where the records of one kind are, and what they look like. */
 export interface RecordKind<T extends BaseRecord> {
@@ -56,7 +57,7 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
   prefix: RESOURCES,
   keyOf: resourceKey,
   shape: {
-    ...BASE,
+    ...BASE_RECORD,
     resource: nullable(shaped(RESOURCE)),
     revision: is.integer,
     stamp: nullable(is.string),
@@ -71,7 +72,7 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
 export const outputRecords: RecordKind<OutputRecord> = {
   prefix: OUTPUTS,
   keyOf: outputKey,
-  shape: { ...BASE, output: nullable(shaped<Marked>({ value: is.anything, sensitive: is.paths })) },
+  shape: { ...BASE_RECORD, output: nullable(shaped<Marked>({ value: is.anything, sensitive: is.paths })) },
 };
 
 export async function readRecord<T extends BaseRecord>(

@@ -3,8 +3,9 @@ import { entryOf, sortedSet } from "../model/collections.ts";
 import { reversed } from "../model/graph.ts";
 import { edgesOf, originsAfterMove, vacated } from "../model/record.ts";
 import type { OutputRecord, Resource, ResourceRecord } from "../model/record.ts";
-import type { Marked } from "../model/value.ts";
+import type { Attributes, Marked } from "../model/value.ts";
 import type { Listed } from "../ports/store.ts";
+import { affected, type Effects, type Owed } from "./effects.ts";
 import type { Mark } from "./marks.ts";
 import type { Versioned } from "./objects.ts";
 
@@ -14,11 +15,12 @@ export type Moves = ReadonlyMap<Address, Address>;
 /** The state as one run read it. */
 export class Snapshot {
   readonly records = new Map<Address, Versioned<ResourceRecord>>();
-  /** The resources that exist. */
+  /** The resources that exist, with the side effects on them. */
   readonly resources = new Map<Address, Resource>();
   readonly outputs = new Map<Address, Marked>();
   /** The resources that have deposed objects. */
   readonly deposing: Address[];
+  readonly effects = new Map<Address, Versioned<Effects>>();
   /** The marks that count. */
   readonly marks = new Map<Address, Versioned<Mark>>();
   /** The marks whose record has moved on. */
@@ -31,6 +33,7 @@ export class Snapshot {
     records: readonly Versioned<ResourceRecord>[],
     private readonly outputRecords: readonly Versioned<OutputRecord>[],
     private readonly allMarks: readonly Versioned<Mark>[],
+    effects: readonly Versioned<Effects>[] = [],
     /** The moves that it shows as made, though the store does not hold them yet. */
     readonly moves: Moves = new Map(),
   ) {
@@ -41,6 +44,13 @@ export class Snapshot {
       if (record.data.resource?.deposed) deposing.push(record.data.address);
     }
     for (const { data } of records) if (data.formerly) this.#vacateOriginsOf(data);
+    for (const entry of effects) {
+      const { address } = entry.data;
+      const record = this.record(address);
+      const resource = record && affected(record, entry.data);
+      this.effects.set(address, entry);
+      if (resource) this.resources.set(address, resource);
+    }
     this.deposing = deposing.filter((address) => this.resources.has(address));
     for (const { data } of outputRecords) if (data.output) this.outputs.set(data.address, data.output);
     for (const mark of allMarks) {
@@ -51,6 +61,17 @@ export class Snapshot {
 
   record(address: Address): ResourceRecord | undefined {
     return this.records.get(address)?.data;
+  }
+
+  /** The attributes that side effects have changed since its record was written. */
+  effectsOn(address: Address): Attributes | undefined {
+    const effects = this.effects.get(address)?.data;
+    return effects?.stamp && effects.stamp === this.record(address)?.stamp ? effects.attributes : undefined;
+  }
+
+  /** The reads of it that applies have yet to make, whether they still run or were killed. */
+  owedOn(address: Address): readonly Owed[] {
+    return this.effects.get(address)?.data.owed ?? [];
   }
 
   /** A call on it has no recorded result, and nobody has dismissed that. */
@@ -76,16 +97,27 @@ export class Snapshot {
     if (moves.size === 0) return this;
     const records = new Map(this.records);
     const marks = new Set(this.allMarks);
+    const effects = new Map(this.effects);
     for (const [address, from] of moves) {
       const [source, target] = [entryOf(this.records, from), this.record(address)];
       const formerly = originsAfterMove(source.data, target);
       records.set(address, { ...source, data: { ...target, ...source.data, address, formerly } });
+      const own = this.effects.get(from);
+      if (own) effects.set(address, { ...own, data: { ...own.data, address } });
       const mark = this.marks.get(from);
       if (!mark) continue;
       marks.delete(mark);
       marks.add({ ...mark, data: { ...mark.data, address } });
     }
-    return new Snapshot(this.lineage, [...records.values()], this.outputRecords, [...marks], moves);
+    const { lineage, outputRecords } = this;
+    return new Snapshot(
+      lineage,
+      [...records.values()],
+      outputRecords,
+      [...marks],
+      [...effects.values()],
+      moves,
+    );
   }
 
   /** The address whose record in the store holds this resource. */

@@ -7,6 +7,7 @@ import type { Seal } from "../ports/sealer.ts";
 import type { Store } from "../ports/store.ts";
 import { holds } from "../ports/trust.ts";
 import { within } from "./confined.ts";
+import { effectRecords } from "./effects.ts";
 import { MARKS, META } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { MARK } from "./marks.ts";
@@ -64,13 +65,17 @@ export class State {
 
   /** Writes nothing. After the first call, it fetches only what changed. */
   async snapshot(): Promise<Snapshot> {
-    // Marks come before records, so that one with another stamp is certainly older than its record.
-    const [known, marks] = await Promise.all([this.meta(), this.objects.readAll(MARK, MARKS)]);
+    // What is kept beside a record comes first, so that one with another stamp is certainly the older.
+    const [known, marks, effects] = await Promise.all([
+      this.meta(),
+      this.objects.readAll(MARK, MARKS),
+      this.index.load(effectRecords),
+    ]);
     const load = () => Promise.all([this.index.load(resourceRecords), this.index.load(outputRecords)]);
     const [records, outputs] = await (this.#ledger ? this.#ledger.check(load) : load());
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
-    const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks);
+    const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks, effects);
     for (const resource of snapshot.resources.values()) {
       this.redactor.learn(markedOf(resource));
       for (const old of resource.deposed ?? []) this.redactor.learn(markedOf(old));

@@ -5,12 +5,15 @@ import { idOf, interrupt, originsAfterMove, vacated } from "../model/record.ts";
 import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Marked } from "../model/value.ts";
+import type { RemoteObject } from "../ports/provider.ts";
 import { VersionConflict } from "../ports/store.ts";
 import type { ClaimRequest } from "./claims.ts";
+import { affected } from "./effects.ts";
 import { outputKey, resourceKey } from "./keys.ts";
 import { keepLate, placeOf } from "./late.ts";
 import type { Lease } from "./lease.ts";
 import { appendLog, logged, type LogEntry, type LoggedRecord } from "./log.ts";
+import { Margins } from "./margins.ts";
 import { unlessOvertaken, type Fetched, type Versioned } from "./objects.ts";
 import { outputRecords } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -28,10 +31,15 @@ export interface Result {
   readonly by?: Attribution;
   /** A digest of the id that the object was imported by. */
   readonly imported?: string;
+  /** The real object, if it has a drift that `resource` leaves out. */
+  readonly drifted?: RemoteObject;
 }
 
 /** The writes of one run under its claim, between the log's `begin` and `end`. */
 export class Transaction {
+  readonly margins: Margins;
+  /** For the log's `end`. */
+  readonly notes: string[] = [];
   readonly #written = new Map<Address, Versioned<ResourceRecord>>();
   readonly #logged = new Map<string, LoggedRecord>();
   /** The addresses at which a provider may have acted without a result being recorded. */
@@ -46,7 +54,9 @@ export class Transaction {
     private readonly request: ClaimRequest,
     /** Read under the claim. */
     readonly snapshot: Snapshot,
-  ) {}
+  ) {
+    this.margins = new Margins(state, snapshot, lease.id);
+  }
 
   get id(): string {
     return this.lease.id;
@@ -72,6 +82,11 @@ export class Transaction {
         resource: null,
       }
     );
+  }
+
+  /** With the side effects on it. */
+  resource(address: Address): Resource | null {
+    return affected(this.record(address), this.margins.effectsOn(address));
   }
 
   async begin(
@@ -117,7 +132,7 @@ export class Transaction {
       throw await this.#keepLate(address, result.resource, error);
     }
     this.#inDoubt.delete(address);
-    if (!result.halfway) await this.#dropMark(address);
+    if (!result.halfway) await this.#renewMark(address, result.drifted);
   }
 
   /** Gives the record a new resource with no provider call. The intent lets a breaker of the claim prevent it. */
@@ -127,11 +142,11 @@ export class Transaction {
     await this.intend(address, { action: "record", type, edges: resource?.edges ?? [] });
     await this.amend(this.#settled(address, result), outcome);
     this.retract(address);
-    await this.#dropMark(address);
+    await this.#renewMark(address, result.drifted);
   }
 
   /** The first write decides a move, since it names the stamp that it voids. The second only tidies up. */
-  async move(from: Address, to: Address, resource: Resource | null): Promise<void> {
+  async move(from: Address, to: Address, resource: Resource | null, drifted?: RemoteObject): Promise<void> {
     const source = this.record(from);
     const { revision: revisionBefore, imported } = source;
     await this.intend(to, { action: "record", type: resource?.type ?? "", edges: resource?.edges ?? [] });
@@ -140,7 +155,18 @@ export class Transaction {
     await this.amend({ ...arrived, formerly: originsAfterMove(source, arrived) }, outcome);
     this.retract(to);
     await this.amend(vacated(interrupt(source), arrived.changed), `moved to ${to}`);
-    await this.#dropMark(from);
+    await this.#renewMark(from);
+    await this.#renewMark(to, drifted);
+  }
+
+  /** Its provider has confirmed the result just recorded. The log keeps that result's outcome. */
+  async noteSettled(address: Address): Promise<void> {
+    const record = this.record(address);
+    const resource = record.resource && { ...record.resource, unsettled: undefined };
+    await this.amend(
+      { ...record, resource },
+      this.#logged.get(resourceKey(address))?.outcome ?? "record refreshed",
+    );
   }
 
   /** A write that reports no provider call, so that nothing is lost if it fails. */
@@ -176,7 +202,8 @@ export class Transaction {
     });
 
     const [records, addresses] = [[...this.#logged.values()], [...this.#unconfirmed]];
-    const event = { kind: "end", ...this.#attribution(), records, addresses } as const;
+    const notes = this.notes.length > 0 ? this.notes : undefined;
+    const event = { kind: "end", ...this.#attribution(), records, addresses, notes } as const;
     await appendLog(this.state.objects, event, this.#begun);
   }
 
@@ -197,10 +224,10 @@ export class Transaction {
     });
   }
 
-  /** A new stamp has voided the mark already, so a failure here only leaves litter. */
-  async #dropMark(address: Address): Promise<void> {
-    const mark = this.snapshot.marks.get(address);
-    if (mark) await this.state.objects.remove(mark).catch(() => undefined);
+  /** A new stamp has voided the old mark, and a read finds the drift again, so a failure here loses nothing. */
+  async #renewMark(address: Address, drifted?: RemoteObject): Promise<void> {
+    await this.margins.unmark(address).catch(() => undefined);
+    if (drifted) await this.margins.mark(this.record(address), { found: drifted }).catch(() => undefined);
   }
 
   #current(address: Address): Versioned<ResourceRecord> | undefined {

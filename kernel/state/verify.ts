@@ -5,6 +5,7 @@ import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { LogMemory } from "../ports/sealer.ts";
 import { CLAIM } from "./claims.ts";
+import { effectRecords } from "./effects.ts";
 import { FAULTS, forgotten, type Fault } from "./faults.ts";
 import { CLAIMS, LATE, LOG, logKey, MARKS, META, PLANS, PLUGINS, READS } from "./keys.ts";
 import { LATE_RESULT } from "./late.ts";
@@ -55,6 +56,7 @@ export async function verifyState(state: State): Promise<Verification> {
   const meta = await readEach([{ key: META }], () => state.meta());
   await readEach([{ key: READS }], (key) => objects.read(READ_TIMES, key));
   await readEach(await objects.list(MARKS), (key) => objects.read(MARK, key));
+  await readRecords(effectRecords);
   await readEach(await objects.list(CLAIMS), (key) => objects.read(CLAIM, key));
   await readEach(await objects.list(LATE), (key) => objects.read(LATE_RESULT, key));
   if (seal) {

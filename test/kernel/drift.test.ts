@@ -94,15 +94,20 @@ describe("drift", () => {
 });
 
 test.each(["apply", "drift run"])(
-  "marks corrupt nothing, wherever the other client's %s stands",
+  "an apply's own work is never drift, wherever the other client's %s stands",
   async (held) => {
     const specOf = (size, zone) => ({ net: thing({ zone }), web: thing({ size, links: ["@net.id"] }) });
-    let marks = 0;
+    let excused = 0;
     for (let skip = 0; ; skip++) {
       const team = await Team.applied(specOf(1, "east"));
       team.spec = specOf(2, "west");
       const apply = (gate?) => team.apply({ gate });
-      const look = (gate?) => team.plan({ actor: "bob", refresh: "all", gate });
+      const look = async (gate?) => {
+        const plan = await team.plan({ actor: "bob", refresh: "all", gate });
+        expect(plan.drift).toEqual([]);
+        excused += plan.changing?.length ?? 0;
+        return plan;
+      };
       const [first, second] = held === "apply" ? [apply, look] : [look, apply];
 
       const pause = pauseAt("", { skip, landed: true });
@@ -111,12 +116,12 @@ test.each(["apply", "drift run"])(
       await second();
       pause.resume();
       await early;
-      marks += team.keys("marks/").length;
+      expect(team.keys("marks/")).toEqual([]);
 
       expect((await team.plan({ refresh: "false" })).changes).toEqual([]);
       expect([await drift(team), team.keys("marks/"), await team.problems()]).toEqual([[], [], []]);
     }
-    expect(marks).toBeGreaterThan(0);
+    expect(excused).toBeGreaterThan(0);
   },
 );
 

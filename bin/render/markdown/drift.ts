@@ -1,6 +1,6 @@
 import type { DriftDocument, Reveal, Stats } from "../../../kernel/index.ts";
 import { textOf } from "../../terminal/screen.ts";
-import { driftConclusion, driftedLines, unreadNote } from "../drift.ts";
+import { closingNotes, driftConclusion, driftedLines } from "../drift.ts";
 import { heading, page, signFirst } from "./page.ts";
 
 export function driftMarkdown(report: DriftDocument, stats: Stats, reveal: Reveal, root?: string): string[] {
@@ -8,7 +8,7 @@ export function driftMarkdown(report: DriftDocument, stats: Stats, reveal: Revea
     heading("drift", root),
     "",
     `**${textOf(driftConclusion(report, stats))}**`,
-    ...unreadNote(stats).flatMap((note) => ["", note]),
+    ...closingNotes(report, stats).flatMap((note) => ["", note]),
   ];
   const sections = report.drifted.map((resource) => {
     const [title = "", ...lines] = driftedLines(resource, reveal).map(signFirst);

@@ -1,9 +1,9 @@
 import { Flags } from "@oclif/core";
-import { driftDocument, makePlan } from "../../kernel/index.ts";
-import { BaseCommand } from "../base-command.ts";
-import { noWrite, parallelism, reporting } from "../flags.ts";
-import { driftLines } from "../render/drift.ts";
-import { driftMarkdown } from "../render/markdown/drift.ts";
+import { driftDocument, makePlan } from "../../../kernel/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { noWrite, parallelism, reporting } from "../../flags.ts";
+import { driftLines } from "../../render/drift.ts";
+import { driftMarkdown } from "../../render/markdown/drift.ts";
 
 export default class Drift extends BaseCommand<typeof Drift> {
   static override summary = "Read the real objects, and report those that changed outside pravo";

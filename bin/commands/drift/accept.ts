@@ -1,0 +1,23 @@
+import { Args } from "@oclif/core";
+import { acceptDrift } from "../../../kernel/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { lockTimeout, toAddresses } from "../../flags.ts";
+import { acceptanceLines } from "../../render/drift.ts";
+
+export default class DriftAccept extends BaseCommand<typeof DriftAccept> {
+  static override summary = "Take a drifted object as it is now, and log who did";
+  static override description =
+    "It changes no real object. If the spec asks for something else, that becomes a pending change.";
+  static override args = {
+    address: Args.string({ required: true, multiple: true, description: "The resources" }),
+  };
+  static override flags = lockTimeout;
+
+  async run(): Promise<void> {
+    const addresses = toAddresses(this.args.address) ?? [];
+    const acceptance = await this.inRoot((workspace) =>
+      acceptDrift(workspace, addresses, this.flags["lock-timeout"]),
+    );
+    this.print(acceptanceLines(addresses, acceptance, this.reveal));
+  }
+}

@@ -1,0 +1,211 @@
+import type { Address } from "../model/address.ts";
+import type { Change } from "../model/change.ts";
+import { ensure, sortedSet } from "../model/collections.ts";
+import { PravoError } from "../model/diagnostics.ts";
+import { SECOND } from "../model/duration.ts";
+import { doomedBy } from "../model/names.ts";
+import type { Resource } from "../model/record.ts";
+import { mapLimited } from "../model/schedule.ts";
+import { listSome } from "../model/words.ts";
+import { lookalikesAmong } from "./lookalikes.ts";
+import type { Lookout } from "./lookout.ts";
+import type { Operation } from "./order.ts";
+import type { Debt, SideEffects } from "./side-effects.ts";
+import type { Site } from "./site.ts";
+
+/** A cloud may for a moment deny an object that it has just made. */
+const RETRY_AFTER = 2 * SECOND;
+
+const UNCHECKED = "nothing confirms that it outlived this apply's deletes";
+
+/** An object that must exist when the apply ends, and that a delete could take along. */
+interface Exposed {
+  readonly address: Address;
+  /** The operation of this run that made it, or changed it. */
+  readonly operation?: Operation;
+  /** How many deletes had ended when it came to be exposed. */
+  readonly since: number;
+  readonly debt: Debt;
+  /** Whether a read found it before a delete. */
+  seen?: Promise<boolean>;
+}
+
+/** Two resources may be one real object, however differently they name it. Only a read after the delete can tell. */
+export class ReadBack {
+  readonly #exposed = new Map<Address, Exposed>();
+  #unseen: Exposed[] = [];
+  readonly #deletes: ReadonlySet<Operation>;
+  /** The addresses of the deletes that have ended, in order. */
+  readonly #ended: Address[] = [];
+  readonly #bystanders = new Map<Address, Promise<void>>();
+  readonly #lookalikesOf: (doomed: Resource) => Address[];
+  #builtEarlier: readonly Address[];
+
+  constructor(
+    private readonly site: Site,
+    private readonly lookout: Lookout,
+    private readonly effects: SideEffects,
+    operations: readonly Operation[],
+    /** The plan's changes that earlier runs have made. */
+    done: readonly Change[],
+  ) {
+    const isReal = (resource: Resource) => !site.schemaOf(resource).isRecordOnly;
+    this.#deletes = new Set(
+      operations.filter(({ phase, change }) => phase === "destroy" && doomedBy(change).some(isReal)),
+    );
+    this.#builtEarlier = done.filter((change) => "after" in change).map(({ address }) => address);
+    const leaving = new Set([...this.#deletes].map(({ change }) => change.address));
+    const staying = leaving.size > 0 ? [...site.snapshot.resources] : [];
+    this.#lookalikesOf = lookalikesAmong(staying, (address) => !leaving.has(address));
+  }
+
+  async during(operation: Operation, work: () => Promise<void>): Promise<void> {
+    const { change, phase } = operation;
+    if (this.#deletes.has(operation)) {
+      await this.#beforeDelete(change);
+      return work().finally(() => this.#ended.push(change.address));
+    }
+    const since = this.#ended.length;
+    await work();
+    if (phase === "build" && "after" in change && since < this.#deletes.size)
+      await this.#expose(change.address, since, operation);
+  }
+
+  /** Makes again what a delete took along, where that is safe. Gives an error for each loss that remains. */
+  async finish(
+    missed: ReadonlyMap<Address, string>,
+    rebuild: (operation: Operation) => Promise<void>,
+  ): Promise<unknown[]> {
+    const exposed = [...this.#exposed.values()];
+    const exists = await mapLimited(exposed, (entry) => this.#stillExists(entry));
+    const errors: unknown[] = await this.#otherLosses(missed);
+    const remade: Address[] = [];
+    // They are in the order in which they were built, so each comes after what it stands on.
+    for (const entry of exposed.filter((_, i) => exists[i] === false)) {
+      try {
+        await this.#mend(entry, rebuild);
+        remade.push(entry.address);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    await mapLimited(
+      exposed.filter((_, i) => exists[i] !== undefined),
+      ({ debt }) => this.effects.clear(debt),
+    );
+    return [...errors, ...this.#outdatedReadersOf(remade)];
+  }
+
+  async #beforeDelete(change: Change): Promise<void> {
+    const { address, retires } = change;
+    const dependents = new Set(change.dependents);
+    const lookalikes = doomedBy(change).flatMap(this.#lookalikesOf);
+    const survivor = retires && !("after" in change) && change.action !== "delete" ? [address] : [];
+    const bystanders = [
+      ...this.#builtEarlier,
+      ...survivor,
+      ...lookalikes.filter((other) => !dependents.has(other)),
+    ];
+    this.#builtEarlier = [];
+    await mapLimited(bystanders, (other) =>
+      ensure(this.#bystanders, other, async () => {
+        if (!this.#exposed.has(other)) await this.#expose(other, this.#ended.length);
+      }),
+    );
+
+    const unseen = this.#unseen;
+    await mapLimited(unseen, (entry) => (entry.seen ??= this.#isThere(entry)));
+    this.#unseen = this.#unseen.filter(({ seen }) => seen === undefined);
+  }
+
+  async #expose(address: Address, since: number, operation?: Operation): Promise<void> {
+    const resource = this.site.resourceAt(address);
+    const schema = resource && this.site.knownSchemaOf(resource.provider.source, resource.type);
+    if (!resource || !schema || schema.isRecordOnly) return;
+    const entry: Exposed = { address, operation, since, debt: await this.effects.owe(address, resource) };
+    this.#exposed.delete(address);
+    this.#exposed.set(address, entry);
+    if (!operation || !schema.isRepeatable) this.#unseen.push(entry);
+  }
+
+  async #isThere({ address }: Exposed): Promise<boolean> {
+    return (await this.#exists(address)) === true;
+  }
+
+  /** Undefined if nobody can tell. */
+  async #exists(address: Address): Promise<boolean | undefined> {
+    const resource = this.site.resourceAt(address);
+    const sighting = resource && (await this.lookout.tryRead(address, resource, UNCHECKED));
+    if (!sighting) return undefined;
+    return sighting.found !== null || (sighting.isElsewhere ? undefined : false);
+  }
+
+  async #stillExists({ address, operation, since, seen }: Exposed): Promise<boolean | undefined> {
+    // One that was missing before the delete is not this apply's loss.
+    if (since === this.#ended.length || (!operation && !(await seen))) return true;
+    return this.#existsOnRetry(address);
+  }
+
+  /** Those that went with a change other than a delete. */
+  async #otherLosses(missed: ReadonlyMap<Address, string>): Promise<PravoError[]> {
+    const isReadBack = (address: Address) =>
+      (this.#exposed.get(address)?.since ?? Infinity) < this.#ended.length;
+    const errors = await mapLimited([...missed], async ([address, cause]) =>
+      isReadBack(address) || (await this.#existsOnRetry(address)) !== false
+        ? []
+        : [lost(address, await this.effects.markGone(address, cause))],
+    );
+    return errors.flat();
+  }
+
+  async #existsOnRetry(address: Address): Promise<boolean | undefined> {
+    const resource = this.site.resourceAt(address);
+    if (!resource) return true;
+    const exists = await this.#exists(address);
+    if (exists !== false || this.site.schemaOf(resource).isRepeatable) return exists;
+    const { workspace } = this.site;
+    await workspace.host.runtime.sleep(RETRY_AFTER, workspace.options.signal);
+    return this.#exists(address);
+  }
+
+  async #mend(entry: Exposed, rebuild: (operation: Operation) => Promise<void>): Promise<void> {
+    const { site } = this;
+    const { address, operation, since, seen } = entry;
+    const cause = `destroying ${listSome(sortedSet(this.#ended.slice(since)))}`;
+    const resource = site.resourceAt(address);
+    const wasShown = operation && ["create", "replace"].includes(operation.change.action);
+    const isCertain = resource && !resource.deposed && (site.schemaOf(resource).isRepeatable || (await seen));
+    if (!wasShown || !isCertain) throw lost(address, await this.effects.markGone(address, cause), ONE_OBJECT);
+
+    const summary = `it went with ${cause}, so it is created again`;
+    site.workspace.warn({ address, summary, detail: ONE_OBJECT });
+    site.transaction.notes.push(`${address}: ${summary}`);
+    await site.transaction.restate(address, { resource: null, outcome: "found gone" });
+    await rebuild(operation);
+  }
+
+  /** Their hashes no longer match, so the next plan reaches them. */
+  #outdatedReadersOf(remade: readonly Address[]): PravoError[] {
+    const { site } = this;
+    const again = new Set(remade);
+    return (again.size > 0 ? site.plan.changes : []).flatMap(({ address, edges }) => {
+      const read = edges.filter((edge) => again.has(edge));
+      const [node, resource] = [site.nodes.get(address), site.resourceAt(address)];
+      if (read.length === 0 || node?.kind !== "resource" || !resource || !site.hasWritten(address)) return [];
+      if (site.declarer.declare(node).hash === resource.hash) return [];
+      const summary = `it was given values of ${listSome(read)} that changed when that was created again`;
+      return new PravoError("failed", {
+        address,
+        summary,
+        next: "Plan and apply again to bring it up to date.",
+      });
+    });
+  }
+}
+
+const ONE_OBJECT =
+  "They were most likely one real object. To rename a resource and keep its object, use $from.";
+
+function lost(address: Address, summary: string, detail?: string): PravoError {
+  return new PravoError("failed", { address, summary, detail, next: "Plan and apply again to create it." });
+}

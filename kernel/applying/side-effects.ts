@@ -1,0 +1,165 @@
+import type { Address } from "../model/address.ts";
+import { sortedSet } from "../model/collections.ts";
+import type { Resource } from "../model/record.ts";
+import { mapLimited } from "../model/schedule.ts";
+import { markResult } from "../model/sensitivity.ts";
+import { timestamp } from "../model/time.ts";
+import { partOf, type Attributes } from "../model/value.ts";
+import { listSome } from "../model/words.ts";
+import { differingNames } from "../planning/differences.ts";
+import { merge } from "../planning/merging.ts";
+import type { RemoteObject } from "../ports/provider.ts";
+import { isLive, readClaims } from "../state/claims.ts";
+import { affected, type Owed } from "../state/effects.ts";
+import type { Lookout } from "./lookout.ts";
+import type { Site } from "./site.ts";
+
+export const UNWATCHED = "what this apply does to it may later be reported as drift";
+
+/** A read that is noted as owed, and the address that the note is under. */
+export interface Debt {
+  readonly at: Address;
+  readonly owed: Owed;
+}
+
+/** Keeps what an apply does to the objects that it does not change itself, so that it is never taken for drift. */
+export class SideEffects {
+  constructor(
+    private readonly site: Site,
+    private readonly lookout: Lookout,
+  ) {}
+
+  /** Notes that the object must be read again, in case this run is killed. Without `before`, only for being there. */
+  async owe(address: Address, resource: Resource, before?: RemoteObject): Promise<Debt> {
+    const { transaction, workspace } = this.site;
+    const recorded = before && (await this.lookout.recorded(address, resource));
+    const drifted =
+      recorded && differingNames(this.site.schemaOf(resource), recorded.attributes, before.attributes);
+    const owed: Owed = {
+      txn: transaction.id,
+      actor: workspace.options.actor,
+      time: timestamp(workspace.now()),
+      before: drifted && pick(before.attributes, drifted),
+    };
+    const at = this.site.homeOf(address);
+    await transaction.margins.reviseEffects(at, (effects) => ({
+      ...effects,
+      owed: [...without(effects.owed, owed), owed],
+    }));
+    return { at, owed };
+  }
+
+  clear({ at, owed }: Debt): Promise<void> {
+    const { margins } = this.site.transaction;
+    return margins.reviseEffects(at, (effects) => ({ ...effects, owed: without(effects.owed, owed) }));
+  }
+
+  /** Records how an object changed between two reads, and clears the debt. `cause` completes "a side effect of". */
+  async record(address: Address, debt: Debt, before: RemoteObject, after: RemoteObject, cause: string) {
+    const { site } = this;
+    const { margins, notes } = site.transaction;
+    const [home, watched] = [site.homeOf(address), site.resourceAt(address)];
+    if (!watched) return this.clear(debt);
+    const schema = site.schemaOf(watched);
+    const names = differingNames(schema, before.attributes, after.attributes);
+    const record = names.length > 0 ? await margins.latestRecord(home) : undefined;
+    // Another apply may have replaced it meanwhile.
+    if (!record?.resource || !isSameObject(record.resource, after)) return this.clear(debt);
+
+    const altered = (attributes: Attributes) =>
+      merge(schema, attributes, before.attributes, after.attributes);
+    await margins.reviseEffects(home, (effects) => {
+      const resource = affected(record, effects) ?? watched;
+      const kept = effects.stamp === record.stamp ? Object.keys(effects.attributes) : [];
+      const marked = site.workspace.redactor.markEchoes(
+        markResult(schema, altered(resource.attributes), resource.sensitive),
+      );
+      const attributes = pick(marked.value, sortedSet([...kept, ...names]));
+      const sensitive = marked.sensitive.filter(([name]) => Object.hasOwn(attributes, name ?? ""));
+      return {
+        ...effects,
+        stamp: record.stamp,
+        attributes,
+        sensitive,
+        owed: without(effects.owed, debt.owed),
+      };
+    });
+    if (debt.at !== home) await this.clear(debt);
+    await margins.reviseMark(record, altered);
+
+    const summary = `its ${listSome(names)} changed as a side effect of ${cause}`;
+    notes.push(`${address}: ${summary}`);
+    site.workspace.emit({ kind: "affected", address, summary });
+  }
+
+  /** Has the next plan make it again, with no report of drift. Gives what to tell people. */
+  async markGone(address: Address, cause: string): Promise<string> {
+    const { transaction } = this.site;
+    const summary = `it no longer exists after ${cause}`;
+    await transaction.margins.mark(transaction.record(this.site.homeOf(address)), {
+      found: null,
+      pending: true,
+    });
+    transaction.notes.push(`${address}: ${summary}`);
+    return summary;
+  }
+
+  /** Marks an object that went with another, and those that in turn went with it. */
+  async noteLoss(address: Address, cause: string): Promise<void> {
+    const { site } = this;
+    const summary = await this.markGone(address, cause);
+    site.workspace.warn({ address, summary, next: "Plan and apply again to create it." });
+
+    await mapLimited(site.snapshot.dependentsOf(address), async (dependent) => {
+      const resource = site.resourceAt(dependent);
+      if (!resource || site.schemaOf(resource).hasNoSideEffects) return;
+      const sighting = await this.lookout.tryRead(dependent, resource, UNWATCHED);
+      const isNews = site.transaction.margins.markOn(site.homeOf(dependent))?.found !== null;
+      if (sighting && !sighting.found && !sighting.isElsewhere && isNews)
+        await this.noteLoss(dependent, cause);
+    });
+  }
+
+  /** Makes the reads that killed applies still owe. */
+  async payOldDebts(): Promise<void> {
+    const { snapshot, workspace } = this.site;
+    const debts = [...snapshot.effects].flatMap(([address, { data }]) =>
+      data.owed.map((owed) => ({ address, at: snapshot.storedAt(address), owed })),
+    );
+    if (debts.length === 0) return;
+    const claims = await readClaims((await workspace.state()).objects);
+    const running = new Set(
+      claims.filter(({ data }) => isLive(data, workspace.now())).map(({ data }) => data.id),
+    );
+    // One at a time, since several may be on one object.
+    for (const debt of debts) if (!running.has(debt.owed.txn)) await this.#pay(debt.address, debt);
+  }
+
+  async #pay(address: Address, debt: Debt): Promise<void> {
+    const { actor, txn, before } = debt.owed;
+    const resource = this.site.resourceAt(address);
+    if (!resource) return this.clear(debt);
+    const sighting = await this.lookout.tryRead(address, resource, "the next apply tries again");
+    if (!sighting || (!sighting.found && sighting.isElsewhere)) return;
+
+    const cause = `the interrupted apply by ${actor} (txn ${txn})`;
+    if (!sighting.found) await this.markGone(address, cause);
+    if (!sighting.found || !before) return this.clear(debt);
+    const recorded = await this.lookout.recorded(address, resource);
+    const was = { ...recorded, attributes: { ...recorded.attributes, ...before } };
+    await this.record(address, debt, was, sighting.found, cause);
+  }
+}
+
+function isSameObject({ schemaVersion, attributes }: RemoteObject, other: RemoteObject): boolean {
+  return schemaVersion === other.schemaVersion && attributes.id === other.attributes.id;
+}
+
+function pick(attributes: Attributes, names: readonly string[]): Attributes {
+  return Object.fromEntries(names.map((name) => [name, partOf(attributes, name) ?? null]));
+}
+
+/** A transaction owes at most one read of each kind on an object. */
+function without(all: readonly Owed[], paid: Owed): Owed[] {
+  return all.filter(({ txn, before }) => txn !== paid.txn || !before !== !paid.before);
+}

@@ -1,0 +1,141 @@
+import type { Address } from "../model/address.ts";
+import { destroys, type Change } from "../model/change.ts";
+import { ensure, sortedSet } from "../model/collections.ts";
+import { SECOND } from "../model/duration.ts";
+import { limiter, mapLimited } from "../model/schedule.ts";
+import { listSome } from "../model/words.ts";
+import type { RemoteObject } from "../ports/provider.ts";
+import type { Lookout } from "./lookout.ts";
+import { Neighbourhood } from "./neighbours.ts";
+import { callsProvider, type Operation } from "./order.ts";
+import { UNWATCHED, type Debt, type SideEffects } from "./side-effects.ts";
+import type { Site } from "./site.ts";
+
+/** A change made by hand between a read and the call after it passes for a side effect, so that gap is kept short. */
+const JUST_NOW = 2 * SECOND;
+
+/** One neighbour, from just before the first operation that may alter it until just after the last. */
+class Watch {
+  /** Its steps run one at a time. */
+  readonly queue = limiter(1);
+  /** The operations that may alter it and have not ended, and those of them that are running. */
+  remaining = 0;
+  readonly running = new Set<Operation>();
+  /** The changes that have run since it was last read. */
+  causes = new Set<Address>();
+  open: { readonly before: RemoteObject; readonly debt: Debt } | undefined;
+  /** An operation of its own is running, or it could not be seen. Either way it is not read. */
+  isPaused = false;
+
+  constructor(readonly address: Address) {}
+}
+
+/** Reads the neighbours of each change before and after it. What differs between the two is a side effect. */
+export class Watches {
+  /** What this apply has made, and then missed after other changes, with the words for those. */
+  readonly missed = new Map<Address, string>();
+  readonly #watches = new Map<Address, Watch>();
+  readonly #around = new Map<Change, readonly Watch[]>();
+  readonly #changes: ReadonlyMap<Address, Change>;
+
+  constructor(
+    private readonly site: Site,
+    private readonly lookout: Lookout,
+    private readonly effects: SideEffects,
+    operations: readonly Operation[],
+  ) {
+    this.#changes = new Map(operations.map(({ change }) => [change.address, change]));
+    const neighbourhood = new Neighbourhood(site, [...this.#changes.values()]);
+    const watchOn = (address: Address) => ensure(this.#watches, address, () => new Watch(address));
+    for (const { change } of operations.filter(callsProvider))
+      for (const watch of ensure(this.#around, change, () => neighbourhood.of(change).map(watchOn)))
+        watch.remaining++;
+  }
+
+  async during(operation: Operation, work: () => Promise<void>): Promise<void> {
+    const own = this.#watches.get(operation.change.address);
+    if (!callsProvider(operation)) return own ? own.queue(work) : work();
+    const around = this.#around.get(operation.change) ?? [];
+    if (!own && around.length === 0) return work();
+
+    try {
+      await mapLimited(around, (watch) => watch.queue(() => this.#enter(watch, operation)));
+      await own?.queue(() => this.#pause(own));
+      await work();
+    } finally {
+      await own?.queue(() => this.#resume(own));
+      await mapLimited(around, (watch) => watch.queue(() => this.#leave(watch, operation)));
+    }
+  }
+
+  /** Ends the watches that waited for operations which never ran. */
+  async finish(): Promise<void> {
+    await mapLimited([...this.#watches.values()], (watch) => this.#close(watch));
+  }
+
+  async #enter(watch: Watch, operation: Operation): Promise<void> {
+    const { address } = watch;
+    watch.running.add(operation);
+    watch.causes.add(operation.change.address);
+    const resource = this.site.resourceAt(address);
+    if (watch.open || watch.isPaused || !resource) return;
+
+    const sighting = await this.lookout.tryRead(address, resource, UNWATCHED, JUST_NOW);
+    if (sighting?.found) return this.#open(watch, sighting.found);
+    watch.isPaused = true;
+    const { transaction } = this.site;
+    const isNews = !this.#changes.has(address) && transaction.margins.markOn(address)?.found !== null;
+    if (sighting && !sighting.isElsewhere && isNews)
+      await transaction.margins.mark(transaction.record(address), { found: null });
+  }
+
+  async #leave(watch: Watch, operation: Operation): Promise<void> {
+    watch.running.delete(operation);
+    if (--watch.remaining <= 0 && watch.running.size === 0) await this.#close(watch);
+  }
+
+  /** What was done to it so far is recorded first, since its own change must start from that. */
+  async #pause(watch: Watch): Promise<void> {
+    await this.#close(watch);
+    watch.causes = new Set([...watch.running].map(({ change }) => change.address));
+    watch.isPaused = true;
+  }
+
+  /** Its result may lack the work of the operations that ran beside its own. */
+  async #resume(watch: Watch): Promise<void> {
+    watch.isPaused = false;
+    const found = this.lookout.latest(watch.address)?.found;
+    if (watch.causes.size === 0 || !found || !this.#canGoOn) return;
+    await this.#open(watch, found);
+    if (watch.remaining <= 0 && watch.running.size === 0) await this.#close(watch);
+  }
+
+  async #open(watch: Watch, before: RemoteObject): Promise<void> {
+    const resource = this.site.resourceAt(watch.address);
+    if (resource) watch.open = { before, debt: await this.effects.owe(watch.address, resource, before) };
+  }
+
+  /** A read that cannot be made stays owed. */
+  async #close(watch: Watch): Promise<void> {
+    const { address, open } = watch;
+    if (!open || !this.#canGoOn) return;
+    const cause = `the change to ${listSome(sortedSet(watch.causes))}`;
+    watch.open = undefined;
+    watch.causes = new Set();
+
+    const resource = this.site.resourceAt(address);
+    if (!resource) return this.effects.clear(open.debt);
+    const sighting = await this.lookout.tryRead(address, resource, "the next apply reads it");
+    if (!sighting) return;
+    if (sighting.found) return this.effects.record(address, open.debt, open.before, sighting.found, cause);
+    const change = this.#changes.get(address);
+    if (change && "after" in change && this.site.hasWritten(address)) this.missed.set(address, cause);
+    else if (!change || !destroys(change)) await this.effects.noteLoss(address, cause);
+    await this.effects.clear(open.debt);
+  }
+
+  get #canGoOn(): boolean {
+    const { workspace, transaction } = this.site;
+    return !workspace.interrupted && !transaction.lost && !transaction.broken;
+  }
+}

@@ -1,0 +1,79 @@
+import type { Address } from "../model/address.ts";
+import type { ResourceRecord } from "../model/record.ts";
+import type { Attributes } from "../model/value.ts";
+import { effectRecords, noEffects, type Effects } from "./effects.ts";
+import { effectsKey, markKey, resourceKey } from "./keys.ts";
+import { findingOf, leaveMark, MARK, type Mark } from "./marks.ts";
+import { unlessOvertaken, type Versioned } from "./objects.ts";
+import { readRecord, resourceRecords } from "./records.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { State } from "./state.ts";
+
+/** What one transaction writes beside the records: marks and side effects. None of it needs a claim. */
+export class Margins {
+  readonly #effects = new Map<Address, Versioned<Effects>>();
+  readonly #marks: Map<Address, Versioned<Mark>>;
+
+  constructor(
+    private readonly state: State,
+    private readonly snapshot: Snapshot,
+    private readonly txn: string,
+  ) {
+    this.#marks = new Map(snapshot.marks);
+  }
+
+  effectsOn(address: Address): Effects | undefined {
+    return this.#knownEffects(address)?.data;
+  }
+
+  markOn(address: Address): Mark | undefined {
+    return this.#marks.get(address)?.data;
+  }
+
+  /** A record that the transaction has no claim on may have moved on since its snapshot. */
+  async latestRecord(address: Address): Promise<ResourceRecord | undefined> {
+    return (await readRecord(this.state.objects, resourceRecords, resourceKey(address)))?.data;
+  }
+
+  /** `revise` is asked again if another run has written meanwhile. */
+  async reviseEffects(address: Address, revise: (effects: Effects) => Effects): Promise<void> {
+    const { objects, index } = this.state;
+    const next = (current = noEffects(address)): Effects => ({
+      ...revise(current),
+      counter: current.counter + 1,
+      txn: this.txn,
+    });
+    const [key, known] = [effectsKey(address), this.#knownEffects(address)];
+    const written =
+      (await unlessOvertaken(objects.write(key, next(known?.data), known))) ??
+      (await objects.update(effectRecords.shape, key, next));
+    if (written) this.#effects.set(address, index.remember(written) as Versioned<Effects>);
+  }
+
+  async mark({ address, stamp }: ResourceRecord, finding: Pick<Mark, "found" | "pending">): Promise<void> {
+    if (stamp === null) return;
+    const mark = await leaveMark(this.state.objects, { address, stamp, time: this.state.now(), ...finding });
+    if (mark) this.#marks.set(address, mark);
+  }
+
+  /** Adds a side effect to what a mark found, in a way that turns no plan stale. */
+  async reviseMark({ address, stamp }: ResourceRecord, revise: (found: Attributes) => Attributes) {
+    if (stamp === null) return;
+    const mark = await this.state.objects.update(MARK, markKey(address, stamp), (standing) => {
+      if (!standing?.found) return undefined;
+      const found = { ...standing.found, attributes: revise(standing.found.attributes) };
+      return { ...standing, found, finding: findingOf(standing) ?? undefined };
+    });
+    if (mark) this.#marks.set(address, mark);
+  }
+
+  async unmark(address: Address): Promise<void> {
+    const mark = this.#marks.get(address);
+    this.#marks.delete(address);
+    if (mark) await this.state.objects.remove(mark);
+  }
+
+  #knownEffects(address: Address): Versioned<Effects> | undefined {
+    return this.#effects.get(address) ?? this.snapshot.effects.get(address);
+  }
+}
