@@ -5,6 +5,7 @@ import { requireRole, type Member } from "../ports/trust.ts";
 import { breakClaim } from "../state/breaking.ts";
 import { describeClash, isLive, isStanding, readClaims } from "../state/claims.ts";
 import { CACHE, isObjectKey, META } from "../state/keys.ts";
+import { innerStateTest } from "../state/nesting.ts";
 import type { State } from "../state/state.ts";
 import { verifyState } from "../state/verify.ts";
 import { interruption, type Workspace } from "../workspace.ts";
@@ -100,8 +101,13 @@ async function renewAll(workspace: Workspace, state: State, seal: Seal): Promise
   if (departing.length > 0) await stopRuns(workspace, state, seal);
 
   const listed = await seal.raw.list("");
+  const isOfAnother = innerStateTest(
+    listed.map(({ key }) => key),
+    seal.chainKey,
+  );
   await mapLimited(listed, async (object) => {
     if (workspace.interrupted) throw interruption();
+    if (isOfAnother(object.key)) return;
     if (object.key.startsWith(CACHE)) await state.objects.remove(object);
     else if (isObjectKey(object.key)) await leaveIfDamaged(workspace, seal.admin.renew(object.key));
     else if (unfinished === "sealing" && object.key !== seal.chainKey)
