@@ -42,6 +42,8 @@ export interface Schema extends Block {
   readonly changesWithClock?: boolean;
   /** Its provider may plan from local files, so an unchanged resource of it is never skipped either. */
   readonly plansFromFiles?: boolean;
+  /** Reading it looks at the local files that it is made from, so every plan reads it. */
+  readonly readsFromFiles?: boolean;
   /** A create can be repeated without leaving a second object, so one that was interrupted resumes by itself. */
   readonly isRepeatable?: boolean;
   /** A change to it alters no other resource's object, and no other's alters it, so no neighbour is read. */

@@ -3,7 +3,7 @@
 import type { Schema } from "../../kernel/index.ts";
 
 /** These make the engine do more, so they hold for a type of that name in any provider, a fork included. */
-const CAUTIONS = ["changesWithClock", "plansFromFiles"] as const;
+const CAUTIONS = ["changesWithClock", "plansFromFiles", "readsFromFiles"] as const;
 /** These make it do less, so they hold only for the provider that they are listed under. */
 const ASSURANCES = ["isRepeatable", "hasNoSideEffects", "isRecordOnly"] as const;
 
@@ -23,15 +23,41 @@ const selfContained = (recordOnly: string[], others: string[] = []): Lore => ({
 const CERTIFICATES = ["tls_locally_signed_cert", "tls_self_signed_cert"];
 
 const LORE: Readonly<Record<string, Lore>> = {
+  "bpg/proxmox": { readsFromFiles: ["proxmox_virtual_environment_file"] },
+  "cloudflare/cloudflare": { plansFromFiles: ["cloudflare_worker_version", "cloudflare_workers_script"] },
+  "databricks/databricks": {
+    changesWithClock: ["databricks_obo_token", "databricks_service_principal_secret", "databricks_token"],
+    plansFromFiles: [
+      "databricks_dashboard",
+      "databricks_dbfs_file",
+      "databricks_file",
+      "databricks_global_init_script",
+      "databricks_notebook",
+      "databricks_workspace_file",
+    ],
+  },
   "gitlabhq/gitlab": {
     changesWithClock: [
       "gitlab_group_access_token",
+      "gitlab_group_service_account_access_token",
       "gitlab_personal_access_token",
       "gitlab_project_access_token",
     ],
   },
+  "grafana/grafana": {
+    changesWithClock: [
+      "grafana_cloud_access_policy_rotating_token",
+      "grafana_cloud_stack_service_account_rotating_token",
+      "grafana_service_account_rotating_token",
+    ],
+  },
+  "hashicorp/archive": { readsFromFiles: ["archive_file"], isRepeatable: ["archive_file"] },
+  "hashicorp/google": {
+    plansFromFiles: ["google_apigee_api", "google_apigee_sharedflow", "google_storage_bucket_object"],
+  },
   "hashicorp/helm": { plansFromFiles: ["helm_release"] },
   "hashicorp/local": selfContained([], ["local_file", "local_sensitive_file"]),
+  "hashicorp/nomad": { plansFromFiles: ["nomad_job"] },
   "hashicorp/null": selfContained(["null_resource"]),
   "hashicorp/random": selfContained([
     "random_bytes",
@@ -45,6 +71,7 @@ const LORE: Readonly<Record<string, Lore>> = {
     "random_uuid4",
     "random_uuid7",
   ]),
+  "hashicorp/template": { readsFromFiles: ["template_dir"] },
   // A read finds news in what has expired, so those types are more than their records.
   "hashicorp/time": {
     ...selfContained(["time_offset", "time_sleep", "time_static"], ["time_rotating"]),
@@ -55,11 +82,42 @@ const LORE: Readonly<Record<string, Lore>> = {
     changesWithClock: CERTIFICATES,
   },
   "hashicorp/vault": {
-    changesWithClock: ["vault_pki_secret_backend_cert", "vault_pki_secret_backend_sign", "vault_token"],
+    changesWithClock: [
+      "vault_approle_auth_backend_login",
+      "vault_pki_secret_backend_cert",
+      "vault_pki_secret_backend_sign",
+      "vault_token",
+    ],
+  },
+  "heroku/heroku": { plansFromFiles: ["heroku_build", "heroku_slug"] },
+  "ko-build/ko": { readsFromFiles: ["ko_build"] },
+  "okta/okta": {
+    plansFromFiles: [
+      "okta_app_auto_login",
+      "okta_app_basic_auth",
+      "okta_app_bookmark",
+      "okta_app_oauth",
+      "okta_app_saml",
+      "okta_app_secure_password_store",
+      "okta_app_shared_credentials",
+      "okta_app_swa",
+      "okta_app_three_field",
+      "okta_org_configuration",
+      "okta_theme",
+    ],
+  },
+  "oracle/oci": {
+    plansFromFiles: [
+      "oci_apm_config_data_file",
+      "oci_functions_invoke_function",
+      "oci_generic_artifacts_content_artifact_by_path",
+      "oci_objectstorage_object",
+    ],
   },
   "tailscale/tailscale": { changesWithClock: ["tailscale_tailnet_key"] },
   "vancluever/acme": { changesWithClock: ["acme_certificate"] },
   "venafi/venafi": { changesWithClock: ["venafi_certificate"] },
+  "vercel/vercel": { plansFromFiles: ["vercel_blob_object"] },
 };
 
 /** One name for the builds that the two public registries make of a provider. */

@@ -34,3 +34,12 @@ test("a fork's types are planned as often as the original's", () => {
   expect(flagsOf("acme/time", "time_rotating")).toEqual({ changesWithClock: true });
   expect(flagsOf("example.test/hashicorp/helm", "helm_release")).toEqual({ plansFromFiles: true });
 });
+
+test.each([
+  ["hashicorp/google-beta", "google_storage_bucket_object", { plansFromFiles: true }],
+  ["hashicorp/google", "google_storage_bucket", {}],
+  ["hashicorp/archive", "archive_file", { readsFromFiles: true, isRepeatable: true }],
+  ["acme/archive", "archive_file", { readsFromFiles: true }],
+])("in %s, %s has %j", (source, type, flags) => {
+  expect(flagsOf(source, type)).toEqual(flags);
+});
