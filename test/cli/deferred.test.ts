@@ -71,6 +71,19 @@ stray: $std.#Resource.std_value & {input: 1}`,
   ]);
 });
 
+test("a resource that may gain any field is deferred, and so is what it may take over", async () => {
+  const root = await initialised(["std"], "old: $std.#Resource.std_value & {input: 1}");
+  await root.apply();
+  root.declare(`seed: $std.#Resource.std_random & {bytes: 2}
+    _label: "$from"
+    _rest: input: 1
+    new: $std.#Resource.std_value & {if seed.hex != "" {_rest}}
+    all: {if seed.hex != "" {one: $std.#Resource.std_value & {input: 1, (_label): "old"}}}`);
+  expect(await root.json("plan")).toMatchObject({ waiting: ["new", "old"] });
+  expect(await root.apply()).toContain("1 added, 0 changed, 0 destroyed");
+  expect((await root.actions()).sort()).toEqual(["create new", "move all.one"]);
+});
+
 describeWith(["providers"], "a comprehension over a data source", () => {
   test("is planned at once, and a saved plan keeps what was read", async () => {
     const root = await initialised(["local", "std"], "");

@@ -12,6 +12,7 @@ import { isRegular, type Label } from "./labels.ts";
 import { addSibling } from "./siblings.ts";
 import { addConstraint, insert, shapeOf } from "./structs.ts";
 import type { Source } from "./syntactic.ts";
+import { labelsOf } from "./tasks.ts";
 import { declassified, join, type Taint, Trace } from "./trace.ts";
 import { type Conjunct, type State, tainted, type Vertex } from "./vertex.ts";
 import type { Task, Work } from "./work.ts";
@@ -141,7 +142,8 @@ function spread(state: State, work: Work, possible: Possible): void {
 /** What a possible contribution to a struct comes to for one of its fields, if anything. */
 export function narrowed(possible: Possible, label: Label, vague: boolean): Possible[] {
   const { expr, env, origin } = possible;
-  const sources = contributions(expr.sources, label, { vague, existing: true });
+  const exact = env.vertex.machine.host.reserves(label);
+  const sources = contributions(expr.sources, label, { vague, existing: true, exact });
   return sources.length > 0
     ? [{ expr: { op: "possible", at: expr.at, sources, part: expr.part }, env, origin }]
     : [];
@@ -149,6 +151,15 @@ export function narrowed(possible: Possible, label: Label, vague: boolean): Poss
 
 export function mayAdd({ sources }: Part, label: Label): boolean {
   return contributions(sources, label, { vague: true, existing: false }).length > 0;
+}
+
+/** Whether it may add fields other than those that are written in it. */
+export function isOpen({ sources }: Part): boolean {
+  return sources.some(({ expr }) => !labelsOf(expr));
+}
+
+export function names({ sources }: Part, label: Label): boolean {
+  return contributions(sources, label, { vague: false, existing: false, exact: true }).length > 0;
 }
 
 export function labelsAddedBy({ sources }: Part): (string | number)[] | undefined {

@@ -47,7 +47,8 @@ export function compileStruct(compiler: Compiler, at: ast.StructLit | ast.File, 
       else if (written.kind === "ident" && written.name === "_")
         compiler.report(written, "cannot use _ as a label");
       if (typeof label === "string" && presence === "regular") regular++;
-      if (presence !== "optional") fields.push({ label, presence, value });
+      if (presence !== "optional")
+        fields.push({ label, presence, value, isQuoted: written.kind === "string" });
       else {
         if (optional === NO_OPTIONAL_FIELDS) optional = new Map();
         optional.set(label, [...(optional.get(label) ?? []), value]);

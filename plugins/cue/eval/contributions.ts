@@ -31,6 +31,8 @@ interface Question {
   readonly vague: boolean;
   /** Whether the field exists, so that optional fields and patterns bear on it. */
   readonly existing: boolean;
+  /** Whether to pass over the computed labels that are not known. */
+  readonly exact?: boolean;
   /** Whether `...` counts, which admits a field but adds nothing to it. */
   readonly ellipsis?: boolean;
 }
@@ -39,7 +41,7 @@ interface Question {
 export function contributions(
   sources: readonly Source[],
   label: Label,
-  { vague, existing, ellipsis }: Question,
+  { vague, existing, exact, ellipsis }: Question,
 ): Source[] {
   const followed = new Set<Vertex>();
 
@@ -60,7 +62,8 @@ export function contributions(
       case "dynamic": {
         if (typeof label !== "string") return [];
         const known = foreseenLabel(inner(expr.label, 0));
-        const could = typeof known === "string" ? known === label : (couldSpell(expr.label, label) ?? vague);
+        const could =
+          typeof known === "string" ? known === label : !exact && (couldSpell(expr.label, label) ?? vague);
         return could ? [inner(expr.value, 0)] : [];
       }
       case "pattern":

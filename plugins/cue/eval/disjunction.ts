@@ -4,6 +4,7 @@
  */
 import { blockValue } from "./blocked.ts";
 import { mergeRoutes, type Route, Standing, standings } from "./defaults.ts";
+import type { Expr } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { dropProvisional, expand } from "./machine.ts";
 import { noAlternative } from "./no-alternative.ts";
@@ -35,6 +36,11 @@ const TRIAL_COST = 30;
 
 const standingOf = ({ routes }: Candidate): Standing => routes[0]?.[0] ?? Standing.Unmarked;
 
+function yieldsOnlyFields(expr: Expr): boolean {
+  if (expr.op === "comprehension") return yieldsOnlyFields(expr.body);
+  return expr.op === "dynamic" || (expr.op === "struct" && expr.embedded.every(yieldsOnlyFields));
+}
+
 export function resolveDisjunctions(state: State, work: Work): void {
   if (state.vertex.trial) suspend(state, work);
   else new Search(state, work).run();
@@ -65,8 +71,11 @@ class Search {
     const unsupplied = this.failures.find(({ details }) => details.unsupplied);
     if (unsupplied) survivors = [];
     const defaults = survivors.filter((each) => standingOf(each) === Standing.Default);
+    const empty = defaults.length === 0 ? this.emptyStructIn(survivors) : undefined;
     const doubtful =
-      survivors.length > 1 && this.isInDoubt(survivors, defaults.length > 0 ? defaults : survivors);
+      survivors.length > 1 &&
+      this.isInDoubt(survivors, defaults.length > 0 ? defaults : survivors) &&
+      !(empty && this.awaitsOnlyFields(empty));
     state.failure =
       survivors.length === 0 ? (unsupplied ?? noAlternative(this.failures, state, work)) : undefined;
     state.hosting = undefined;
@@ -81,7 +90,7 @@ class Search {
       blockValue(state.vertex, state.vertex.conjuncts, work.disjunctions[0]?.conjunct.expr.at);
     }
     if (survivors.length > 0 || this.sawStruct) {
-      const meant = defaults.length === 0 && !doubtful ? this.emptyStructIn(survivors) : undefined;
+      const meant = doubtful ? undefined : empty;
       state.alternatives = survivors.map((each) => ({
         vertex: each.state.vertex,
         preferred: each === meant || defaults.includes(each),
@@ -98,6 +107,12 @@ class Search {
     if (!isTie || !this.work.disjunctions.some(({ conjunct }) => conjunct.expr.at?.source.isGenerated))
       return undefined;
     return survivors.find(({ state }) => state.isStruct);
+  }
+
+  /** Whether it is a struct however its blocked guards turn out. */
+  private awaitsOnlyFields({ state: { unknown, blocked } }: Candidate): boolean {
+    const sources = blocked.flatMap((part) => part.sources);
+    return !unknown && sources.length > 0 && sources.every(({ expr }) => yieldsOnlyFields(expr));
   }
 
   private next({ state }: Candidate): Disjunction | undefined {

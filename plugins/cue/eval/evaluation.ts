@@ -10,9 +10,15 @@ import { DIRECT, Env } from "./vertex.ts";
 const NOTHING_KNOWN: Supplier<unknown> = { nameOf: formatPath, value: () => UNKNOWN, field: () => UNKNOWN };
 
 /** Throws a `CueError` for the mistakes that need no evaluation, such as an unresolved name. */
-export function startEvaluation<Tag>({ main, resolve, declares, supplier }: Program<Tag>): Evaluation<Tag> {
+export function startEvaluation<Tag>({
+  main,
+  resolve,
+  declares,
+  reserved,
+  supplier,
+}: Program<Tag>): Evaluation<Tag> {
   // The host made every mark, so it knows the type of their tags.
-  const hooks = { declares, supplier: supplier ?? NOTHING_KNOWN } as Hooks;
+  const hooks = { declares, reserved, supplier: supplier ?? NOTHING_KNOWN } as Hooks;
   const machine = new Machine(compilePackage(main, resolve), hooks);
   const { root, host } = machine;
   return {

@@ -17,7 +17,12 @@ interface Shapes {
   bottom: object;
   struct: {
     /** Those that are not optional. */
-    fields: readonly { readonly label: Label; readonly presence: Presence; readonly value: Expr }[];
+    fields: readonly {
+      readonly label: Label;
+      readonly presence: Presence;
+      readonly value: Expr;
+      readonly isQuoted: boolean;
+    }[];
     optional: ReadonlyMap<Label, readonly Expr[]>;
     /** Computed fields and pattern constraints. */
     computed: readonly Of<"dynamic" | "pattern">[];

@@ -10,9 +10,12 @@ export interface Program<Tag> {
   readonly resolve: Resolver;
   /**
    * Whether a marked struct here is declared, rather than a template. Asked only for paths of regular
-   * fields and elements in the main package, outside any declared struct.
+   * fields and elements in the main package, outside any declared struct. `identifiers` gives the labels
+   * on the path that are no keys.
    */
-  readonly declares?: (path: Path, tag: Tag) => boolean;
+  readonly declares?: (path: Path, tag: Tag, identifiers: () => readonly string[]) => boolean;
+  /** A computed label that is not known yet is taken to add nothing to an existing field with one of these. */
+  readonly reserved?: readonly string[];
   /** Without one, every declared struct is unknown. */
   readonly supplier?: Supplier<Tag>;
 }
@@ -52,6 +55,10 @@ export interface Evaluation<Tag> {
  */
 export interface Node<Tag> {
   readonly path: Path;
+  /** The last step of the path. */
+  readonly label: Path[number] | undefined;
+  /** Whether the label is quoted or computed somewhere, or comes from data. */
+  readonly isKey: boolean;
 
   /** After defaults. A struct with blocked parts is a `struct`; a list with one is `unknown`. */
   kind(): "struct" | "list" | "atom" | "unknown" | "incomplete" | "error";
@@ -150,8 +157,23 @@ export interface BlockedPart {
   readonly waitsFor: readonly Path[];
   /** Whether it could add this field, or add to it. False only when sure. */
   mayAdd(step: string | number): boolean;
+  /** Whether it has a field with this very label, as opposed to one that may turn out to be it. */
+  names(label: string): boolean;
   /** The only steps of which `mayAdd` can be true, if those can be listed. */
   labels(): Path | undefined;
+  /** Whether it makes a declared struct `open`. */
+  isOpen(): boolean;
   /** Whether it could yield marked structs. False only when sure. */
   mayHost(): boolean;
+  /**
+   * The strings that a field with this label could be, in a marked struct that its struct or list may gain, or
+   * around one. It leaves out none. The parts of one struct all give the same answer.
+   */
+  mayGive(label: string): readonly Spelling[];
+}
+
+/** A string, or all the strings that start with it. */
+export interface Spelling {
+  readonly text: string;
+  readonly isWhole: boolean;
 }

@@ -1,8 +1,9 @@
 /** What the host is told of the declared structs and the blocked parts that a value depends on. */
-import { labelsAddedBy, mayAdd, type Part } from "./blocked.ts";
+import { isOpen, labelsAddedBy, mayAdd, names, type Part } from "./blocked.ts";
 import type { BlockedPart } from "./host.ts";
 import type { Place } from "./places.ts";
 import { mayYieldMarks, meetsMarks, prospects } from "./prospects.ts";
+import { spellingsBelow } from "./spellings.ts";
 import type { Taint } from "./trace.ts";
 
 /** Asks once of each part's sources, and leaves no trace of what that reads. */
@@ -38,7 +39,10 @@ export function describePart(part: Part): BlockedPart {
     position: at,
     waitsFor: [...new Set(awaited)].map(({ path }) => path),
     mayAdd: (step) => vertex.machine.serve(() => mayAdd(part, step)),
+    names: (label) => vertex.machine.serve(() => names(part, label)),
     labels: () => vertex.machine.serve(() => labelsAddedBy(part)),
+    isOpen: () => isOpen(part),
     mayHost: () => vertex.machine.serve(() => yieldsMarks(part) || meetsMarks(part)),
+    mayGive: (label) => vertex.machine.serve(() => spellingsBelow(vertex, label)),
   };
 }

@@ -1,6 +1,6 @@
 /** The host's view of a vertex. */
 import type { Position } from "../syntax/source.ts";
-import { mayAdd } from "./blocked.ts";
+import { isOpen, mayAdd } from "./blocked.ts";
 import { type HostData, type Path, UNKNOWN } from "./data.ts";
 import { exportForHost } from "./export.ts";
 import type { Failure } from "./failure.ts";
@@ -15,13 +15,13 @@ import type {
 } from "./host.ts";
 import { declaredBy, ownerOf } from "./hosted.ts";
 import { describePart, influences, readsIn } from "./influences.ts";
+import { stepOf } from "./labels.ts";
 import { arcOf, follow, resolve } from "./lookup.ts";
 import { partsOf } from "./order.ts";
 import type { Mark } from "./package.ts";
 import type { Place } from "./places.ts";
 import { exportPlain, type Plain, recognise } from "./plain.ts";
 import type { Problem } from "./problem.ts";
-import { labelsOf } from "./tasks.ts";
 import { inspect } from "./validate.ts";
 import type { Env, State, Vertex } from "./vertex.ts";
 import { wholesTakenBy } from "./wholes.ts";
@@ -31,6 +31,15 @@ export class HostNode<Tag> implements Node<Tag> {
 
   get path(): Path {
     return this.vertex.path;
+  }
+
+  get label(): Path[number] | undefined {
+    const { label } = this.vertex;
+    return label === undefined ? undefined : stepOf(label);
+  }
+
+  get isKey(): boolean {
+    return this.vertex.isKey;
   }
 
   kind(): ReturnType<Node<Tag>["kind"]> {
@@ -69,6 +78,7 @@ export class HostNode<Tag> implements Node<Tag> {
   }
 
   blocked(): BlockedPart[] {
+    if (this.vertex.plain) return [];
     return this.look(({ blocked, unknown, trace, vertex }) => {
       if (!unknown) return blocked.map(describePart);
       const parts = trace?.flatten().flatMap(({ part }) => part ?? []) ?? [];
@@ -107,7 +117,7 @@ export class HostNode<Tag> implements Node<Tag> {
         value = exportFields(own, omitted);
       else value = exportForHost(resolve(vertex, undefined));
       const { trace } = machine;
-      const open = declared && own.blocked.some(({ sources }) => sources.some(({ expr }) => !labelsOf(expr)));
+      const open = declared && own.blocked.some(isOpen);
       const { places, parts } = influences(trace);
       if (declared && own.hosting?.place && !readsIn(trace).has(own.hosting.place))
         places.delete(own.hosting.place);

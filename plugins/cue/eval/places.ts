@@ -3,7 +3,7 @@ import { sameAtom } from "./atoms.ts";
 import { type HostData, isList, isStruct, type Path, Secret, UNKNOWN } from "./data.ts";
 import type { Expr } from "./expr.ts";
 import type { Program, Supplier } from "./host.ts";
-import { stepOf } from "./labels.ts";
+import { type Label, stepOf } from "./labels.ts";
 import { type Machine, reset } from "./machine.ts";
 import type { Mark } from "./package.ts";
 import { Trace } from "./trace.ts";
@@ -11,6 +11,7 @@ import { DIRECT, Env, tainted, Vertex } from "./vertex.ts";
 
 export interface Hooks {
   readonly declares: Program<unknown>["declares"];
+  readonly reserved: Program<unknown>["reserved"];
   readonly supplier: Supplier<unknown>;
 }
 
@@ -30,6 +31,10 @@ export class Host {
     return this.hooks.declares !== undefined;
   }
 
+  reserves(label: Label): boolean {
+    return typeof label === "string" && this.hooks.reserved?.includes(label) === true;
+  }
+
   update(name: string): void {
     this.watched.get(name)?.update();
   }
@@ -38,7 +43,7 @@ export class Host {
     if (!vertex.regular) return undefined;
     for (let above = vertex.parent; above; above = above.parent) if (above.state?.hosting) return undefined;
     const place = this.#placeOf(vertex);
-    if (!this.hooks.declares?.(place.path, mark.tag)) return undefined;
+    if (!this.hooks.declares?.(place.path, mark.tag, () => identifiersTo(vertex))) return undefined;
     for (let above = vertex.parent; above; above = above.parent) above.holds = above.base.holds = true;
     place.mark = mark;
     return place;
@@ -67,6 +72,11 @@ export class Host {
     stale.forEach(reset);
     return stale.length > 0;
   }
+}
+
+function identifiersTo({ base: { parent, label, isKey } }: Vertex): string[] {
+  const above = parent ? identifiersTo(parent) : [];
+  return typeof label === "string" && !isKey ? [...above, label] : above;
 }
 
 /** Where a struct is declared. It outlives the vertices, which come and go as the host's values change. */

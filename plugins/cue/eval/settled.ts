@@ -47,7 +47,7 @@ function addParts(
     turn: work.turn,
     order: [...parts.keys()],
   });
-  for (const [name, field] of parts) insert(state, work, name, "regular", field);
+  for (const [name, field] of parts) insert(state, work, name, "regular", field, true);
 }
 
 export function addSettled(state: State, work: Work, source: State, conjunct: Conjunct): void {

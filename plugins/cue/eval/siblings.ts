@@ -78,7 +78,8 @@ export class Siblings {
 
   meet(label: Label): readonly Possible[] {
     const { unforeseen, vague } = this.likeness;
-    const spells = unforeseen.map((each) => typeof label === "string" && (couldSpell(each, label) ?? vague));
+    const isFree = typeof label === "string" && !this.state.vertex.machine.host.reserves(label);
+    const spells = unforeseen.map((each) => isFree && (couldSpell(each, label) ?? vague));
     const named = this.#named.get(label);
     this.#met.add(label);
     if (!spells.includes(true)) return this.#narrowed(named ?? [], label);

@@ -70,8 +70,8 @@ export function addStruct(state: State, work: Work, conjunct: Conjunct<Of<"struc
   shape.literals.push({ expr, env, origin, open: expr.open, joint, turn, order: order ?? expr.order });
   const isStruct = !embeds || expr.fields.some(({ label }) => isRegular(label));
   if (isStruct) addKinds(state, work, KINDS.struct, expr.at);
-  for (const { label, presence, value } of expr.fields)
-    insert(state, work, label, presence, { expr: value, env, origin });
+  for (const { label, presence, value, isQuoted } of expr.fields)
+    insert(state, work, label, presence, { expr: value, env, origin }, isQuoted);
   if (expr.optional.size > 0) {
     addConstraint(state, work, ({ label }) =>
       expr.optional.get(label ?? "")?.map((value) => ({ expr: value, env, origin })),
@@ -90,11 +90,19 @@ export function addStruct(state: State, work: Work, conjunct: Conjunct<Of<"struc
 
 const RANKS = { regular: 3, lazy: 2, required: 1, optional: 0 };
 
-export function insert(state: State, work: Work, label: Label, presence: Presence, conjunct: Conjunct): void {
+export function insert(
+  state: State,
+  work: Work,
+  label: Label,
+  presence: Presence,
+  conjunct: Conjunct,
+  isKey = false,
+): void {
   const shape = shapeOf(state);
   const arc = shape.arcs.get(label) ?? createArc(state.vertex, shape, label);
   const appears = RANKS[presence] > RANKS[arc.presence];
   if (appears) arc.presence = presence;
+  arc.isKey ||= isKey;
   if (appears && work.iterated && presence === "regular" && isRegular(label)) {
     const message = `cycle: cannot add field ${label} to a struct by iterating over that struct`;
     state.fail(new Failure("cycle", message, [conjunct.expr.at]));
@@ -107,7 +115,13 @@ export function insert(state: State, work: Work, label: Label, presence: Presenc
 export function createArc(parent: Vertex, shape: Shape, label: Label): Vertex {
   const arc = parent.retired?.get(label) ?? new Vertex(parent.machine, parent, label, []);
   if (parent.retired) {
-    Object.assign(arc, { conjuncts: [], presence: "optional", constrained: 0, detached: false });
+    Object.assign(arc, {
+      conjuncts: [],
+      presence: "optional",
+      constrained: 0,
+      detached: false,
+      isKey: false,
+    });
     arc.state = arc.plain = arc.rejection = undefined;
   }
   shape.arcs.set(label, arc);
@@ -159,11 +173,8 @@ export function addDynamicField(state: State, work: Work, task: Task, expr: Of<"
   if (isStop(label)) return label;
   if (!task.yields(label)) return undefined;
   if (expr.presence !== "optional") addKinds(state, work, KINDS.struct, expr.at);
-  insert(state, work, label, expr.presence, {
-    expr: expr.value,
-    env,
-    origin: tainted(origin, gated(machine.trace, expr.at)),
-  });
+  const conjunct = { expr: expr.value, env, origin: tainted(origin, gated(machine.trace, expr.at)) };
+  insert(state, work, label, expr.presence, conjunct, true);
   const order = state.shape?.orders?.get(env);
   if (order) order[expr.slot] = label;
   return undefined;

@@ -102,6 +102,8 @@ export class Vertex {
   /** Declared structs lie below it. */
   holds = false;
   presence: Presence = "optional";
+  /** Its label is quoted or computed somewhere, or comes from data. */
+  isKey = false;
   /** How many of its parent's constraints have been considered for it. */
   constrained = 0;
   /** Set by its parent, if that is closed to it. */

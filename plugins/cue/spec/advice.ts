@@ -1,5 +1,6 @@
 import { listSome } from "../../../kernel/index.ts";
 import type { Problem } from "../eval/problem.ts";
+import { GROUP_FIELDS } from "./role.ts";
 import { suggest } from "./suggest.ts";
 
 const MOST_LISTED = 20;
@@ -18,6 +19,8 @@ export function adviceFor(problem: Partial<Problem>, isInNode: boolean): string 
     case "conflict":
       return "Change or remove one of the values.";
     case "not-allowed":
+      if (!isInNode && GROUP_FIELDS.includes(name ?? ""))
+        return `Embed the definition, as in {#Name, ${name ?? ""}: …}.`;
       return "Remove the field, or add it to the definition.";
     case "required":
       return "Give the field a value.";

@@ -1,7 +1,7 @@
 import type { Path } from "../eval/data.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
-import { isMeta, isTyped, type Node } from "./role.ts";
+import { isTyped, mayHoldNodes, type Node } from "./role.ts";
 
 export interface Dependencies {
   readonly reads: Path[];
@@ -49,7 +49,9 @@ export function dependenciesOf(node: Node, mistakes: Mistake[]): Dependencies {
       blocked.push(each);
       if (each.mayHost()) reads.push(...each.waitsFor);
     }
-    for (const child of part.children()) if (!isMeta(child.path.at(-1))) gather(child, true);
+    // Until a guard or an index is known, all that it could choose counts.
+    if (!isInGroup && waiting.some((each) => !each.mayHost())) reads.push(...part.export().reads);
+    for (const child of part.children()) if (mayHoldNodes(child)) gather(child, true);
     return kind !== "unknown" || waiting.length > 0;
   }
 

@@ -9,7 +9,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
-import { nearest, type Hosted, type Node } from "./role.ts";
+import { GROUP_FIELDS, isMeta, type Hosted, type Node } from "./role.ts";
 
 export interface Declared {
   readonly node: Node;
@@ -22,41 +22,44 @@ export interface Survey {
   readonly blocked: readonly BlockedPart[];
   /** The places that are in error or incomplete, and so may hide nodes. */
   readonly broken: readonly Node[];
-  /** The `$from` of each group that has one. */
-  readonly origins: ReadonlyMap<Address, Node>;
+  /** The fields outside nodes that start with `$`, or should, but for the providers. */
+  readonly metaFields: readonly Node[];
+  /** The blocked parts that would give their struct a field for groups. */
+  readonly guards: readonly BlockedPart[];
 }
+
+const DOLLARLESS = new Set<unknown>(["lifecycle", "depends_on"]);
 
 /** Finds the declared structs, in the order written. */
 export function survey(root: Node): Survey {
   const declared = [];
   const blocked = [];
   const broken = [];
-  const origins = new Map<Address, Node>();
+  const metaFields = [];
+  const guards = [];
   const pending = [root];
   for (let node; (node = pending.pop());) {
-    if (node.isReference()) continue;
-    const hosted = node.hosted();
+    const isReference = node.isReference();
+    const hosted = isReference ? undefined : node.hosted();
     if (hosted) {
       declared.push({ node, hosted });
+      // Any field may yet come of such a part, a `$from` too.
+      for (const part of node.blocked()) if (part.isOpen()) blocked.push(part);
       continue;
     }
+    if (isMeta(node.label) || DOLLARLESS.has(node.label)) metaFields.push(node);
+    if (isReference) continue;
     const kind = node.kind();
     if (kind === "atom") continue;
     if (kind === "error" || kind === "incomplete") broken.push(node);
-    const origin = kind === "struct" ? node.child("$from") : undefined;
-    if (origin) origins.set(addressOf(node.path), origin);
-    blocked.push(...node.blocked().filter((part) => part.mayHost()));
+    if (isMeta(node.label) && GROUP_FIELDS.includes(String(node.label))) continue;
+    for (const part of node.blocked()) {
+      if (part.mayHost()) blocked.push(part);
+      if (kind === "struct" && GROUP_FIELDS.some((name) => part.names(name))) guards.push(part);
+    }
     for (const child of node.children().toReversed()) pending.push(child);
   }
-  return { declared, blocked, broken, origins };
-}
-
-/** The `$from` fields of the structs that hold no node and await none: data, which a part may merge in. */
-export function originsInData(root: Node, origins: Survey["origins"]): Node[] {
-  return [...origins.values()].filter(({ path }) => {
-    const { declared, blocked } = survey(nearest(root, path.slice(0, -1)));
-    return declared.length + blocked.length === 0;
-  });
+  return { declared, blocked, broken, metaFields, guards };
 }
 
 /** Whether nodes are looked for here: not in a hidden field, nor inside another node. */

@@ -9,34 +9,28 @@ import {
   type Marked,
   type Path,
   type Position,
+  type ProviderRequirement,
   type SpecNode,
 } from "../../../kernel/index.ts";
 import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
-import {
-  deferredParts,
-  isDiscoverable,
-  originsInData,
-  specNode,
-  survey,
-  type Declared,
-  type Survey,
-} from "./discovery.ts";
-import type { AddressTest } from "./hidden-origins.ts";
+import { isDiscoverable, specNode, survey, type Declared, type Survey } from "./discovery.ts";
+import { Groups } from "./groups.ts";
 import { inspect } from "./inspection.ts";
-import { awaitingMoves, groupOriginsOf } from "./lifecycle.ts";
-import { evaluateNode, evaluatePlain, exportSettings } from "./node-value.ts";
+import { awaitingMoves } from "./moves.ts";
+import { evaluateNode, evaluatePlain, exportSettings, type Surroundings } from "./node-value.ts";
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
-import { nodeAt, type Hosted, type Node, type Role } from "./role.ts";
+import { missedVersions } from "./requirements.ts";
+import { isTyped, nodeAt, type Hosted, type Node, type Role } from "./role.ts";
+import { strayFields, type Mentions } from "./stray-fields.ts";
 import type { Supplies } from "./supplies.ts";
 
 export class SpecEvaluation implements Evaluation {
   /** What the last `discover` found, unless a refresh has outdated it. */
   readonly #declared = new Map<Address, Declared>();
-  #origins: Survey["origins"] = new Map();
-  readonly #hiddenOrigins = new Map<boolean, AddressTest>();
+  #groups: Groups | undefined;
   #hasFailed = false;
   #deferredAt = new Set<host.BlockedPart["position"]>();
 
@@ -44,7 +38,8 @@ export class SpecEvaluation implements Evaluation {
     private readonly cue: host.Evaluation<Role>,
     private readonly supplies: Supplies,
     private readonly reporter: Reporter,
-    private readonly findHiddenOrigins: (isAnyInData: boolean) => AddressTest,
+    private readonly mentions: Mentions,
+    private readonly requirements: readonly ProviderRequirement[],
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
@@ -54,7 +49,7 @@ export class SpecEvaluation implements Evaluation {
 
   discover(): { nodes: SpecNode[]; deferred: Deferred[] } {
     return this.reporter.guard(() => {
-      const { declared, blocked, broken } = this.#survey();
+      const { declared, blocked, broken, metaFields, groups } = this.#survey();
       const nodes = [];
       const mistakes: Mistake[] = [];
       for (const each of declared) {
@@ -64,13 +59,17 @@ export class SpecEvaluation implements Evaluation {
           this.#declared.set(found.address, each);
         } else mistakes.push(found);
       }
+      mistakes.push(...missedVersions(declared, this.requirements));
+      // An error may hide what makes a struct a group.
+      if (broken.length === 0)
+        mistakes.push(...strayFields(metaFields, groups, this.mentions), ...groups.mistakes());
       // A node that an error hides would look removed, and be destroyed.
       if (broken.length > 0 || mistakes.length > 0) {
         mistakes.push(...this.#mistakesOutsideNodes(), ...broken.flatMap((node) => node.export().problems));
         for (const { hosted } of declared) this.#evaluate(hosted.path, mistakes);
         this.reporter.refuse(mistakes, this.cue.root);
       }
-      return { nodes, deferred: this.#deferred(blocked) };
+      return { nodes, deferred: awaitingMoves(blocked, groups, this.reporter) };
     });
   }
 
@@ -119,15 +118,6 @@ export class SpecEvaluation implements Evaluation {
     return position && this.reporter.position(position);
   }
 
-  #deferred(blocked: Survey["blocked"]): Deferred[] {
-    if (blocked.length === 0) return [];
-    const inData = originsInData(this.cue.root, this.#origins);
-    const isAnyInData = inData.length > 0;
-    const isWritten = this.#hiddenOrigins.get(isAnyInData) ?? this.findHiddenOrigins(isAnyInData);
-    this.#hiddenOrigins.set(isAnyInData, isWritten);
-    return awaitingMoves(deferredParts(blocked, this.reporter), this.#origins, inData, isWritten);
-  }
-
   #pathOf(address: Address): Path {
     return this.#declared.get(address)?.hosted.path ?? parsePath(address) ?? [];
   }
@@ -138,23 +128,24 @@ export class SpecEvaluation implements Evaluation {
     return hasChanged;
   }
 
-  #survey(): Survey {
+  #survey(): Survey & { groups: Groups } {
     this.#refresh();
     const found = survey(this.cue.root);
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
-    this.#origins = found.origins;
-    return found;
+    this.#groups = new Groups(this.cue.root, found);
+    return { ...found, groups: this.#groups };
   }
 
   #evaluate(path: Path, mistakes: Mistake[], node = nodeAt(this.cue.root, path)): Evaluated | undefined {
     const hosted = node?.hosted();
-    const plain = node && hosted && evaluatePlain(node, hosted.tag, this.#defers, mistakes);
-    if (plain) return this.#withGroups(plain, node, hosted, mistakes);
+    const around = this.#surroundingsOf(hosted);
+    const plain = node && hosted && evaluatePlain(node, hosted.tag, around, mistakes);
+    if (plain) return withWholes(plain, node, hosted, around);
     const exported = node && exportSettings(node);
     if ((!hosted || exported?.stale) && this.#refresh()) return this.#evaluate(path, mistakes);
     if (node && hosted && exported) {
-      const evaluated = evaluateNode(node, hosted.tag, exported, this.#defers, mistakes);
-      return this.#withGroups(evaluated, node, hosted, mistakes);
+      const evaluated = evaluateNode(node, hosted.tag, exported, around, mistakes);
+      return withWholes(evaluated, node, hosted, around);
     }
     const problems = exported?.problems ?? [];
     mistakes.push(
@@ -163,11 +154,9 @@ export class SpecEvaluation implements Evaluation {
     return undefined;
   }
 
-  #withGroups(evaluated: Evaluated, node: Node, { path, tag }: Hosted, mistakes: Mistake[]): Evaluated {
-    const groups = tag.kind === "data" ? node.wholes().map(addressOf) : [];
-    if (groups.length > 0) return { ...evaluated, groups };
-    if (this.#origins.size === 0 || tag.kind !== "resource") return evaluated;
-    return { ...evaluated, groupFrom: groupOriginsOf(path, this.#origins, mistakes) };
+  #surroundingsOf(hosted: Hosted | undefined): Surroundings {
+    const around = hosted && isTyped(hosted.tag) ? this.#groups?.around(hosted.path) : undefined;
+    return { defers: this.#defers, groups: around?.groups ?? [], guards: around?.guards ?? [] };
   }
 
   /** A copy of a deferred part, as in `$depends_on: [group]`, stands elsewhere but is written at the same place. */
@@ -183,4 +172,11 @@ export class SpecEvaluation implements Evaluation {
     this.reporter.refuse(errors.map(fromSyntax));
     return this.cue.evaluate(expr);
   }
+}
+
+function withWholes(evaluated: Evaluated, node: Node, { tag }: Hosted, around: Surroundings): Evaluated {
+  if (tag.kind !== "data") return evaluated;
+  const takers = [node, ...around.groups.flatMap((group) => group.child("$depends_on") ?? [])];
+  const groups = [...new Set(takers.flatMap((taker) => taker.wholes().map(addressOf)))];
+  return groups.length > 0 ? { ...evaluated, groups } : evaluated;
 }

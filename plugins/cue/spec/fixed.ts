@@ -9,10 +9,26 @@ import {
   type Path,
   type Value,
 } from "../../../kernel/index.ts";
+import type { BlockedPart } from "../eval/host.ts";
 import { conformance } from "./conformance.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";
 import { fromCue } from "./values.ts";
+
+/** A mistake for each of these fixed fields that a blocked part would set. */
+export function underGuard(part: BlockedPart, fields: readonly string[]): Mistake[] {
+  return fields
+    .filter((name) => part.names(name))
+    .map((name) => ({
+      path: [...part.path, name],
+      message: `${name} cannot stand under a guard or in a loop that reads ${listSome(part.waitsFor.map(addressOf))}`,
+      positions: part.position ? [part.position] : [],
+      next:
+        name === "$depends_on"
+          ? "Put the guard inside the list."
+          : "Move it out, or decide by a literal, a tag or pravo.#Env.",
+    }));
+}
 
 /** A field that pravo needs before it plans anything, and that therefore may read no resource. */
 export class FixedField {
@@ -24,6 +40,8 @@ export class FixedField {
     private readonly node: Node | undefined,
     private readonly mistakes: Mistake[],
     schema?: Block,
+    /** A group's field seems to read whatever decided that the group is there, so it need only be known. */
+    readonly isShared = false,
   ) {
     if (!node) return;
     const name = String(node.path.at(-1));
@@ -31,7 +49,7 @@ export class FixedField {
     const { value: data, problems, reads } = node.export();
     const { value, sensitive } = fromCue(problems.length > 0 ? null : data);
     mistakes.push(...problems);
-    if (reads.length > 0 || !isWhollyKnown(value)) {
+    if ((reads.length > 0 && !isShared) || !isWhollyKnown(value)) {
       const what = reads.length > 0 ? `, but reads ${listSome(reads.map(addressOf))}` : "";
       this.refuse(
         [],

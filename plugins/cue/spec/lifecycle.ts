@@ -2,17 +2,13 @@ import {
   addressOf,
   isList,
   isSet,
-  isUnder,
   parsePath,
-  type Address,
   type Block,
-  type Deferred,
   type Evaluated,
   type Lifecycle,
   type Path,
 } from "../../../kernel/index.ts";
 import { FixedField } from "./fixed.ts";
-import type { AddressTest } from "./hidden-origins.ts";
 import type { Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";
 import { along, asType, blockOf, formOf } from "./schema-types.ts";
@@ -38,102 +34,58 @@ const FLAGS = new Map<unknown, boolean>([
   ["false", false],
 ]);
 
-/** A resource's `$lifecycle`, `$from` and `$import`. */
+/** A resource's `$lifecycle`, `$from` and `$import`, with what the groups around it say, nearest first. */
 export function directivesOf(
   node: Node,
+  groups: readonly Node[],
   schema: Block,
   mistakes: Mistake[],
-): Pick<Evaluated, "lifecycle" | "from" | "import"> {
+): Pick<Evaluated, "lifecycle" | "from" | "groupFrom" | "import"> {
   const id = new FixedField(node.child("$import"), mistakes).text();
-  const origin = originIn(node.child("$from"), mistakes);
+  const origin = originOf(node, mistakes, false);
+  const groupFrom = groups.flatMap((group) => {
+    const was = originOf(group, mistakes, true);
+    return was ? addressOf([...was, ...node.path.slice(group.path.length)]) : [];
+  });
+  const fields = [node, ...groups].map((each) => lifecycleField(each, mistakes, each !== node));
   return {
-    lifecycle: lifecycleOf(new FixedField(node.child("$lifecycle"), mistakes, LIFECYCLE), schema),
+    lifecycle: lifecycleOf(fields, schema),
     ...(origin && { from: addressOf(origin) }),
+    ...(groupFrom.length > 0 && { groupFrom }),
     ...(id && { import: id }),
   };
 }
 
-/** Where the resource at `path` was, by each of the `$from` fields in `groups` that stands around it. */
-export function groupOriginsOf(
-  path: Path,
-  groups: ReadonlyMap<Address, Node>,
-  mistakes: Mistake[],
-): Address[] {
-  return path
-    .flatMap((_, depth) => {
-      const origin = originIn(groups.get(addressOf(path.slice(0, depth))), mistakes);
-      return origin ? addressOf([...origin, ...path.slice(depth)]) : [];
-    })
-    .reverse();
+/** Checks the `$from` and `$lifecycle` of a group. What it ignores must be in one of `schemas`, if there are any. */
+export function checkShared(group: Node, schemas: readonly Block[], mistakes: Mistake[]): void {
+  originOf(group, mistakes, true);
+  const field = lifecycleField(group, mistakes, true);
+  field.duration("refresh");
+  for (const [index, path] of ignoredIn(field).entries()) {
+    const fits = schemas.some((schema) => along(schema, path).length === path.length);
+    if (path.length === 0 || (schemas.length > 0 && !fits)) refuseIgnored(field, index, path, schemas);
+  }
 }
 
-/** The same parts, each of which also holds back the records that a `$from` may yet bring to it. */
-export function awaitingMoves(
-  parts: Deferred[],
-  groups: ReadonlyMap<Address, Node>,
-  inData: readonly Node[],
-  isHiddenOrigin: AddressTest,
-): Deferred[] {
-  const loose = inData
-    .map((node) => originIn(node, []))
-    .flatMap((origin) => (origin ? addressOf(origin) : []));
-  const moves = [...groups].flatMap(([group, node]) => {
-    // A mistake in it is reported with the resources that it applies to.
-    const origin = originIn(node, []);
-    return origin ? { to: parsePath(group) ?? [], from: addressOf(origin), depth: origin.length } : [];
-  });
-  const arrivalsOf = (address: Address) =>
-    moves
-      .filter(({ from }) => isUnder(address, from))
-      .map(({ to, depth }) => addressOf([...to, ...(parsePath(address) ?? []).slice(depth)]));
-  return parts.map((part) => ({
-    ...part,
-    mayDeclare: (address) =>
-      isHiddenOrigin(address) ||
-      loose.some((from) => isUnder(address, from)) ||
-      [address, ...arrivalsOf(address)].some(part.mayDeclare),
-  }));
-}
-
-function originIn(node: Node | undefined, mistakes: Mistake[]): Path | undefined {
-  const field = new FixedField(node, mistakes);
+export function originOf(node: Node, mistakes: Mistake[], isShared: boolean): Path | undefined {
+  const field = new FixedField(node.child("$from"), mistakes, undefined, isShared);
   const written = field.text();
   const path = written === undefined ? undefined : parsePath(written);
   if (written && !path) field.refuse([], "$from is not an address", 'Write one such as "web.servers[0]".');
   return path;
 }
 
-function lifecycleOf(field: FixedField, schema: Block): Lifecycle {
-  const flag = (name: string) => FLAGS.get(field.fields[name]);
+function lifecycleField(node: Node, mistakes: Mistake[], isShared: boolean): FixedField {
+  return new FixedField(node.child("$lifecycle"), mistakes, LIFECYCLE, isShared);
+}
+
+/** The first field that has a setting decides it. The ignored paths add up. */
+function lifecycleOf(fields: readonly FixedField[], schema: Block): Lifecycle {
+  const first = <T>(read: (field: FixedField) => T) => fields.map(read).find((value) => value !== undefined);
+  const flag = (name: string) => first((field) => FLAGS.get(field.fields[name]));
   const [preventDestroy, createBeforeDestroy] = [flag("prevent_destroy"), flag("create_before_destroy")];
-  const listed = field.fields.ignore_changes;
-  const ignoreChanges = (isList(listed) ? listed : []).flatMap((text, index): Path[] => {
-    const path = (typeof text === "string" && parsePath(text.replace(BRACKETED_KEY, ".$1"))) || [];
-    const known = along(schema, path);
-    const set = known.findIndex(({ type }) => typeof type !== "string" && isSet(type));
-    if (set >= 0 && set < path.length - 1) {
-      const whole = JSON.stringify(addressOf(path.slice(0, set + 1)));
-      const message = "ignore_changes leads into a set, whose elements have no place";
-      field.refuse(["ignore_changes", index], message, `Ignore all of it: ${whole}.`);
-      return [];
-    }
-    if (path.length > 0 && known.length === path.length) return [path];
-    const holder = known.at(-1)?.type ?? asType(schema);
-    const names =
-      typeof holder !== "string" && formOf(holder) === "struct"
-        ? Object.keys(blockOf(holder).attributes)
-        : [];
-    const next =
-      suggest(String(path[known.length]), names) ??
-      'Write a path such as "tags", "tags.Name" or "rule[0].port".';
-    field.refuse(
-      ["ignore_changes", index],
-      "ignore_changes names something that is not an attribute of this resource",
-      next,
-    );
-    return [];
-  });
-  const refresh = field.duration("refresh");
+  const ignoreChanges = fields.flatMap((field) => ignoredOf(field, schema));
+  const refresh = first((field) => field.duration("refresh"));
   return {
     ...(preventDestroy !== undefined && { preventDestroy }),
     ...(createBeforeDestroy !== undefined && { createBeforeDestroy }),
@@ -141,4 +93,41 @@ function lifecycleOf(field: FixedField, schema: Block): Lifecycle {
     ...(refresh !== undefined && { refresh }),
     ...(flag("always_plan") && { alwaysPlan: true }),
   };
+}
+
+/** An entry that is no path gives the empty one. */
+function ignoredIn({ fields: { ignore_changes: listed } }: FixedField): Path[] {
+  return (isList(listed) ? listed : []).map(
+    (text) => (typeof text === "string" && parsePath(text.replace(BRACKETED_KEY, ".$1"))) || [],
+  );
+}
+
+function ignoredOf(field: FixedField, schema: Block): Path[] {
+  return ignoredIn(field).filter((path, index) => {
+    const known = along(schema, path);
+    const set = known.findIndex(({ type }) => typeof type !== "string" && isSet(type));
+    if (set >= 0 && set < path.length - 1) {
+      const whole = JSON.stringify(addressOf(path.slice(0, set + 1)));
+      const message = "ignore_changes leads into a set, whose elements have no place";
+      field.refuse(["ignore_changes", index], message, `Ignore all of it: ${whole}.`);
+      return false;
+    }
+    const fits = path.length > 0 && known.length === path.length;
+    if (!fits && !field.isShared) refuseIgnored(field, index, path, [schema]);
+    return fits;
+  });
+}
+
+function refuseIgnored(field: FixedField, index: number, path: Path, schemas: readonly Block[]): void {
+  const suggestions = schemas.map((schema) => {
+    const known = along(schema, path);
+    const holder = known.at(-1)?.type ?? asType(schema);
+    if (typeof holder === "string" || formOf(holder) !== "struct") return undefined;
+    return suggest(String(path[known.length]), Object.keys(blockOf(holder).attributes));
+  });
+  field.refuse(
+    ["ignore_changes", index],
+    `ignore_changes names something that is not an attribute of ${field.isShared ? "any resource in this group" : "this resource"}`,
+    suggestions.find(Boolean) ?? 'Write a path such as "tags", "tags.Name" or "rule[0].port".',
+  );
 }

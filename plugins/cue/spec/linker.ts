@@ -10,7 +10,7 @@ import { generatedFile } from "./generated.ts";
 import { CIDR, PRAVO, sourceOf } from "./import-paths.ts";
 import { preludePackage } from "./prelude.ts";
 import { providerPackage } from "./provider-package.ts";
-import { declares, type Role } from "./role.ts";
+import { declares, GROUP_FIELDS, type Role } from "./role.ts";
 
 /** Joins a loaded root to the packages that pravo provides, for one set of providers. */
 export class Linker {
@@ -25,7 +25,13 @@ export class Linker {
   ) {}
 
   start(main: Package, supplier?: Supplier<Role>): Evaluation<Role> {
-    return startEvaluation({ main: this.#copy(main), resolve: this.#resolve, declares, supplier });
+    return startEvaluation({
+      main: this.#copy(main),
+      resolve: this.#resolve,
+      declares,
+      reserved: GROUP_FIELDS,
+      supplier,
+    });
   }
 
   readonly #resolve: Resolver = (spec) => {

@@ -9,23 +9,33 @@ import {
 } from "../../../kernel/index.ts";
 import * as cue from "../eval/data.ts";
 import type { BlockedPart, Exported } from "../eval/host.ts";
+import { withBlocksOpened } from "./blocks.ts";
 import { conformance } from "./conformance.ts";
 import { dependenciesOf } from "./dependencies.ts";
+import { underGuard } from "./fixed.ts";
 import { directivesOf } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
-import { isMeta, isTyped, type Node, type Role } from "./role.ts";
+import { GROUP_FIELDS, isMeta, isTyped, type Node, type Role } from "./role.ts";
 import { suggest } from "./suggest.ts";
 import { fromCue } from "./values.ts";
 
-const META_FIELDS = {
+const META_FIELDS: Record<Role["kind"], string[]> = {
   resource: ["$lifecycle", "$depends_on", "$from", "$import"],
   data: ["$depends_on"],
   provider: ["$version"],
+  output: [],
 };
 
 const NO_LIFECYCLE = {};
 
-type Defers = (part: BlockedPart) => boolean;
+/** What bears on a node from outside it. */
+export interface Surroundings {
+  readonly defers: (part: BlockedPart) => boolean;
+  /** The groups around it that have something to say, nearest first. */
+  readonly groups: readonly Node[];
+  /** The blocked parts that would give one of the groups around it more to say. */
+  readonly guards: readonly BlockedPart[];
+}
 
 /** What a declared struct sets, without its `$` fields. */
 export function exportSettings(node: Node): Exported {
@@ -39,19 +49,19 @@ export function exportSettings(node: Node): Exported {
 export function evaluatePlain(
   node: Node,
   role: Role,
-  defers: Defers,
+  around: Surroundings,
   mistakes: Mistake[],
 ): Evaluated | undefined {
   if (!isTyped(role)) return undefined;
   const exported = node.exportPlain(isMeta);
   if (!exported || conformance(exported.value, role.schema, role.type).length > 0) return undefined;
-  const { value, sensitive } = fromCue(exported.value);
+  const { value, sensitive } = fromCue(withBlocksOpened(exported.value, role.schema, node));
   const config = { value: isAttributes(value) ? value : {}, sensitive };
   const reads = exported.reads as readonly Address[];
   const evaluated = { config, reads, deferred: false, lifecycle: NO_LIFECYCLE };
-  if (exported.isWhole) return evaluated;
-  checkMetaFields(node, role, mistakes);
-  return withMetaFields(evaluated, node, role, defers, mistakes);
+  if (!exported.isWhole) checkMetaFields(node, role, mistakes);
+  else if (around.groups.length + around.guards.length === 0) return evaluated;
+  return withMetaFields(evaluated, node, role, around, mistakes);
 }
 
 /** Of use only if it adds no mistakes. */
@@ -59,60 +69,74 @@ export function evaluateNode(
   node: Node,
   role: Role,
   exported: Exported,
-  defers: Defers,
+  around: Surroundings,
   mistakes: Mistake[],
 ): Evaluated {
   const { problems } = exported;
   mistakes.push(...problems);
-  if (role.kind !== "output") {
-    checkMetaFields(node, role, mistakes);
-    checkSettings(node, role, exported, mistakes);
-  }
+  const isSound = problems.length === 0;
+  const data =
+    isSound && role.kind !== "output" ? withBlocksOpened(exported.value, role.schema, node) : exported.value;
+  checkMetaFields(node, role, mistakes);
+  // A blocked part may yet bring what is required.
+  if (role.kind !== "output" && !exported.open)
+    checkSettings(node, role, isSound ? data : soundParts(node), mistakes);
 
-  const { value, sensitive } = fromCue(problems.length > 0 ? null : exported.value);
+  const { value, sensitive } = fromCue(isSound ? data : null);
   const config = { value: isAttributes(value) ? value : {}, sensitive };
   const settings = {
     config: role.kind === "output" ? outputOf(config) : config,
     reads: exported.reads.map(addressOf),
-    deferred: value === UNKNOWN || exported.open || exported.blocked.some(defers),
+    deferred: value === UNKNOWN || exported.open || exported.blocked.some(around.defers),
   };
-  return withMetaFields(settings, node, role, defers, mistakes);
+  return withMetaFields(settings, node, role, around, mistakes);
 }
 
 function withMetaFields(
   { config, reads, deferred }: Pick<Evaluated, "config" | "reads" | "deferred">,
   node: Node,
   role: Role,
-  defers: Defers,
+  { defers, groups, guards }: Surroundings,
   mistakes: Mistake[],
 ): Evaluated {
-  const dependencies = dependenciesOf(node, mistakes);
+  // A deferred part may turn out to be about another node, so it is waited for and not refused.
+  const fixed = META_FIELDS[role.kind].filter((name) => name !== "$depends_on");
+  for (const part of node.blocked()) if (!defers(part)) mistakes.push(...underGuard(part, fixed));
+  for (const part of guards) if (!defers(part)) mistakes.push(...underGuard(part, GROUP_FIELDS));
+
+  const dependencies = [node, ...groups].map((each) => dependenciesOf(each, mistakes));
+  const awaited = [...dependencies.flatMap((each) => each.reads), ...guards.flatMap((part) => part.waitsFor)];
   return {
     config,
-    reads: [...new Set([...reads, ...dependencies.reads.map(addressOf)])],
-    deferred: deferred || dependencies.blocked.some(defers),
-    ...(role.kind === "resource" ? directivesOf(node, role.schema, mistakes) : { lifecycle: NO_LIFECYCLE }),
+    reads: [...new Set([...reads, ...awaited.map(addressOf)])],
+    deferred: deferred || guards.length > 0 || dependencies.some(({ blocked }) => blocked.some(defers)),
+    ...(role.kind === "resource"
+      ? directivesOf(node, groups, role.schema, mistakes)
+      : { lifecycle: NO_LIFECYCLE }),
   };
 }
 
 type Configurable = Exclude<Role, { kind: "output" }>;
 
-const nameOf = (role: Configurable) => (role.kind === "provider" ? `the provider ${role.source}` : role.type);
+function nameOf(role: Role): string {
+  if (role.kind === "output") return "an output";
+  return role.kind === "provider" ? `the provider ${role.source}` : role.type;
+}
 
-function checkMetaFields(node: Node, role: Configurable, mistakes: Mistake[]): void {
+function checkMetaFields(node: Node, role: Role, mistakes: Mistake[]): void {
   const allowed = META_FIELDS[role.kind];
-  for (const child of node.children()) {
-    const name = String(child.path.at(-1));
+  const awaited = node
+    .blocked()
+    .flatMap((part) => part.labels()?.filter((label) => part.names(String(label))) ?? []);
+  for (const name of [...node.children().map(({ label }) => label), ...awaited].map(String)) {
     if (!isMeta(name) || allowed.includes(name)) continue;
-    const next = suggest(name, allowed) ?? `It takes ${allowed.join(", ")}.`;
+    const next =
+      suggest(name, allowed) ?? (allowed.length > 0 ? `It takes ${allowed.join(", ")}.` : "Remove it.");
     mistakes.push(mistakeIn(node, { path: [name], message: `${nameOf(role)} takes no ${name}`, next }));
   }
 }
 
-function checkSettings(node: Node, role: Configurable, exported: Exported, mistakes: Mistake[]): void {
-  // A blocked part may yet bring what is required.
-  if (exported.open) return;
-  const settings = exported.problems.length > 0 ? soundParts(node) : exported.value;
+function checkSettings(node: Node, role: Configurable, settings: cue.HostData, mistakes: Mistake[]): void {
   for (const fault of conformance(settings, role.schema, nameOf(role))) mistakes.push(mistakeIn(node, fault));
 }
 

@@ -4,10 +4,10 @@ import type { LoadedPackage, LoadedRoot } from "../load/loader.ts";
 import type { Decl, File, Import } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
 import { contains } from "../syntax/walk.ts";
-import { survey } from "./discovery.ts";
+import { survey, type Declared } from "./discovery.ts";
 import { FixedField } from "./fixed.ts";
 import { importedName, sourceOf } from "./import-paths.ts";
-import type { Mistake } from "./reporter.ts";
+import { mistakeIn, type Mistake } from "./reporter.ts";
 import { isMeta, type Node } from "./role.ts";
 import { indexed, namesDeclaredBy, referencesIn } from "./slice.ts";
 
@@ -27,11 +27,11 @@ const mentionsVersion = ({ files }: LoadedPackage) =>
 /** The top-level declarations under which a provider may have a `$version`. */
 export function versionedDecls({ main, packages, imports }: LoadedRoot): Decl[] {
   const found = new Set<Decl>();
-  /** What may pass a `$version` on to the fields that use it. A provider in a `$` field passes on nothing. */
+  /** What may pass a `$version` on to the fields that use it. */
   const templates = new Set<string>();
   const take = (decl: Decl) => {
     found.add(decl);
-    for (const name of namesDeclaredBy(decl)) if (decl.kind === "let" || !isMeta(name)) templates.add(name);
+    for (const name of namesDeclaredBy(decl)) templates.add(name);
   };
 
   if (packages.some((other) => other !== main && mentionsVersion(other))) {
@@ -41,7 +41,13 @@ export function versionedDecls({ main, packages, imports }: LoadedRoot): Decl[] 
   main.files.flatMap(mentioningVersion).filter(setsVersion).forEach(take);
   if (templates.size > 0) {
     const users = indexed(main, referencesIn);
-    for (const template of templates) users.get(template)?.forEach(take);
+    for (const template of templates) {
+      // Every resource uses a `$` field, its provider, and takes no version from it.
+      const heirs = users
+        .get(template)
+        ?.filter((user) => !isMeta(template) || namesDeclaredBy(user).some(isMeta));
+      heirs?.forEach(take);
+    }
   }
   return [...found];
 }
@@ -70,4 +76,23 @@ export function requirementsOf(loaded: LoadedRoot, root: Node, mistakes: Mistake
     if (version) constraints.get(hosted.tag.source)?.add(version);
   }
   return Array.from(constraints, ([source, versions]) => ({ source, constraints: [...versions].sort() }));
+}
+
+/** The requirements were read from a slice, which lacks a `$version` that is computed, embedded or deferred. */
+export function missedVersions(
+  declared: readonly Declared[],
+  requirements: readonly ProviderRequirement[],
+): Mistake[] {
+  const mistakes: Mistake[] = [];
+  for (const { node, hosted } of declared) {
+    const { tag } = hosted;
+    if (tag.kind !== "provider") continue;
+    const version = new FixedField(node.child("$version"), mistakes).text();
+    const known = requirements.find(({ source }) => source === tag.source)?.constraints;
+    if (version === undefined || known?.includes(version)) continue;
+    const message = "this $version cannot be read before the providers are installed";
+    const next = 'Write it out, as in $version: "~> 1.0", on a provider that waits for no resource.';
+    mistakes.push(mistakeIn(node, { path: ["$version"], message, next }));
+  }
+  return mistakes;
 }

@@ -16,8 +16,26 @@ export function isMeta(step: string | number | undefined): boolean {
   return typeof step === "string" && step.startsWith("$");
 }
 
-export function declares(path: Path, role: Role): boolean {
-  return role.kind === "provider" || !path.some(isMeta);
+/** Those that a group passes on to what it holds. */
+export const GROUP_FIELDS = ["$lifecycle", "$depends_on", "$from"];
+
+export const SETTINGS_FIELDS = ["$settings", "$plugins"];
+
+/** Whether a field outside any node speaks to pravo, however its label is written. */
+export function isDirective(step: string | number | undefined, depth: number): boolean {
+  if (typeof step !== "string") return false;
+  return GROUP_FIELDS.includes(step) || (depth === 0 && SETTINGS_FIELDS.includes(step));
+}
+
+/** `$name` holds providers and templates. As a key, such as `"$default"`, it is a name like any other. */
+export function declares(path: Path, role: Role, identifiers: () => readonly string[]): boolean {
+  if (role.kind === "provider" || !path.some(isMeta)) return true;
+  return !path.some(isDirective) && !identifiers().some(isMeta);
+}
+
+/** Whether resources under this field of a group are declared. */
+export function mayHoldNodes(field: Node): boolean {
+  return !isMeta(field.label) || (field.isKey && !isDirective(field.label, field.path.length - 1));
 }
 
 export function isTyped(role: Role): role is Extract<Role, { kind: Mode }> {

@@ -11,11 +11,9 @@ import type { LoadedPackage } from "../load/loader.ts";
 import type { Field } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
 import { contains } from "../syntax/walk.ts";
-import { FixedField } from "./fixed.ts";
+import { FixedField, underGuard } from "./fixed.ts";
 import type { Mistake } from "./reporter.ts";
-import { isMeta, type Node } from "./role.ts";
-
-export const SETTINGS_FIELDS = ["$settings", "$plugins"];
+import { isMeta, SETTINGS_FIELDS, type Node } from "./role.ts";
 
 const SUSPECT = /^(?:\$|settings$|plugins$)/;
 
@@ -53,6 +51,7 @@ const BACKENDS = new Map<unknown, Block>([
 
 /** Of use only if it adds no mistakes. */
 export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
+  mistakes.push(...root.blocked().flatMap((part) => underGuard(part, SETTINGS_FIELDS)));
   const node = root.child("$settings");
   const field = new FixedField(node, mistakes, SETTINGS);
   const state = isAttributes(field.fields.state) ? field.fields.state : {};

@@ -12,16 +12,16 @@ import { loadRoot, type LoadedRoot } from "../load/loader.ts";
 import { LoadFailure } from "../load/problem.ts";
 import { writeDefinitions } from "./definitions.ts";
 import { SpecEvaluation } from "./evaluation.ts";
-import { hiddenOrigins } from "./hidden-origins.ts";
 import { CIDR, PRAVO, sourceOf } from "./import-paths.ts";
 import { Linker } from "./linker.ts";
 import { Masker } from "./masking.ts";
 import { ANY_SCHEMAS } from "./provider-package.ts";
 import { Reporter, type Mistake } from "./reporter.ts";
 import { providerImports, requirementsOf, versionedDecls } from "./requirements.ts";
-import type { Node } from "./role.ts";
-import { misnamedSettings, SETTINGS_FIELDS, settingsOf } from "./settings.ts";
+import { SETTINGS_FIELDS, type Node } from "./role.ts";
+import { misnamedSettings, settingsOf } from "./settings.ts";
 import { slice, type Slice } from "./slice.ts";
+import { Mentions } from "./stray-fields.ts";
 import { Supplies } from "./supplies.ts";
 
 export function openSpec(request: SpecRequest): Spec {
@@ -36,13 +36,16 @@ export function openSpec(request: SpecRequest): Spec {
 class CueSpec implements Spec {
   /** Kept so that a second evaluation compiles nothing. */
   readonly #linkers = new WeakMap<readonly ProviderPackage[], Linker>();
+  readonly #mentions: Mentions;
   #settings: Settings | undefined;
   #requirements: readonly ProviderRequirement[] | undefined;
 
   constructor(
     private readonly request: SpecRequest,
     private readonly loaded: LoadedRoot,
-  ) {}
+  ) {
+    this.#mentions = new Mentions(loaded);
+  }
 
   settings(): Settings {
     if (!this.#settings) this.#reporter([]).refuse(misnamedSettings(this.loaded.main));
@@ -85,9 +88,7 @@ class CueSpec implements Spec {
       const supplies = new Supplies();
       const evaluation = linker.start(loaded.main, supplies);
       this.#confirmSettings(evaluation.root, reporter);
-      return new SpecEvaluation(evaluation, supplies, reporter, (isAnyInData) =>
-        hiddenOrigins(loaded, isAnyInData),
-      );
+      return new SpecEvaluation(evaluation, supplies, reporter, this.#mentions, this.requirements());
     });
   }
 

@@ -35,7 +35,7 @@ function levelsOf({ module, ...own }: TfAddress) {
 function stepsFor(keys: readonly (Key | undefined)[]): Map<Key | undefined, Key | undefined> {
   const isList = keys.every((key) => typeof key === "number" && key < keys.length);
   const labels = new Names(keys.map(String));
-  // Nothing under a label that starts with $ is a resource.
+  // Written without quotes, a label that starts with $ holds no resource.
   const labelOf = (key: string) => (key.startsWith("$") ? labels.take(`_${key}`) : key);
   return new Map(keys.map((key) => [key, isList || key === undefined ? key : labelOf(String(key))]));
 }

@@ -1,14 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ExactNumber, UNKNOWN } from "../../../../kernel/index.ts";
-import { begin, cloud, open, plain } from "./support.ts";
-
-const VPC = 'vpc: NET & {cidr_block: "10.0.0.0/16"}\n';
-
-function discovered(body, options) {
-  const evaluation = begin(body, options);
-  const { nodes, deferred } = evaluation.discover();
-  return { evaluation, nodes, deferred, addresses: nodes.map(({ address }) => address) };
-}
+import { begin, cloud, discovered, open, plain, VPC } from "./support.ts";
 
 describe("discovery", () => {
   test("finds nodes through regular fields and lists, and providers in $ fields too", () => {
@@ -19,7 +11,8 @@ describe("discovery", () => {
       url: pravo.#Output & {value: 1}
       _hidden: SERVER
       #Template: SERVER
-      $other: SERVER`);
+      $other: SERVER
+      _copy: $other`);
     const provider = (address) => ({ kind: "provider", address, source: "acme/cloud" });
     expect(nodes).toEqual([
       provider("$cloud"),
@@ -266,35 +259,6 @@ describe("unknowns", () => {
     expect(
       ["servers.fixed", "reader", "waiter"].map((address) => evaluation.evaluate(address).deferred),
     ).toEqual([false, true, true]);
-  });
-
-  test.each([
-    ['m: {for z in vpc.zones {(z): SERVER & {$from: "old"}}}', ["old", "old.a", 'old."x-a"']],
-    [
-      '#G: {n: string, r: SERVER & {$from: "old.x-\\(n)"}}\nm: {for z in vpc.zones {(z): #G & {n: z}}}',
-      ['old."x-a"'],
-    ],
-    ["m: {for z in vpc.zones {(z): SERVER & {$from: z}}}", ["old", "old.a", 'old."x-a"', "other"]],
-    ['#G: $from?: string\na: SERVER & {$from: "old"}\nm: {for z in vpc.zones {(z): SERVER}}', []],
-    ['was: z1: $from: "old.a"\nm: {for z in vpc.zones {(z): SERVER & was[z]}}', ["old.a"]],
-    ['was: [{"\\("$")from": "other"}]\nm: {for z in vpc.zones {(z): SERVER & was[0]}}', ["other"]],
-    [
-      'was: {name: *"b" | string, $from: "old.x-\\(name)"}\nm: {for z in vpc.zones {(z): SERVER & was & {name: z}}}',
-      ['old."x-a"'],
-    ],
-    ['g: {$from: "old", a: SERVER}\nm: {for z in vpc.zones {(z): SERVER}}', []],
-  ])("hold back what a $from that they hide may name: %j", (body, held) => {
-    const { deferred } = discovered(VPC + body);
-    expect(["old", "old.a", 'old."x-a"', "other"].filter(deferred[0].mayDeclare)).toEqual(held);
-  });
-
-  test("hold back what a $from in an embedded file may name", () => {
-    const files = {
-      "was.cue": "@extern(embed)\npackage main\n_was: _ @embed(file=was.json)",
-      "was.json": '{"z1": {"$from": "old.a"}}',
-    };
-    const { deferred } = discovered(`${VPC}m: {for z in vpc.zones {(z): SERVER & _was[z]}}`, { files });
-    expect(["old.a", "other"].filter(deferred[0].mayDeclare)).toEqual(["old.a"]);
   });
 
   test("release them once known", () => {

@@ -86,3 +86,9 @@ test("requirements gather every import and $version, in components too", () => {
     { source: "example.com/acme/dns", constraints: [">= 2"] },
   ]);
 });
+
+test("a $version comes through a template in a $ field", () => {
+  expect(open('$base: $version: "> 1"\n$cloud: $base\na: SERVER & {name: missing}').requirements()).toEqual([
+    { source: "acme/cloud", constraints: ["> 1"] },
+  ]);
+});

@@ -88,6 +88,14 @@ export function open(body, { files = {}, tags = {}, env = {}, root = "." } = {})
 
 export const begin = (body, options) => open(body, options).begin([cloud]);
 
+export const VPC = 'vpc: NET & {cidr_block: "10.0.0.0/16"}\n';
+
+export function discovered(body, options) {
+  const evaluation = begin(body, options);
+  const { nodes, deferred } = evaluation.discover();
+  return { evaluation, nodes, deferred, addresses: nodes.map(({ address }) => address) };
+}
+
 export const plain = (value) => ({ value, sensitive: [] });
 
 export function diagnosticsOf(step) {

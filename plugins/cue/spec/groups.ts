@@ -1,0 +1,98 @@
+import { addressOf, type Address, type Block, type Path } from "../../../kernel/index.ts";
+import type { BlockedPart } from "../eval/host.ts";
+import { dependenciesOf } from "./dependencies.ts";
+import type { Survey } from "./discovery.ts";
+import { checkShared, originOf } from "./lifecycle.ts";
+import type { Mistake } from "./reporter.ts";
+import { GROUP_FIELDS, nearest, type Node } from "./role.ts";
+
+/** What a struct or a list holds, at any depth. */
+interface Contents {
+  readonly schemas: Set<Block>;
+  isDeferred: boolean;
+}
+
+/** The structs around the nodes of one survey, and what their `$` fields pass on. */
+export class Groups {
+  readonly #speaking = new Map<Address, Path>();
+  readonly #guards = new Map<Address, BlockedPart[]>();
+  #contents: Map<Address, Contents> | undefined;
+
+  constructor(
+    private readonly root: Node,
+    private readonly survey: Survey,
+  ) {
+    for (const { label, path } of survey.metaFields) {
+      const group = path.slice(0, -1);
+      if (GROUP_FIELDS.includes(String(label))) this.#speaking.set(addressOf(group), group);
+    }
+    for (const part of survey.guards) {
+      const address = addressOf(part.path);
+      if (!this.#guards.get(address)?.push(part)) this.#guards.set(address, [part]);
+    }
+  }
+
+  /** Whether there is a node or a deferred part here or below. Any other struct is data. */
+  has(path: Path): boolean {
+    return path.length === 0 || this.#contentsAt(path) !== undefined;
+  }
+
+  /** Nearest first. */
+  around(path: Path): { groups: Node[]; guards: BlockedPart[] } | undefined {
+    if (this.#speaking.size + this.#guards.size === 0) return undefined;
+    const addresses = addressesTo(path).slice(0, -1).reverse();
+    return {
+      groups: addresses.flatMap((address) => {
+        const group = this.#speaking.get(address);
+        return group ? nearest(this.root, group) : [];
+      }),
+      guards: addresses.flatMap((address) => this.#guards.get(address) ?? []),
+    };
+  }
+
+  /** The moves that their `$from` fields ask for. */
+  moves(): { from: Path; to: Path }[] {
+    return [...this.#speaking.values()].flatMap((to) => {
+      const from = originOf(nearest(this.root, to), [], true);
+      return from ? { from, to } : [];
+    });
+  }
+
+  /** These do not wait for a member, since all the members may be deferred. */
+  mistakes(): Mistake[] {
+    const mistakes: Mistake[] = [];
+    for (const path of this.#speaking.values()) {
+      const contents = this.#contentsAt(path);
+      if (!contents) continue;
+      const group = nearest(this.root, path);
+      checkShared(group, contents.isDeferred ? [] : [...contents.schemas], mistakes);
+      dependenciesOf(group, mistakes);
+    }
+    return mistakes;
+  }
+
+  #contentsAt(path: Path): Contents | undefined {
+    return (this.#contents ??= contentsOf(this.survey)).get(addressOf(path));
+  }
+}
+
+/** From the root's to its own. */
+function addressesTo(path: Path): Address[] {
+  return Array.from({ length: path.length + 1 }, (_, depth) => addressOf(path.slice(0, depth)));
+}
+
+function contentsOf({ declared, blocked }: Survey): Map<Address, Contents> {
+  const all = new Map<Address, Contents>();
+  const along = (path: Path) =>
+    addressesTo(path).map((address) => {
+      const contents = all.get(address) ?? { schemas: new Set(), isDeferred: false };
+      all.set(address, contents);
+      return contents;
+    });
+  for (const { hosted } of declared) {
+    for (const { schemas } of along(hosted.path))
+      if (hosted.tag.kind === "resource") schemas.add(hosted.tag.schema);
+  }
+  for (const { path } of blocked) for (const contents of along(path)) contents.isDeferred = true;
+  return all;
+}
