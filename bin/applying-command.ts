@@ -9,9 +9,11 @@ import {
   Overtaken,
   PravoError,
   prepareToApply,
+  requireNoNewLoss,
+  requireUpToDate,
   reviewPlan,
 } from "../kernel/index.ts";
-import type { ApplyOptions, PlanOptions, SavedPlan, Tally, Workspace } from "../kernel/index.ts";
+import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Tally, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
 import { outputLines, outputsDocument } from "./render/outputs.ts";
@@ -34,15 +36,19 @@ export const applyingFlags = {
 export abstract class ApplyingCommand<T extends typeof Command> extends BaseCommand<T> {
   protected async planAndApply(
     workspace: Workspace,
-    options: PlanOptions & ApplyOptions & { approved: boolean },
+    options: PlanOptions & ApplyOptions & { approved: boolean; allowRevert?: boolean },
   ): Promise<void> {
     await prepareToApply(workspace);
+    let first: Plan | undefined;
     for (;;) {
       const plan = await makePlan(workspace, options);
       const { warnings, denials } = await reviewPlan(workspace, plan, { toApplyNow: true });
       this.print([...planLines(plan, warnings, this.reveal), ""]);
       this.progress.markShown([...plan.warnings, ...warnings]);
       if (denials.length > 0) throw new PravoError("refused", denials);
+      if (first) requireNoNewLoss(first, plan, options.only);
+      first ??= plan;
+      if (options.approved && !options.allowRevert) requireUpToDate(plan, options.only);
 
       if (!options.approved && hasVisibleChanges(plan)) {
         const part = options.only ? ` (only ${options.only.join(", ")})` : "";

@@ -1,3 +1,4 @@
+import { commitOf } from "./checkout/opening.ts";
 import { messageOf, PravoError } from "./model/diagnostics.ts";
 import { SECOND } from "./model/duration.ts";
 import { consult, enforce, type Conflict, type Verdict } from "./ports/hooks.ts";
@@ -84,13 +85,14 @@ export async function transact<T>(
 ): Promise<T> {
   const state = await workspace.state();
   const request = requestOf(workspace, wanted);
+  const commit = await commitOf(workspace);
   const lease = await claim(workspace, request, (await workspace.settings()).lease, timeout);
   lease.keepAlive();
 
   let transaction: Transaction | undefined;
   let result: T;
   try {
-    transaction = new Transaction(state, lease, request, await state.snapshot());
+    transaction = new Transaction(state, lease, { ...request, commit }, await state.snapshot());
     // What was read after an unlock may be the next holder's work, which a conditional write would not spare.
     if (!(await lease.confirm())) throw lostClaim();
     result = await body(transaction);

@@ -27,6 +27,7 @@ export * from "./model/types.ts";
 export * from "./model/value.ts";
 export { count, listSome, onlyFlag, shellWord } from "./model/words.ts";
 
+export type * from "./ports/checkout.ts";
 export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey } from "./ports/crypto.ts";
 export type * from "./ports/events.ts";
 export type { Approvals, ChangeReview, Hooks, HookSubjects, Voice } from "./ports/hooks.ts";
@@ -40,6 +41,8 @@ export { holds, requireRole, ROLES, type Member, type Role, type Trust } from ".
 export type { PlanOptions } from "./planning/context.ts";
 export { makePlan } from "./planning/planner.ts";
 export { REFRESH_MODES } from "./planning/refresher.ts";
+
+export { requireNoNewLoss, requireUpToDate, undoingDocuments } from "./checkout/verdict.ts";
 
 export { applyPlan, outputsAfterApply, Overtaken, prepareToApply } from "./applying/apply.ts";
 export type { ApplyOptions } from "./applying/apply.ts";

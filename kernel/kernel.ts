@@ -1,6 +1,7 @@
 import { messageOf, PravoError } from "./model/diagnostics.ts";
 import { Redactor } from "./model/redactor.ts";
 import { hostFor } from "./ports/blame.ts";
+import type { Checkouts } from "./ports/checkout.ts";
 import type { CryptoSuite } from "./ports/crypto.ts";
 import { createHooks } from "./ports/hooks.ts";
 import { lib, type Plugin, type PluginHost } from "./ports/plugin.ts";
@@ -23,6 +24,7 @@ export class Kernel implements PluginHost {
   readonly crypto = new Registry<CryptoSuite>("crypto suite", ({ name }) => name);
   readonly sealer = new Slot<Sealer>("sealer of states");
   readonly language = new Slot<SpecLanguage>("spec language");
+  readonly checkouts = new Slot<Checkouts>("reader of checkouts");
 
   constructor(
     plugins: readonly Plugin[],

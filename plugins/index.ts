@@ -1,5 +1,6 @@
 import type { Plugin } from "../kernel/index.ts";
 import { approvals } from "./approvals/index.ts";
+import { checkout } from "./checkout/index.ts";
 import { naclCrypto } from "./crypto-nacl/index.ts";
 import { cuePlugin } from "./cue/spec/index.ts";
 import { overlapWarnings } from "./overlap-warnings/index.ts";
@@ -26,6 +27,7 @@ export function builtInPlugins(options: BuiltInOptions): Plugin[] {
     sealing(options.identity ?? { configDir: options.cacheDir, env: options.env }),
     stdProvider,
     grpcProviders(options),
+    checkout(options.env),
     overlapWarnings,
     policySandbox,
     approvals,

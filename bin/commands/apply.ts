@@ -14,6 +14,7 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
       summary: "If the spec has changed since, plan again and go on only if the changes are identical",
     }),
     ...applyingFlags,
+    "allow-revert": Flags.boolean({ summary: "With --auto-approve: go on though this checkout is behind" }),
     ...replace,
   };
 
@@ -24,8 +25,9 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
     if (!open) {
       if (flags.replan) throw misuse("--replan needs a plan to compare with", "Give its id, or --label.");
       const planning = { refresh: flags.refresh, replace: toAddresses(flags.replace) };
+      const consent = { approved: flags["auto-approve"], allowRevert: flags["allow-revert"] };
       return this.inRoot((workspace) =>
-        this.planAndApply(workspace, { ...planning, ...applying, approved: flags["auto-approve"] }),
+        this.planAndApply(workspace, { ...planning, ...applying, ...consent }),
       );
     }
 

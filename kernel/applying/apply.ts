@@ -15,6 +15,7 @@ import { outputRecords } from "../state/records.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { raiseConflict, transact } from "../claiming.ts";
+import { accountFor } from "./account.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { importObstacle, obstacle, select, stalePlan } from "./selection.ts";
@@ -74,11 +75,10 @@ export async function applyPlan(
 
     const begin = async () => {
       await saved.advance((progress) => ({ ...progress, txns: [...progress.txns, transaction.id] }));
-      const approvers = approvals.approvers.length > 0 ? approvals.approvers : undefined;
       await transaction.begin(
         [...exclusive, ...plan.outputs.map(({ address }) => address)],
         undefined,
-        approvers,
+        await accountFor(workspace, saved, approvals, written, snapshot),
       );
     };
     const claimed = new Set(steps.map(({ address }) => address));

@@ -1,6 +1,7 @@
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Address } from "./address.ts";
 import type { Timestamp } from "./time.ts";
+import type { Trails } from "./trail.ts";
 import { startsWith, type Attributes, type Marked, type Path } from "./value.ts";
 
 /** A real object, and what pravo knew of its declaration when it last applied it. */
@@ -75,6 +76,8 @@ export interface ResourceRecord extends BaseRecord {
   readonly formerly?: readonly Origin[];
   /** A digest of the id that was last imported here. It survives a destroy. */
   readonly imported?: string;
+  /** The declarations that this address has had. It survives a destroy. */
+  readonly declared?: Trails;
 }
 
 export interface OutputRecord extends BaseRecord {

@@ -57,6 +57,8 @@ export function historyDocument({ begin, signer, ends }: History) {
     plan = null,
     addresses = [],
     approvers = [],
+    commit,
+    declarations = {},
   } = begin;
   const records = new Map(ends.flatMap((end) => end.records ?? []).map((record) => [record.key, record]));
   return {
@@ -67,6 +69,9 @@ export function historyDocument({ begin, signer, ends }: History) {
     reason,
     command,
     plan,
+    commit: commit?.id ?? null,
+    dirty: commit?.dirty ?? null,
+    declarations,
     began: time,
     ended: ends.at(-1)?.time ?? null,
     addresses,

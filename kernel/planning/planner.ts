@@ -1,3 +1,4 @@
+import { withUndoing } from "../checkout/undoing.ts";
 import type { Address } from "../model/address.ts";
 import { messageOf, PravoError, throwAll, type Diagnostic } from "../model/diagnostics.ts";
 import type { Plan } from "../plans/plan.ts";
@@ -97,12 +98,13 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   );
   const refusals = refusalsOf(removals, graph, context);
   if (!options.advisory) throwAll(refusals);
-  const plan = await assemble(
+  const assembled = await assemble(
     walk,
     removals,
     [...warnings, ...refusals.flatMap(({ diagnostics }) => diagnostics)],
     context,
   );
+  const plan = await withUndoing(assembled, walk, context);
   leaveGraph(plan, spec, graph);
   return plan;
 }

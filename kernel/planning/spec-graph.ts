@@ -12,11 +12,14 @@ export class SpecGraph {
   deferred: readonly Deferred[] = [];
   /** No part was deferred with every value unknown, so no value adds a node or takes one away. */
   readonly isFixed: boolean;
+  /** Each node as it is with every value unknown. */
+  readonly initial: ReadonlyMap<Address, Evaluated>;
   readonly #latest = new Map<Address, Evaluated>();
   readonly #prerequisites = new Map<Address, readonly Address[]>();
 
   constructor(readonly evaluation: Evaluation) {
     this.survey();
+    this.initial = new Map(this.#latest);
     this.isFixed = this.deferred.length === 0;
   }
 

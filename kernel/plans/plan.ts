@@ -1,8 +1,10 @@
+import type { Undoing } from "../checkout/verdict.ts";
 import type { Address } from "../model/address.ts";
 import type { Change, OutputChange, Tally } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
+import type { Declarations } from "../model/trail.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import type { PlanOptions } from "../planning/context.ts";
 import type { Provenance } from "./approvals.ts";
@@ -48,6 +50,9 @@ export interface Plan {
   readonly changing?: readonly Address[];
   /** Some apply has yet to read an object that it may have altered. If it was killed, this plan's apply does. */
   readonly owesReads?: true;
+  readonly declarations?: Declarations;
+  /** The changes that undo an earlier transaction, and whether the checkout had seen it. */
+  readonly undoes?: readonly Undoing[];
   readonly summary: Summary;
   readonly stats: Stats;
   readonly warnings: readonly Diagnostic[];

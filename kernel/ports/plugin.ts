@@ -1,6 +1,7 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { ExactNumber, parseNumber } from "../model/number.ts";
 import { UNKNOWN } from "../model/value.ts";
+import type { Checkouts } from "./checkout.ts";
 import type { CryptoSuite } from "./crypto.ts";
 import type { Hooks } from "./hooks.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
@@ -22,6 +23,7 @@ export interface PluginHost {
   readonly crypto: Registry<CryptoSuite>;
   readonly sealer: Slot<Sealer>;
   readonly language: Slot<SpecLanguage>;
+  readonly checkouts: Slot<Checkouts>;
 }
 
 export interface Plugin {

@@ -2,6 +2,8 @@ import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Attribution, OutputRecord, ResourceRecord } from "../model/record.ts";
+import type { Declarations } from "../model/trail.ts";
+import type { Commit } from "../ports/checkout.ts";
 import { LOG, logKey } from "./keys.ts";
 import { unlessOvertaken, type Fetched, type Objects } from "./objects.ts";
 import { ATTRIBUTION } from "./records.ts";
@@ -16,16 +18,26 @@ export interface LoggedRecord {
   /** What became of it, for people: "created", "destroyed", "interrupted". */
   readonly outcome: string;
   readonly revision?: number;
+  /** The hash in the record, unless it covers a secret, which could be guessed from it for ever. */
+  readonly declaration?: string;
 }
 
-export interface LogEvent extends Attribution {
+/** What the `begin` of an apply says of its plan. */
+export interface Account {
+  /** The names of the members whose approvals counted. */
+  readonly approvers?: readonly string[];
+  /** A hash of the spec's files, tags and variables. */
+  readonly spec?: string;
+  readonly declarations?: Declarations;
+}
+
+export interface LogEvent extends Attribution, Account {
   /** `begin` comes before a transaction's first write, and `end` after its last. */
   readonly kind: "begin" | "end";
   readonly command?: string;
   readonly reason?: string;
   readonly plan?: string;
-  /** In a `begin`, the names of the members whose approvals counted. */
-  readonly approvers?: readonly string[];
+  readonly commit?: Commit;
   /** In a `begin`, all that the transaction may write; in its own `end`, all that it may have written unlogged. */
   readonly addresses?: readonly Address[];
   /** In an `end`. */
@@ -46,6 +58,7 @@ const isLoggedRecord = shaped<LoggedRecord>({
   hash: is.string,
   outcome: is.string,
   revision: optional(is.integer),
+  declaration: optional(is.string),
 });
 
 export const LOG_ENTRY: Shape<LogEntry> = {
@@ -56,7 +69,10 @@ export const LOG_ENTRY: Shape<LogEntry> = {
   command: optional(is.string),
   reason: optional(is.string),
   plan: optional(is.string),
+  commit: optional(shaped<Commit>({ id: is.string, time: is.time, dirty: oneOf(true, false) })),
   approvers: optional(is.strings),
+  spec: optional(is.string),
+  declarations: optional(is.struct),
   addresses: optional(is.strings),
   records: optional(listOf(isLoggedRecord)),
   notes: optional(is.strings),
@@ -66,8 +82,9 @@ export function logged(
   { key, data, body }: Fetched<ResourceRecord | OutputRecord>,
   outcome: string,
 ): LoggedRecord {
-  const revision = "revision" in data ? data.revision : undefined;
-  return { key, address: data.address, counter: data.counter, hash: sha256(body), outcome, revision };
+  const { address, counter, revision, resource }: typeof data & Partial<ResourceRecord> = data;
+  const declaration = resource?.sensitive.length === 0 ? (resource.hash ?? undefined) : undefined;
+  return { key, address, counter, hash: sha256(body), outcome, revision, declaration };
 }
 
 /** `after` is any entry known to exist, and saves listing the log. */

@@ -9,6 +9,7 @@ import type {
   Resource,
   ResourceRecord,
 } from "../model/record.ts";
+import type { Trail, Trails } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import { outputKey, OUTPUTS, resourceKey, RESOURCES } from "./keys.ts";
@@ -44,6 +45,10 @@ export const RESOURCE: Shape<Resource> = {
 
 const isIntent = shaped<Intent>({ ...ATTRIBUTION, action: is.string, type: is.string, edges: is.strings });
 
+const isTrail = optional(
+  shaped<Trail>({ hash: is.string, entry: optional(is.integer), earlier: optional(is.strings) }),
+);
+
 export const BASE_RECORD: Shape<BaseRecord> = { address: is.string, counter: is.integer, txn: is.string };
 
 /** Where the records of one kind are, and what they look like. */
@@ -66,6 +71,7 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
     interrupted: optional(listOf(isIntent)),
     formerly: optional(listOf(shaped<Origin>({ address: is.string, stamp: is.string }))),
     imported: optional(is.string),
+    declared: optional(shaped<Trails>({ form: isTrail, value: isTrail })),
   },
 };
 

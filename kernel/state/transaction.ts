@@ -4,6 +4,7 @@ import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { idOf, interrupt, originsAfterMove, vacated } from "../model/record.ts";
 import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { trailsAfter } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import { VersionConflict } from "../ports/store.ts";
@@ -12,7 +13,7 @@ import { affected } from "./effects.ts";
 import { outputKey, resourceKey } from "./keys.ts";
 import { keepLate, placeOf } from "./late.ts";
 import type { Lease } from "./lease.ts";
-import { appendLog, logged, type LogEntry, type LoggedRecord } from "./log.ts";
+import { appendLog, logged, type Account, type LogEntry, type LoggedRecord } from "./log.ts";
 import { Margins } from "./margins.ts";
 import { unlessOvertaken, type Fetched, type Versioned } from "./objects.ts";
 import { outputRecords } from "./records.ts";
@@ -51,7 +52,7 @@ export class Transaction {
   constructor(
     private readonly state: State,
     private readonly lease: Lease,
-    private readonly request: ClaimRequest,
+    private readonly request: ClaimRequest & Pick<LogEntry, "commit">,
     /** Read under the claim. */
     readonly snapshot: Snapshot,
   ) {
@@ -89,12 +90,8 @@ export class Transaction {
     return affected(this.record(address), this.margins.effectsOn(address));
   }
 
-  async begin(
-    addresses: readonly Address[],
-    notes?: readonly string[],
-    approvers?: readonly string[],
-  ): Promise<void> {
-    const { command, reason, plan } = this.request;
+  async begin(addresses: readonly Address[], notes?: readonly string[], account?: Account): Promise<void> {
+    const { command, reason, plan, commit } = this.request;
     const event = {
       kind: "begin",
       ...this.#attribution(),
@@ -103,7 +100,8 @@ export class Transaction {
       plan,
       addresses,
       notes,
-      approvers,
+      commit,
+      ...account,
     } as const;
     this.#begun = await appendLog(this.state.objects, event);
   }
@@ -236,7 +234,8 @@ export class Transaction {
 
   async #write(record: ResourceRecord, outcome: string): Promise<true> {
     const { address } = record;
-    const next = { ...record, counter: record.counter + 1, txn: this.id };
+    const declared = trailsAfter(this.snapshot.record(address), record, this.#begun?.data);
+    const next = { ...record, counter: record.counter + 1, txn: this.id, declared };
     const written = await this.#confirmed(
       address,
       this.state.objects.write(resourceKey(address), next, this.#current(address)),

@@ -47,6 +47,23 @@ describeWith(["providers", "minio"], "two applies on one state", () => {
       expect(await bob.ok("state", "verify")).toBe("The state verifies: 3 records and 6 log entries.\n");
     });
 
+    test("a plan made again after a wait may not destroy or revert what the first left alone", async () => {
+      const { alice, bob, gate } = await startTeam(value("conf"), await newPlace());
+      await alice.apply();
+      alice.declare(value("conf", "a.id") + value("db", "a.id") + copied("a"));
+      bob.declare(value("conf") + copied("a"));
+      const a = gate("a");
+      const holder = alice.startApply();
+      await a.reached();
+
+      const waiter = bob.startApply("--lock-timeout", "5m", "--allow-revert");
+      await waiter.printed(/Waiting: alice holds a /);
+      a.open();
+      await ended(holder, 0);
+      expect(await ended(waiter, 3)).toContain("left alone\n  - it destroys db\n  - it reverts conf\n");
+      expect(await bob.addresses()).toEqual(["a", "conf", "db"]);
+    });
+
     test("a destroy loses to a new dependent, in flight or recorded", async () => {
       const { alice, bob, gate } = await startTeam(value("net"), await newPlace());
       await bob.apply();

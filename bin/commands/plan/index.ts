@@ -8,6 +8,7 @@ import {
   prepareToStore,
   reviewPlan,
   storePlan,
+  undoingDocuments,
   withdrawLabel,
 } from "../../../kernel/index.ts";
 import type { Plan as MadePlan, StoreOptions, Workspace } from "../../../kernel/index.ts";
@@ -73,7 +74,7 @@ export default class Plan extends BaseCommand<typeof Plan> {
       const warned = { ...plan, warnings: [...plan.warnings, ...warnings] };
       const gap = lines.length > 0 && warned.warnings.length === 0 ? [""] : [];
       this.answer(
-        () => ({ ...planDocument(warned, this.reveal), id, approvals }),
+        () => ({ ...planDocument(warned, this.reveal), undoes: undoingDocuments(plan), id, approvals }),
         () =>
           flags.markdown
             ? planMarkdown(
