@@ -97,6 +97,7 @@ export class Workspace {
       root: this.options.root,
       tags: this.#tags,
       env: (name, { secret }) => this.#lookUp(name, secret),
+      betrays: (text) => this.redactor.isBetrayedBy(text),
     }));
   }
 
@@ -203,7 +204,7 @@ export class Workspace {
   #lookUp(name: string, secret: boolean): string | undefined {
     const live = this.options.env?.[name];
     if (secret) {
-      if (live !== undefined) this.redactor.learnText(live);
+      if (live !== undefined) this.redactor.learnFromEnvironment(live);
       return live;
     }
     if (!this.#env.has(name)) this.#env.set(name, live ?? null);

@@ -2,7 +2,7 @@ import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { digestOf } from "../model/digest.ts";
 import { interrupt, objectOf, withDeposed, type Resource } from "../model/record.ts";
-import { distinctPaths } from "../model/sensitivity.ts";
+import { joined, marksIn } from "../model/sensitivity.ts";
 import { merge, withParts } from "../planning/merging.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import { findingOf } from "../state/marks.ts";
@@ -44,10 +44,7 @@ export class Bookkeeping {
     return {
       ...planned,
       attributes: merge(site.schemaOf(planned), planned.attributes, before, current.attributes),
-      sensitive: distinctPaths([
-        ...planned.sensitive,
-        ...(site.transaction.margins.effectsOn(home)?.sensitive ?? []),
-      ]),
+      ...marksIn(joined(planned, site.transaction.margins.effectsOn(home) ?? planned)),
     };
   }
 

@@ -51,7 +51,7 @@ export class Calls {
 
       const result = await call.resultOf(applied.object, errors.length > 0);
       ({ resource } = result);
-      if (resource) workspace.redactor.learn(markedOf(resource));
+      if (resource) workspace.redactor.learn(markedOf(resource), address);
       const revisionBefore = this.plan.basis[from ?? address]?.revision;
       await transaction.settle(address, extended(result, { revisionBefore }));
       if (errors.length > 0) throw new PravoError("failed", errors);

@@ -1,7 +1,8 @@
 import type { Address } from "../model/address.ts";
 import { destroys, forgets, type Change } from "../model/change.ts";
 import { objectOf, withDeposed, type Resource } from "../model/record.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { markFound } from "../model/echoes.ts";
+import { marksIn } from "../model/sensitivity.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import { isDrift } from "../state/marks.ts";
 import type { Result } from "../state/transaction.ts";
@@ -97,7 +98,6 @@ export class Demolition {
 
   #remains(doomed: Resource, object: RemoteObject): Resource {
     const schema = this.site.schemaOf(doomed);
-    const { sensitive } = markResult(schema, object.attributes, doomed.sensitive);
-    return { ...doomed, ...objectOf(object), sensitive };
+    return { ...doomed, ...objectOf(object), ...marksIn(markFound(schema, object.attributes, doomed)) };
   }
 }

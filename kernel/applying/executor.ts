@@ -109,8 +109,8 @@ export class Executor {
     await this.#admit(change, declaration);
     await this.#calls.announce(change.address, "read", async () => {
       const found = await (await this.#connect(declaration)).query(declaration.config.value);
-      const value = markReply(declaration, found.value, found.sensitive);
-      this.site.workspace.redactor.learn(value);
+      const value = markReply(declaration, found.value, found);
+      this.site.workspace.redactor.learn(value, change.address);
       this.site.evaluation.supply(change.address, value);
       return null;
     });

@@ -2,7 +2,7 @@ import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import type { Resource } from "../model/record.ts";
 import { limiter } from "../model/schedule.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { markFound } from "../model/echoes.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Site } from "./site.ts";
 
@@ -47,9 +47,7 @@ export class Lookout {
     });
     const { found } = sighting;
     if (found)
-      site.workspace.redactor.learn(
-        markResult(site.schemaOf(resource), found.attributes, resource.sensitive),
-      );
+      site.workspace.redactor.learn(markFound(site.schemaOf(resource), found.attributes, resource), address);
     this.#latest.set(address, sighting);
     return sighting;
   }

@@ -2,7 +2,8 @@ import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import type { Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { markFound } from "../model/echoes.ts";
+import { marksWhere } from "../model/sensitivity.ts";
 import { timestamp } from "../model/time.ts";
 import { partOf, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
@@ -72,15 +73,14 @@ export class SideEffects {
       const resource = affected(record, effects) ?? watched;
       const kept = effects.stamp === record.stamp ? Object.keys(effects.attributes) : [];
       const marked = site.workspace.redactor.markEchoes(
-        markResult(schema, altered(resource.attributes), resource.sensitive),
+        markFound(schema, altered(resource.attributes), resource),
       );
       const attributes = pick(marked.value, sortedSet([...kept, ...names]));
-      const sensitive = marked.sensitive.filter(([name]) => Object.hasOwn(attributes, name ?? ""));
       return {
         ...effects,
         stamp: record.stamp,
         attributes,
-        sensitive,
+        ...marksWhere(marked, ([name]) => Object.hasOwn(attributes, name ?? "")),
         owed: without(effects.owed, debt.owed),
       };
     });

@@ -101,7 +101,7 @@ export class Site {
       if ("next" in change && change.next) evaluation.supply(change.address, markedOf(change.next));
 
     for (const [address, value] of Object.entries({ ...plan.real, ...plan.data })) {
-      workspace.redactor.learn(value);
+      workspace.redactor.learn(value, address as Address);
       evaluation.supply(address as Address, value);
     }
     for (const change of pending)

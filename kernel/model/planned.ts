@@ -7,7 +7,7 @@ export interface Planned<T extends Value = Value> extends Marked<T> {
   readonly unknown: readonly Path[];
 }
 
-export function toPlanned<T extends Value>({ value, sensitive }: Marked<T>): Planned<T> {
+export function toPlanned<T extends Value>({ value, sensitive, echoes }: Marked<T>): Planned<T> {
   const unknown: Path[] = [];
   function strip(part: Value, path: Path): Value {
     if (part !== UNKNOWN)
@@ -15,11 +15,11 @@ export function toPlanned<T extends Value>({ value, sensitive }: Marked<T>): Pla
     unknown.push(path);
     return null;
   }
-  return { value: strip(value, []) as T, sensitive, unknown };
+  return { value: strip(value, []) as T, sensitive, echoes, unknown };
 }
 
-export function fromPlanned<T extends Value>({ value, sensitive, unknown }: Planned<T>): Marked<T> {
-  return { value: replaceAt(value, unknown, () => UNKNOWN) as T, sensitive };
+export function fromPlanned<T extends Value>({ value, sensitive, echoes, unknown }: Planned<T>): Marked<T> {
+  return { value: replaceAt(value, unknown, () => UNKNOWN) as T, sensitive, echoes };
 }
 
 const NO_GROUPS = new Map<never, never>();

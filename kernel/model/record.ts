@@ -2,10 +2,10 @@ import type { RemoteObject } from "../ports/provider.ts";
 import type { Address } from "./address.ts";
 import type { Timestamp } from "./time.ts";
 import type { Trails } from "./trail.ts";
-import { startsWith, type Attributes, type Marked, type Path } from "./value.ts";
+import { startsWith, type Attributes, type Marked, type Marks } from "./value.ts";
 
 /** A real object, and what pravo knew of its declaration when it last applied it. */
-export interface Resource extends RemoteObject {
+export interface Resource extends RemoteObject, Marks {
   readonly type: string;
   readonly provider: {
     readonly address: Address;
@@ -14,7 +14,6 @@ export interface Resource extends RemoteObject {
     /** A digest of its settings, secrets aside. */
     readonly settings: string | null;
   };
-  readonly sensitive: readonly Path[];
   /** The resources that it depends on: directly, through data sources, or through its provider's settings. */
   readonly edges: readonly Address[];
   /** Of the declaration that it was brought to match. Null if it may match none, so it is never skipped. */
@@ -84,8 +83,8 @@ export interface OutputRecord extends BaseRecord {
   readonly output: Marked | null;
 }
 
-export function markedOf({ attributes, sensitive }: Resource): Marked<Attributes> {
-  return { value: attributes, sensitive };
+export function markedOf({ attributes, sensitive, echoes }: Resource): Marked<Attributes> {
+  return { value: attributes, sensitive, echoes };
 }
 
 export function objectOf({ attributes, schemaVersion, private: opaque }: RemoteObject): RemoteObject {

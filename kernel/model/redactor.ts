@@ -1,57 +1,85 @@
+import type { Address } from "./address.ts";
 import { ensure } from "./collections.ts";
 import type { Diagnostic } from "./diagnostics.ts";
+import { DISTINCTIVE, Finder, TELLING, type Span } from "./finder.ts";
 import { replaceAt } from "./planned.ts";
-import { distinctPaths, leavesOf, secretsOf } from "./sensitivity.ts";
+import { Quotations } from "./quotations.ts";
+import { joined, leavesOf, secretPaths, secretsOf } from "./sensitivity.ts";
 import { UNKNOWN, type Marked, type Value } from "./value.ts";
 
 export const SENSITIVE = "(sensitive value)";
-
-/** Shorter secrets are masked only where they are marked: in other text they would match by chance. */
-const MIN_ECHO = 8;
 
 export function mask({ value, sensitive }: Marked): Value {
   return replaceAt(value, sensitive, (part) => (part === null || part === UNKNOWN ? part : SENSITIVE));
 }
 
-/** Learns the secrets that pass through a run, and finds them again wherever they are echoed. */
+/**
+ * Learns the secrets that pass through a run, and finds them again wherever they are echoed. A short one would
+ * match by chance, so it is sought only in what is said by or about those that were told it.
+ */
 export class Redactor {
-  readonly #secrets = new Set<string>();
-  /** By first characters, the lengths to try. A search then costs the text, and not the number of secrets. */
-  readonly #lengths = new Map<string, Set<number>>();
+  /** In the order learnt. Many runs search nothing, so each search first takes in those that are new. */
+  readonly #secrets: string[] = [];
+  readonly #known = new Set<string>();
+  readonly #long = { finder: new Finder(), taken: 0 };
+  readonly #all = { quotations: new Quotations(), taken: 0 };
+  readonly #byOwner = new Map<Address, Set<string>>();
+  readonly #fromEnvironment = new Set<string>();
 
-  learn(marked: Marked): void {
+  /** `owner` is the resource, data source or provider whose value it is. */
+  learn(marked: Marked, owner?: Address): void {
     if (marked.sensitive.length === 0) return;
-    for (const secret of secretsOf(marked)) this.learnText(secret);
+    for (const secret of secretsOf({ value: marked.value, sensitive: secretPaths(marked) }))
+      this.#add(secret);
+    if (owner !== undefined) this.assign(owner, secretsOf(marked));
   }
 
-  learnText(secret: string): void {
-    // Messages often quote a value, which escapes it.
-    for (const form of [secret, secret.trim(), JSON.stringify(secret).slice(1, -1)]) {
-      if (form.length < MIN_ECHO) continue;
-      this.#secrets.add(form);
-      ensure(this.#lengths, form.slice(0, MIN_ECHO), () => new Set()).add(form.length);
-    }
+  learnFromEnvironment(secret: string): void {
+    this.#add(secret);
+    this.#fromEnvironment.add(secret);
+  }
+
+  /** Has `texts` masked in what is said about `owner`, and nowhere else. */
+  assign(owner: Address, texts: readonly string[]): void {
+    for (const text of texts) ensure(this.#byOwner, owner, () => new Set()).add(text);
+  }
+
+  secretsOf(owners: readonly Address[]): string[] {
+    return owners.flatMap((owner) => [...(this.#byOwner.get(owner) ?? [])]);
+  }
+
+  /** The secrets that `texts` were put together from: those of the environment, and of what was read. */
+  ingredientsOf(texts: readonly string[], reads: readonly Address[]): string[] {
+    if (texts.length === 0) return [];
+    return [...this.#fromEnvironment, ...this.secretsOf(reads)].filter(
+      (secret) => secret.length >= TELLING && texts.some((text) => text.includes(secret)),
+    );
+  }
+
+  /** True if `text` is a secret, or has a long one in it. */
+  isBetrayedBy(text: string): boolean {
+    return (text.length >= TELLING && this.#known.has(text)) || this.#finder().isIn(text);
   }
 
   text(text: string): string {
-    if (this.#secrets.size === 0) return text;
-    let clean = "";
-    let copied = 0;
-    for (let at = 0; at + MIN_ECHO <= text.length; at++) {
-      for (const length of this.#lengths.get(text.slice(at, at + MIN_ECHO)) ?? []) {
-        if (!this.#secrets.has(text.slice(at, at + length))) continue;
-        if (at >= copied) clean += text.slice(copied, at) + SENSITIVE;
-        copied = Math.max(copied, Math.min(at + length, text.length));
-      }
-    }
-    return clean + text.slice(copied);
+    return masked(text, this.#finder());
   }
 
-  /** Also marks every string that holds a known secret. */
+  /** For a provider's log, any line of which may quote any secret. */
+  logLine(text: string): string {
+    const all = this.#all;
+    for (const secret of this.#secrets.slice(all.taken)) all.quotations.add(secret);
+    all.taken = this.#secrets.length;
+    return masked(text, all.quotations);
+  }
+
+  /** Also marks every string that holds a long secret. */
   markEchoes<T extends Marked>(marked: T): T {
-    if (this.#secrets.size === 0) return marked;
-    const echoes = leavesOf(marked.value).filter(({ text }) => this.text(text) !== text);
-    return { ...marked, sensitive: distinctPaths([...marked.sensitive, ...echoes.map(({ path }) => path)]) };
+    const finder = this.#finder();
+    if (finder.isEmpty) return marked;
+    const open = leavesOf(replaceAt(marked.value, marked.sensitive, () => null));
+    const echoes = open.flatMap(({ path, text }) => (finder.isIn(text) ? [path] : []));
+    return echoes.length > 0 ? joined(marked, { sensitive: echoes, echoes }) : marked;
   }
 
   /** For an error that nobody expected, whose stack will be printed. */
@@ -63,14 +91,43 @@ export class Redactor {
       : Object.assign(new Error(message), { stack: this.text(error.stack ?? "") });
   }
 
-  diagnostic(diagnostic: Diagnostic): Diagnostic {
-    const clean = (text?: string) => text && this.text(text);
+  /** `owners` are those whose secrets its author was told, and may quote in any form. */
+  diagnostic(diagnostic: Diagnostic, owners: readonly Address[] = []): Diagnostic {
+    const quotations = new Quotations(this.secretsOf(owners));
+    const clean = (text: string) => masked(text, this.#finder(), quotations);
+    const { summary, detail, next, at } = diagnostic;
     return {
       ...diagnostic,
-      summary: this.text(diagnostic.summary),
-      detail: clean(diagnostic.detail),
-      next: clean(diagnostic.next),
-      at: diagnostic.at?.map((position) => ({ ...position, source: clean(position.source) })),
+      summary: clean(summary),
+      detail: detail && clean(detail),
+      next: next && this.text(next),
+      at: at?.map((position) => ({ ...position, source: position.source && this.text(position.source) })),
     };
   }
+
+  #add(secret: string): void {
+    if (!this.#known.has(secret)) this.#secrets.push(secret);
+    this.#known.add(secret);
+  }
+
+  #finder(): Finder {
+    const long = this.#long;
+    for (; long.taken < this.#secrets.length; long.taken++)
+      long.finder.addSecret(this.#secrets[long.taken] ?? "", { shortest: DISTINCTIVE });
+    return long.finder;
+  }
+}
+
+/** What is masked already stays as it is, though a secret may be one of the mask's words. */
+function masked(text: string, ...searches: { spansIn(text: string): Span[] }[]): string {
+  const pieces = text.split(SENSITIVE).map((piece) => {
+    const spans = searches.flatMap((search) => search.spansIn(piece)).sort(([a], [b]) => a - b);
+    let [clean, copied] = ["", 0];
+    for (const [i, [start, end]] of spans.entries()) {
+      if (i === 0 || start > copied) clean += piece.slice(copied, start) + SENSITIVE;
+      copied = Math.max(copied, end);
+    }
+    return clean + piece.slice(copied);
+  });
+  return pieces.join(SENSITIVE);
 }

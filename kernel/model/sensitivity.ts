@@ -11,8 +11,8 @@ import {
   typeOfObject,
   typeOfPart,
 } from "./types.ts";
-import { equal, partOf, partsOf, valueAt } from "./value.ts";
-import type { Attributes, Marked, Path, Value } from "./value.ts";
+import { equal, partOf, partsOf, startsWith, valueAt } from "./value.ts";
+import type { Attributes, Marked, Marks, Path, Value } from "./value.ts";
 
 type Flag = "sensitive" | "writeOnly";
 
@@ -52,7 +52,7 @@ function objectsOf(nested: Nested, value: Value): [Path, Value][] {
 /** `config` as it may be stored and shown: what the schema calls secret is marked, and what is write-only is gone. */
 export function storable(schema: Block, config: Marked<Attributes>): Marked<Attributes> {
   const value = replaceAt(config.value, flagged(schema, config.value, "writeOnly"), () => null) as Attributes;
-  return { value, sensitive: distinctPaths([...config.sensitive, ...flagged(schema, value, "sensitive")]) };
+  return { value, ...withSecretsAt(config, flagged(schema, value, "sensitive")) };
 }
 
 /** Marks what a provider returned: what its schema calls secret, what came from a secret, and copies of either. */
@@ -61,19 +61,67 @@ export function markResult(
   value: Attributes,
   fromConfig: readonly Path[],
 ): Marked<Attributes> {
+  const secret = secretsIn(schema, value, fromConfig);
+  return { value, sensitive: distinctPaths([...secret, ...copies(schema, value, secret)]) };
+}
+
+/** The parts of a provider's answer that its schema calls secret, or that were given as secrets. */
+export function secretsIn(schema: Block, value: Attributes, fromConfig: readonly Path[]): Path[] {
   const secret = [
     ...flagged(schema, value, "sensitive"),
     ...fromConfig.map((path) => outsideSets(typeOfObject(schema), path)),
   ];
+  return [...secret, ...mirrors(schema, value, secret)];
+}
+
+/** The paths that are secret by where they came from. */
+export function secretPaths({ sensitive, echoes }: Marks): readonly Path[] {
+  if (!echoes) return sensitive;
+  const echoed = new Set(echoes.map(keyOf));
+  return sensitive.filter((path) => !echoed.has(keyOf(path)));
+}
+
+/** Where an echo and a secret overlap, all of both is secret. */
+export function marksOf(secret: readonly Path[], echoes: readonly Path[] = []): Marks {
+  const sensitive = distinctPaths([...secret, ...echoes]);
+  if (echoes.length === 0) return { sensitive, echoes: undefined };
+  const around = new Set(
+    secret.flatMap((path) => [[], ...path.map((_, i) => path.slice(0, i + 1))].map(keyOf)),
+  );
+  const only = sensitive.filter((path) => !around.has(keyOf(path)));
+  return { sensitive, echoes: only.length > 0 ? only : undefined };
+}
+
+export const withSecretsAt = (marks: Marks, paths: readonly Path[]) =>
+  marksOf([...secretPaths(marks), ...paths], marks.echoes);
+
+/** `marked`, with `more` marks. */
+export function joined<T extends Marks>(marked: T, more: Marks): T {
+  const echoes = [...(marked.echoes ?? []), ...(more.echoes ?? [])];
+  return { ...marked, ...marksOf([...secretPaths(marked), ...secretPaths(more)], echoes) };
+}
+
+export function marksWhere(marks: Marks, isKept: (path: Path) => boolean): Marks {
+  return marksOf(secretPaths(marks).filter(isKept), marks.echoes?.filter(isKept));
+}
+
+/** The part at `path`, with its own marks. */
+export function partAt({ value, sensitive, echoes }: Marked, path: Path): Marked {
+  const inside = (paths: readonly Path[]) =>
+    paths.flatMap((other) =>
+      startsWith(other, path) || startsWith(path, other) ? [other.slice(path.length)] : [],
+    );
   return {
-    value,
-    sensitive: distinctPaths([
-      ...secret,
-      ...mirrors(schema, value, secret),
-      ...copies(schema, value, secret),
-    ]),
+    value: valueAt(value, path) ?? null,
+    sensitive: inside(sensitive),
+    echoes: echoes && inside(echoes),
   };
 }
+
+/** Without the value that they came with. */
+export const marksIn = ({ sensitive, echoes }: Marks): Marks => ({ sensitive, echoes });
+
+const keyOf = (path: Path) => JSON.stringify(path);
 
 /** An attribute that hands an input of any type back is secret where that is, in its keys and booleans too. */
 function mirrors(schema: Block, value: Attributes, secret: readonly Path[]): Path[] {

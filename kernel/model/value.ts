@@ -18,7 +18,14 @@ export type Path = readonly (string | number)[];
 export interface Marked<T extends Value = Value> {
   readonly value: T;
   readonly sensitive: readonly Path[];
+  /**
+   * Those of `sensitive` that are masked only because a secret was found in them, or in what they are made from.
+   * That may be chance, so it must decide nothing but what is shown.
+   */
+  readonly echoes?: readonly Path[];
 }
+
+export type Marks = Omit<Marked, "value">;
 
 export function isList(value: unknown): value is readonly Value[] {
   return Array.isArray(value);

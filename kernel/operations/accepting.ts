@@ -5,7 +5,8 @@ import { sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { toJson } from "../model/json.ts";
 import { objectOf, type Resource } from "../model/record.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { markFound } from "../model/echoes.ts";
+import { marksIn } from "../model/sensitivity.ts";
 import { listSome } from "../model/words.ts";
 import { makePlan } from "../planning/planner.ts";
 import { driftedAttributes } from "../plans/drift-document.ts";
@@ -79,8 +80,8 @@ async function accept(
   }
   const from = (await workspace.packages()).find(({ source }) => source === resource.provider.source);
   const schema = from?.schemas.schema("resource", resource.type) ?? { attributes: {} };
-  const { sensitive } = markResult(schema, found.attributes, resource.sensitive);
-  const real: Resource = { ...resource, ...objectOf(found), sensitive, unsettled: isPending || undefined };
+  const marks = marksIn(markFound(schema, found.attributes, resource));
+  const real: Resource = { ...resource, ...objectOf(found), ...marks, unsettled: isPending || undefined };
   await transaction.restate(address, { resource: real, outcome: "drift accepted" });
 }
 

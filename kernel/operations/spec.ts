@@ -87,7 +87,7 @@ export async function validateSpec(workspace: Workspace): Promise<Outlined> {
     const node = graph.nodes.get(address);
     const { config, deferred } = graph.latest(address);
     if (!node || node.kind === "output" || deferred) return true;
-    workspace.redactor.learn(connections.withSecrets(node, config));
+    workspace.redactor.learn(connections.withSecrets(node, config), address);
     await (
       await connections.unconfigured(node)
     ).validate(node.kind === "provider" ? "settings" : node.kind, config.value);

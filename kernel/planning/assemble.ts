@@ -7,6 +7,7 @@ import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import type { Redactor } from "../model/redactor.ts";
+import { marksIn } from "../model/sensitivity.ts";
 import { timestamp } from "../model/time.ts";
 import type { Marked } from "../model/value.ts";
 import { usesOf, type Basis, type Plan, type Stats } from "../plans/plan.ts";
@@ -93,7 +94,7 @@ function hideEchoes(change: Change, redactor: Redactor): Change {
   }
   const hide = (resource: Resource) => ({
     ...resource,
-    sensitive: redactor.markEchoes(markedOf(resource)).sensitive,
+    ...marksIn(redactor.markEchoes(markedOf(resource))),
   });
   if (hidden.retires) hidden = { ...hidden, retires: hidden.retires.map(hide) };
   return "prior" in hidden ? { ...hidden, prior: hide(hidden.prior) } : hidden;

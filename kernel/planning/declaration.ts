@@ -1,13 +1,23 @@
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { digestOf } from "../model/digest.ts";
+import { markAnswer, type Suspects } from "../model/echoes.ts";
 import { Written } from "../model/json.ts";
 import { replaceAt } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
-import { Redactor } from "../model/redactor.ts";
+import type { Redactor } from "../model/redactor.ts";
 import type { Schema } from "../model/schema.ts";
-import { distinctPaths, flagged, markResult, secretsOf, storable } from "../model/sensitivity.ts";
-import { isWhollyKnown, partOf, type Attributes, type Marked, type Path } from "../model/value.ts";
+import {
+  flagged,
+  joined,
+  marksIn,
+  marksOf,
+  partAt,
+  secretPaths,
+  secretsOf,
+  storable,
+} from "../model/sensitivity.ts";
+import { isWhollyKnown, type Attributes, type Marked, type Marks, type Path } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Connections } from "../providers/connections.ts";
@@ -20,8 +30,8 @@ export interface Declaration extends Evaluated {
   readonly settings: Marked<Attributes>;
   /** `config` as it may be stored. */
   readonly shown: Marked<Attributes>;
-  /** All the secrets that its provider is told. */
-  readonly secrets: readonly string[];
+  /** The secrets that its provider's answer may hold. */
+  readonly secrets: Suspects;
   /** What its provider's settings read. */
   readonly providerReads: readonly Address[];
   readonly edges: readonly Address[];
@@ -53,8 +63,7 @@ export class Declarer {
     const settings = this.settingsOf(node.provider);
     const { provider } = settings;
     const shown = storable(schema, evaluated.config);
-    const secrets = [...secretsOf(this.connections.withSecrets(node, evaluated.config)), ...settings.secrets];
-    for (const secret of secrets) this.redactor.learnText(secret);
+    const secrets = this.#secretsOf(node, evaluated, settings);
 
     const edges = this.#edges([...evaluated.reads, ...settings.reads]);
     if (node.kind === "data") this.#dataEdges.set(node.address, edges);
@@ -81,7 +90,9 @@ export class Declarer {
     const known = this.#settings.get(node.address);
     if (known) return known;
     const evaluated = this.evaluate(node.address);
-    const secrets = secretsOf(this.connections.withSecrets(node, evaluated.config));
+    const marked = this.connections.withSecrets(node, evaluated.config);
+    this.redactor.learn(marked, node.address);
+    const secrets = secretsOf({ value: marked.value, sensitive: secretPaths(marked) });
     const isKnown = isWhollyKnown(evaluated.config.value);
     const provider = {
       address: node.address,
@@ -92,6 +103,18 @@ export class Declarer {
     const settings = { secrets, provider, providerJson: new Written(provider), ...evaluated };
     if (isKnown) this.#settings.set(node.address, settings);
     return settings;
+  }
+
+  #secretsOf(node: TypedNode, { config, reads }: Evaluated, settings: Settings): Suspects {
+    const { redactor } = this;
+    const marked = this.connections.withSecrets(node, config);
+    redactor.learn(marked, node.address);
+    const told = secretsOf(marked);
+    const ingredients = redactor.ingredientsOf(told, reads);
+    // A data source is often given only the name of what holds a secret.
+    const near = node.kind === "data" ? redactor.secretsOf(reads) : [];
+    redactor.assign(node.address, ingredients);
+    return { own: [...told, ...ingredients], near, far: settings.secrets };
   }
 
   /** Data sources have no record, so an edge passes through them to the resources behind. */
@@ -110,11 +133,9 @@ export class Declarer {
 export function markReply(
   { schema, shown, secrets }: Declaration,
   value: Attributes,
-  secret: readonly Path[] = [],
+  said?: Marks,
 ): Marked<Attributes> {
-  const told = new Redactor();
-  for (const secret of secrets) told.learnText(secret);
-  return told.markEchoes(markResult(schema, value, [...shown.sensitive, ...secret]));
+  return markAnswer(schema, value, said ? joined(shown, said) : shown, secrets);
 }
 
 /** Where a provider's answer holds a write-only value. One that was told none is not searched. */
@@ -138,7 +159,7 @@ export function resourceOf(
     type: node.type,
     provider,
     ...objectOf({ ...object, attributes }),
-    sensitive: markReply(declaration, attributes).sensitive,
+    ...marksIn(markReply(declaration, attributes)),
     edges,
     hash,
     preventDestroy: isProtected(declaration, before) || undefined,
@@ -148,10 +169,8 @@ export function resourceOf(
 }
 
 export function outputOf({ config }: Evaluated): Marked {
-  return {
-    value: partOf(config.value, "value") ?? null,
-    sensitive: distinctPaths(config.sensitive.map((path) => path.slice(1))),
-  };
+  const { value, ...marks } = partAt(config, ["value"]);
+  return { value, ...marksOf(secretPaths(marks), marks.echoes) };
 }
 
 /** Protection outlasts the line that asked for it: only an explicit `false` lifts it. */

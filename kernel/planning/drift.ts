@@ -1,7 +1,7 @@
 import { byAddress } from "../model/collections.ts";
-import { coversWhole } from "../model/planned.ts";
-import { markResult } from "../model/sensitivity.ts";
-import { startsWith, valueAt, type Marked, type Path } from "../model/value.ts";
+import { markFound } from "../model/echoes.ts";
+import { partAt } from "../model/sensitivity.ts";
+import type { Marked, Path } from "../model/value.ts";
 import type { Drift } from "../plans/plan.ts";
 import type { PlanContext } from "./context.ts";
 import { wholePaths } from "./differences.ts";
@@ -27,7 +27,7 @@ export function driftFound(
     if (!found || !reading) return [{ ...head, attributes: [] }];
 
     const schema = connections.schemaOf(resource.provider.source, "resource", resource.type);
-    const real = markResult(schema, found.attributes, resource.sensitive);
+    const real = markFound(schema, found.attributes, resource);
     // What is secret on one side is hidden on both.
     const sensitive = [...real.sensitive, ...resource.sensitive];
     const at = (value: Marked["value"], path: Path) =>
@@ -41,11 +41,4 @@ export function driftFound(
     return [{ ...head, attributes }];
   });
   return drift.sort(byAddress);
-}
-
-function partAt({ value, sensitive }: Marked, path: Path): Marked {
-  const inner = sensitive
-    .filter((secret) => startsWith(secret, path) || startsWith(path, secret))
-    .map((secret) => secret.slice(path.length));
-  return { value: valueAt(value, path) ?? null, sensitive: coversWhole(inner) ? [[]] : inner };
 }

@@ -1,21 +1,25 @@
 import { markedOf, type Resource } from "../model/record.ts";
-import { distinctPaths, secretsOf } from "../model/sensitivity.ts";
-import { startsWith } from "../model/value.ts";
+import { joined, marksOf, secretPaths, secretsOf } from "../model/sensitivity.ts";
+import { startsWith, type Path } from "../model/value.ts";
 import type { Declaration } from "./declaration.ts";
 
-/** What `ignore_changes` keeps of an object stays a secret if it was one, whatever the spec now has in its place. */
+/**
+ * What an object keeps stays masked if it was, whatever the spec now has: a value under `ignore_changes`, or an id
+ * that holds the secret from before a rotation.
+ */
 export function keepingSecrets(declaration: Declaration, prior: Resource | null): Declaration {
+  if (!prior || prior.sensitive.length === 0) return declaration;
   const { lifecycle, shown, secrets } = declaration;
-  if (!prior || !lifecycle.ignoreChanges) return declaration;
-  const kept = lifecycle.ignoreChanges.flatMap((ignored) =>
-    prior.sensitive.flatMap((secret) => {
-      if (startsWith(secret, ignored)) return [secret];
-      return startsWith(ignored, secret) ? [ignored] : [];
-    }),
-  );
+  const kept = (paths: readonly Path[] = []) =>
+    (lifecycle.ignoreChanges ?? []).flatMap((ignored) =>
+      paths.flatMap((secret) => {
+        if (startsWith(secret, ignored)) return [secret];
+        return startsWith(ignored, secret) ? [ignored] : [];
+      }),
+    );
   return {
     ...declaration,
-    shown: { ...shown, sensitive: distinctPaths([...shown.sensitive, ...kept]) },
-    secrets: [...secrets, ...secretsOf({ ...markedOf(prior), sensitive: kept })],
+    shown: joined(shown, marksOf(kept(secretPaths(prior)), kept(prior.echoes))),
+    secrets: { ...secrets, former: secretsOf(markedOf(prior)) },
   };
 }

@@ -3,7 +3,7 @@ import type { Draft } from "../model/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { doomedBy } from "../model/names.ts";
-import { idOf, markedOf, type Resource } from "../model/record.ts";
+import { markedOf, type Resource } from "../model/record.ts";
 import { SENSITIVE } from "../model/redactor.ts";
 import { secretsOf } from "../model/sensitivity.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
@@ -42,7 +42,7 @@ export async function importFor(
     throw new PravoError("failed", connection.place({ summary, next, path: ["$import"] }));
   }
   const resource = { ...resourceOf(declaration, object), hash: null };
-  workspace.redactor.learn(markedOf(resource));
+  workspace.redactor.learn(markedOf(resource), node.address);
   return {
     resource,
     id: secretsOf(markedOf(resource)).includes(id) ? SENSITIVE : workspace.redactor.text(id),
@@ -59,11 +59,11 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
   // Some types give many objects one `id`, so the id that imports an object must agree too.
   const holders = new Map<string, Address>();
   const keyOf = (resource: Resource, importedBy: string) =>
-    JSON.stringify([resource.provider.address, resource.type, idOf(resource), importedBy]);
+    JSON.stringify([resource.provider.address, resource.type, resource.attributes.id, importedBy]);
   const types = new Set(imports.map(({ type }) => type));
   for (const [address, resource] of snapshot.resources) {
     if (!types.has(resource.type)) continue;
-    for (const importedBy of [digestOf(idOf(resource) ?? null), snapshot.record(address)?.imported])
+    for (const importedBy of [digestOf(resource.attributes.id ?? null), snapshot.record(address)?.imported])
       if (importedBy) holders.set(keyOf(resource, importedBy), address);
   }
 

@@ -2,10 +2,11 @@ import { formatPath, type Address } from "../model/address.ts";
 import type { Draft, Effect } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
+import { markFound } from "../model/echoes.ts";
 import { ExactNumber } from "../model/number.ts";
 import { toPlanned } from "../model/planned.ts";
 import { objectOf, withDeposed, type Resource } from "../model/record.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { marksIn } from "../model/sensitivity.ts";
 import { equal, partOf, UNKNOWN, type Attributes, type Path, type Value } from "../model/value.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
 import type { Connection } from "../providers/connection.ts";
@@ -36,7 +37,7 @@ export async function priorOf(
   return {
     ...withDeposed(resource),
     ...objectOf(object),
-    sensitive: markResult(schema, object.attributes, resource.sensitive).sensitive,
+    ...marksIn(markFound(schema, object.attributes, resource)),
   };
 }
 

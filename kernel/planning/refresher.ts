@@ -2,7 +2,7 @@ import type { Address } from "../model/address.ts";
 import { ascending, ensure, entryOf } from "../model/collections.ts";
 import { limiter, mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
-import { markResult } from "../model/sensitivity.ts";
+import { markFound } from "../model/echoes.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
 import { equal, startsWith, type Attributes } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
@@ -164,7 +164,7 @@ export class Refresher {
       this.workspace.emit({ kind: "refreshed", done: this.readings.size, total: this.#chosen?.size });
 
       const { recorded, found } = reading;
-      if (found) this.workspace.redactor.learn(markResult(schema, found.attributes, resource.sensitive));
+      if (found) this.workspace.redactor.learn(markFound(schema, found.attributes, resource), address);
       const changed = found ? this.#differences(address, schema, recorded, found) : [];
       if (found && changed.length === 0) this.#divergences.delete(address);
       else

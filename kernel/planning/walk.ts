@@ -250,7 +250,7 @@ export class Walk {
       return;
     }
     const found = await (await connections.to(node, settings))?.query(config.value);
-    const value = markReply(declaration, found?.value ?? {}, found?.sensitive);
+    const value = markReply(declaration, found?.value ?? {}, found);
     this.data.set(node.address, value);
     this.#leave(node.address, { value });
   }
@@ -304,7 +304,7 @@ export class Walk {
   #leave(address: Address, { value, edges }: Visit): void {
     this.visits.set(address, { value, edges, divergence: this.context.refresher.divergence(address) });
     if (!value) return;
-    this.context.workspace.redactor.learn(value);
+    this.context.workspace.redactor.learn(value, address);
     this.graph.evaluation.supply(address, value);
   }
 

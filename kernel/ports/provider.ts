@@ -31,8 +31,8 @@ export interface PlanCall extends TypedCall {
 export interface QueryCall extends TypedCall {
   /** Wholly known. */
   readonly config: Attributes;
-  /** Says that a part of the answer is secret, where the schema cannot. */
-  readonly markSensitive: (path: Path) => void;
+  /** Says that a part of the answer is secret, where the schema cannot. An echo is only masked. */
+  readonly markSensitive: (path: Path, options?: { readonly isEcho?: boolean }) => void;
 }
 
 export interface Proposal {

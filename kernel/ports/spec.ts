@@ -17,6 +17,8 @@ export interface SpecRequest {
   readonly tags: Readonly<Record<string, string>>;
   /** Looks up an environment variable that the spec asks for. */
   readonly env: (name: string, options: { readonly secret: boolean }) => string | undefined;
+  /** Whether showing this text would give away a secret that the run knows. */
+  readonly betrays?: (text: string) => boolean;
 }
 
 export interface Spec {

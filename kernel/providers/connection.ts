@@ -4,8 +4,10 @@ import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
 import { toJson } from "../model/json.ts";
 import { toPlanned } from "../model/planned.ts";
-import { objectOf, type Resource } from "../model/record.ts";
+import { markedOf, objectOf, type Resource } from "../model/record.ts";
+import type { Redactor } from "../model/redactor.ts";
 import type { Mode } from "../model/schema.ts";
+import { marksOf } from "../model/sensitivity.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import type {
   Applied,
@@ -26,6 +28,7 @@ export interface Reporting {
 /** What the connections of one plan, or of one apply, have in common. */
 export interface Run extends Reporting {
   readonly answers: Map<Provider, Map<string, Answer>>;
+  readonly redactor: Redactor;
 }
 
 interface Answer {
@@ -47,6 +50,7 @@ export class Connection {
     private readonly run: Run,
     /** The digest of its settings, as a record holds it. */
     readonly settings?: string,
+    private readonly providerAddress = address,
   ) {}
 
   async call<T>(ask: Ask<T>): Promise<T> {
@@ -73,6 +77,8 @@ export class Connection {
 
   upgrade(object: RemoteObject | Resource): Promise<RemoteObject> {
     const stored = objectOf(object);
+    // Its record may still be at the address that it is moving from.
+    if ("provider" in object) this.run.redactor.learn(markedOf(object), this.address);
     if ("provider" in object && this.#wrote(object)) return Promise.resolve(stored);
     return this.call(async (provider, base) => provider.upgrade?.({ stored, ...base }) ?? stored);
   }
@@ -114,15 +120,16 @@ export class Connection {
     return this.#once(["query", this.address], config, async (provider, base) => {
       if (!provider.query)
         throw new PravoError("failed", { summary: "its provider cannot read data sources" });
-      const sensitive: Path[] = [];
-      const value = await provider.query({ config, markSensitive: (path) => sensitive.push(path), ...base });
-      return { value, sensitive };
+      const [secret, echoes]: [Path[], Path[]] = [[], []];
+      const markSensitive = (path: Path, { isEcho = false } = {}) => (isEcho ? echoes : secret).push(path);
+      return { value: await provider.query({ config, markSensitive, ...base }), ...marksOf(secret, echoes) };
     });
   }
 
   place(diagnostic: Diagnostic): Diagnostic {
     const position = this.run.locate(this.address, diagnostic.path);
-    return { address: this.address, at: position && [position], ...diagnostic };
+    const placed = { address: this.address, at: position && [position], ...diagnostic };
+    return this.run.redactor.diagnostic(placed, [this.address, this.providerAddress]);
   }
 
   /** True if this very version gave the object. One that came from another tool has no hash yet. */

@@ -2,10 +2,11 @@ import type { Address } from "../model/address.ts";
 import { ensure, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
+import { markAnswer } from "../model/echoes.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import { mask } from "../model/redactor.ts";
 import type { Mode, Schema } from "../model/schema.ts";
-import { flagged, markResult } from "../model/sensitivity.ts";
+import { flagged, joined, secretPaths, withSecretsAt } from "../model/sensitivity.ts";
 import { isWhollyKnown, type Attributes, type Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { ProviderPackage } from "../ports/provider.ts";
@@ -42,7 +43,7 @@ export class Connections {
     private readonly begin: () => Evaluation,
     reporting: Reporting,
   ) {
-    this.#run = { ...reporting, answers: new Map() };
+    this.#run = { ...reporting, answers: new Map(), redactor: workspace.redactor };
   }
 
   packageOf(source: string): ProviderPackage {
@@ -62,26 +63,23 @@ export class Connections {
   }
 
   /** `config`, with all that the node's schema calls secret marked too. */
-  withSecrets(node: TypedNode | ProviderNode, { value, sensitive }: Marked<Attributes>): Marked<Attributes> {
+  withSecrets(node: TypedNode | ProviderNode, config: Marked<Attributes>): Marked<Attributes> {
     const schema =
       node.kind === "provider"
         ? this.packageOf(node.source).schemas.settings
         : this.schemaOf(node.provider.source, node.kind, node.type);
-    return {
-      value,
-      sensitive: [
-        ...sensitive,
-        ...flagged(schema, value, "sensitive"),
-        ...flagged(schema, value, "writeOnly"),
-      ],
-    };
+    const { value } = config;
+    const secret = [...flagged(schema, value, "sensitive"), ...flagged(schema, value, "writeOnly")];
+    return { value, ...withSecretsAt(config, secret) };
   }
 
   /** A record holds the one without secrets, so that a rotated credential reaches no resource. */
   digestsOf(node: ProviderNode, settings: Marked<Attributes>): Digests {
     return ensure(this.#digests, settings, () => ({
       whole: digestOf([node.address, node.source, settings.value]),
-      withoutSecrets: digestOf(mask(this.withSecrets(node, settings))),
+      withoutSecrets: digestOf(
+        mask({ ...settings, sensitive: secretPaths(this.withSecrets(node, settings)) }),
+      ),
     }));
   }
 
@@ -104,12 +102,12 @@ export class Connections {
     const from = this.packageOf(source);
     const { whole, withoutSecrets } = this.digestsOf(node.provider, known);
     const provider = await this.workspace.pool.get(whole, from, async (started) => {
-      this.workspace.redactor.learn(this.withSecrets(node.provider, known));
+      this.workspace.redactor.learn(this.withSecrets(node.provider, known), address);
       const own = new Connection(started, from, address, "", this.#run);
       await own.validate("settings", known.value);
       await own.call(async (_, base) => started.configure?.({ ...base, settings: known.value }));
     });
-    return new Connection(provider, from, node.address, node.type, this.#run, withoutSecrets);
+    return new Connection(provider, from, node.address, node.type, this.#run, withoutSecrets, address);
   }
 
   /**
@@ -172,13 +170,10 @@ export class Connections {
       if (!isWhollyKnown(config.value)) return undefined;
       if (node.kind === "provider") return config;
 
+      this.workspace.redactor.learn(this.withSecrets(node, config), address);
       const found = await (await this.to(node))?.query(config.value);
       const schema = this.schemaOf(node.provider.source, "data", node.type);
-      if (found)
-        evaluation.supply(
-          address,
-          markResult(schema, found.value, [...config.sensitive, ...found.sensitive]),
-        );
+      if (found) evaluation.supply(address, markAnswer(schema, found.value, joined(config, found)));
       return config;
     });
   }

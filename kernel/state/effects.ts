@@ -1,8 +1,8 @@
 import type { Address } from "../model/address.ts";
 import { is, listOf, nullable, optional, shaped } from "../model/format.ts";
 import type { Attribution, BaseRecord, Resource, ResourceRecord } from "../model/record.ts";
-import { distinctPaths } from "../model/sensitivity.ts";
-import type { Attributes, Path } from "../model/value.ts";
+import { joined } from "../model/sensitivity.ts";
+import type { Attributes, Marks } from "../model/value.ts";
 import { EFFECTS, effectsKey } from "./keys.ts";
 import { ATTRIBUTION, BASE_RECORD, type RecordKind } from "./records.ts";
 
@@ -13,12 +13,11 @@ export interface Owed extends Attribution {
 }
 
 /** What changes to other resources did to this one. It is kept beside the record, so it takes no claim. */
-export interface Effects extends BaseRecord {
-  /** `attributes` and `sensitive` count only while the record has this stamp. */
+export interface Effects extends BaseRecord, Marks {
+  /** `attributes` and their marks count only while the record has this stamp. */
   readonly stamp: string | null;
   /** Each takes the place of the record's attribute of that name. */
   readonly attributes: Attributes;
-  readonly sensitive: readonly Path[];
   readonly owed: readonly Owed[];
 }
 
@@ -30,6 +29,7 @@ export const effectRecords: RecordKind<Effects> = {
     stamp: nullable(is.string),
     attributes: is.struct,
     sensitive: is.paths,
+    echoes: optional(is.paths),
     owed: listOf(shaped<Owed>({ ...ATTRIBUTION, before: optional(is.struct) })),
   },
 };
@@ -42,8 +42,7 @@ export function noEffects(address: Address): Effects {
 export function affected({ resource, stamp }: ResourceRecord, effects: Effects | undefined): Resource | null {
   if (!resource || effects?.stamp !== stamp) return resource;
   return {
-    ...resource,
+    ...joined(resource, effects),
     attributes: { ...resource.attributes, ...effects.attributes },
-    sensitive: distinctPaths([...resource.sensitive, ...effects.sensitive]),
   };
 }

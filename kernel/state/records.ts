@@ -33,6 +33,7 @@ export const RESOURCE: Shape<Resource> = {
     settings: nullable(is.string),
   }),
   sensitive: is.paths,
+  echoes: optional(is.paths),
   edges: is.strings,
   hash: nullable(is.string),
   tainted: optional(oneOf(true)),
@@ -78,7 +79,10 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
 export const outputRecords: RecordKind<OutputRecord> = {
   prefix: OUTPUTS,
   keyOf: outputKey,
-  shape: { ...BASE_RECORD, output: nullable(shaped<Marked>({ value: is.anything, sensitive: is.paths })) },
+  shape: {
+    ...BASE_RECORD,
+    output: nullable(shaped<Marked>({ value: is.anything, sensitive: is.paths, echoes: optional(is.paths) })),
+  },
 };
 
 export async function readRecord<T extends BaseRecord>(

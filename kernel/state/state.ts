@@ -76,9 +76,9 @@ export class State {
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks, effects);
-    for (const resource of snapshot.resources.values()) {
-      this.redactor.learn(markedOf(resource));
-      for (const old of resource.deposed ?? []) this.redactor.learn(markedOf(old));
+    for (const [address, resource] of snapshot.resources) {
+      this.redactor.learn(markedOf(resource), address);
+      for (const old of resource.deposed ?? []) this.redactor.learn(markedOf(old), address);
     }
 
     return snapshot;

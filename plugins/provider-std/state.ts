@@ -1,4 +1,4 @@
-import { isAttributes, parsePath, PravoError, UNKNOWN } from "../../kernel/index.ts";
+import { isAttributes, parsePath, secretPaths, PravoError, UNKNOWN } from "../../kernel/index.ts";
 import type { Path, Value } from "../../kernel/index.ts";
 import type { DataSource } from "./resource.ts";
 
@@ -48,8 +48,10 @@ export const state: DataSource = {
       ...output,
       path: parsePath(address) ?? [address],
     }));
-    for (const { path, sensitive } of placed)
-      for (const secret of sensitive) markSensitive(["outputs", ...path, ...secret]);
+    for (const { path, ...marks } of placed) {
+      for (const secret of secretPaths(marks)) markSensitive(["outputs", ...path, ...secret]);
+      for (const echo of marks.echoes ?? []) markSensitive(["outputs", ...path, ...echo], { isEcho: true });
+    }
     return { outputs: nest(placed) };
   },
 };

@@ -6,7 +6,7 @@ import { concrete, evaluate } from "./evaluate.ts";
 import type { Expr, Of } from "./expr.ts";
 import { Failure, gravest, isStop, type Stop } from "./failure.ts";
 import { KINDS } from "./kinds.ts";
-import { declassified, gated, join, type Taint } from "./trace.ts";
+import { declassified, gated, join, SENSITIVE, type Taint } from "./trace.ts";
 import { partsInTurn, turnAmong } from "./turns.ts";
 import { add } from "./unify.ts";
 import { Env, State, tainted } from "./vertex.ts";
@@ -59,7 +59,9 @@ export function iterate(
     if (typeof value === "boolean")
       return value ? proceed(index + 1, env, join(taint, trace), key) : undefined;
     // The elements carry their own sensitivity, unless even their number is a secret.
-    const chosen = value.shape?.secret ? trace : declassified(trace);
+    const secrecy = value.shape?.secret;
+    const chosen =
+      secrecy === "secret" ? trace : join(declassified(trace), secrecy ? SENSITIVE.echo : undefined);
     const inherited = join(taint, chosen);
     let stop: Stop | undefined = value.blocked.length > 0 ? UNKNOWN : undefined;
     for (const element of partsInTurn(value)) {

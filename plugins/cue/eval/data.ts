@@ -12,9 +12,15 @@ export type Data = Tree<Atom>;
 /** Stands for a value that the host will know later. */
 export const UNKNOWN: unique symbol = Symbol("unknown");
 
+/** An echo is hidden as a secret is, and is refused nowhere. */
+export type Secrecy = "secret" | "echo";
+
 /** All that lies under a secret is secret. */
 export class Secret {
-  constructor(readonly value: HostData) {}
+  constructor(
+    readonly value: HostData,
+    readonly secrecy: Secrecy = "secret",
+  ) {}
 }
 
 /** What crosses between the evaluator and its host. */

@@ -39,12 +39,12 @@ function convert(state: State, onHole: (state: State, unknown: boolean) => void,
     const parts = partsOf(state).map((arc): [string, HostData] => {
       const outer = machine.trace;
       machine.trace = via;
-      const part = convert(resolve(arc, undefined), onHole, secrets && !secret);
+      const part = convert(resolve(arc, undefined), onHole, secrets && secret !== "secret");
       machine.trace = join(outer, machine.trace);
       return [arc.label as string, part];
     });
     if (!unknown) value = state.isList ? parts.map(([, part]) => part) : new Map(parts);
-    else if (secrets && machine.trace?.sensitive) return new Secret(UNKNOWN);
+    else if (secrets && machine.trace?.sensitive) return new Secret(UNKNOWN, machine.trace.sensitive);
   } else if (state.atom !== undefined && !state.alternatives && !unknown) {
     value = state.atom;
     machine.spend(
@@ -53,5 +53,5 @@ function convert(state: State, onHole: (state: State, unknown: boolean) => void,
     );
   }
   if (value === UNKNOWN) onHole(state, unknown);
-  return secret ? new Secret(value) : value;
+  return secret ? new Secret(value, secret) : value;
 }

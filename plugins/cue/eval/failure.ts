@@ -1,5 +1,5 @@
 import type { Position } from "../syntax/source.ts";
-import { type Atom, UNKNOWN } from "./data.ts";
+import { type Atom, type Secrecy, UNKNOWN } from "./data.ts";
 import type { ProblemCode } from "./problem.ts";
 import type { State, Vertex } from "./vertex.ts";
 
@@ -41,7 +41,7 @@ export class Failure {
   }
 
   /** As the failure of `vertex`, unless it came from another. A sensitive one drops all that could quote a value. */
-  at(vertex: Vertex, sensitive: boolean | undefined): Failure {
+  at(vertex: Vertex, sensitive: Secrecy | false | undefined): Failure {
     if (this.vertex) return this;
     const { incomplete, premature, custom, unsupplied } = this.details;
     const message = `${DISCREET[this.code] ?? "invalid value"} (the details are withheld: a value is sensitive)`;

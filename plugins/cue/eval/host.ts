@@ -77,6 +77,9 @@ export interface Node<Tag> {
   /** Whether this only stands for a struct or list that is written elsewhere. It declares nothing, at any depth. */
   isReference(): boolean;
 
+  /** Whether its labels are made from an echo or a secret. */
+  hidesLabels(): boolean;
+
   /** The parts of this very struct or list, or of this unknown, that wait for unknowns. */
   blocked(): readonly BlockedPart[];
 

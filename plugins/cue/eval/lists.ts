@@ -36,7 +36,7 @@ export function addComputedList(state: State, work: Work, task: Task, expr: Of<"
   }
   if (!task.yields(elements.length)) return undefined;
   addElements(state, work, elements, expr, expr.rest && { expr: expr.rest, env, origin });
-  if (state.vertex.machine.trace?.sensitive) shapeOf(state).secret = true;
+  state.shape?.hide(state.vertex.machine.trace?.sensitive);
   return undefined;
 }
 

@@ -77,6 +77,10 @@ export class HostNode<Tag> implements Node<Tag> {
     return this.look(() => follow(this.vertex, false).hosting?.original !== undefined);
   }
 
+  hidesLabels(): boolean {
+    return this.look(({ shape }) => Boolean(shape?.secret));
+  }
+
   blocked(): BlockedPart[] {
     if (this.vertex.plain) return [];
     return this.look(({ blocked, unknown, trace, vertex }) => {

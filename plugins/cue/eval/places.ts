@@ -170,7 +170,9 @@ function sameHostData(a: HostData, b: HostData | undefined): boolean {
   if (a === b) return true;
   if (b === undefined || a === UNKNOWN || b === UNKNOWN) return false;
   if (a instanceof Secret || b instanceof Secret)
-    return a instanceof Secret && b instanceof Secret && sameHostData(a.value, b.value);
+    return (
+      a instanceof Secret && b instanceof Secret && a.secrecy === b.secrecy && sameHostData(a.value, b.value)
+    );
   if (isList(a))
     return isList(b) && a.length === b.length && a.every((part, index) => sameHostData(part, b[index]));
   if (!isStruct(a)) return !isList(b) && !isStruct(b) && sameAtom(a, b);

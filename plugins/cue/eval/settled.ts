@@ -19,12 +19,12 @@ export function addData(state: State, work: Work, value: Computed, conjunct: Con
   const part = (inner: Computed): Conjunct => ({ expr: { op: "data", at, value: inner }, env, origin });
   if (value === UNKNOWN) state.unknown = true;
   else if (value instanceof Secret)
-    add(state, work, { ...part(value.value), origin: tainted(origin, SENSITIVE) });
+    add(state, work, { ...part(value.value), origin: tainted(origin, SENSITIVE[value.secrecy]) });
   else if (isValue(value)) add(state, work, { expr: handleOf(value).expr(at), env, origin });
   else if (isList(value)) addParts(state, work, conjunct, value.map(part));
   else if (!isStruct(value)) addAtom(state, work, value, at);
   else addParts(state, work, conjunct, new Map(Array.from(value, ([name, field]) => [name, part(field)])));
-  if (state.shape && origin.taint?.sensitive) state.shape.secret = true;
+  state.shape?.hide(origin.taint?.sensitive);
 }
 
 function addParts(
@@ -73,6 +73,7 @@ export function addSettled(state: State, work: Work, source: State, conjunct: Co
       ? arcs.map(part)
       : new Map(arcs.map((arc) => [arc.label as string, part(arc)]));
     addParts(state, work, conjunct, parts);
+    state.shape?.hide(source.shape?.secret);
     return;
   }
   const at = source.vertex.conjuncts.at(-1)?.expr.at ?? expr.at;

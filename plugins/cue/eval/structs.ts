@@ -1,7 +1,7 @@
 /** Gives a vertex its fields. */
 import { block, speculate } from "./blocked.ts";
 import { embedIn, Scope } from "./closedness.ts";
-import { UNKNOWN } from "./data.ts";
+import { type Secrecy, UNKNOWN } from "./data.ts";
 import { describe } from "./describe.ts";
 import { concrete, vertexFor } from "./evaluate.ts";
 import type { Expr, Of } from "./expr.ts";
@@ -11,7 +11,7 @@ import { isRegular, type Label, stepOf } from "./labels.ts";
 import { compilePattern } from "./patterns.ts";
 import { addKinds } from "./scalars.ts";
 import { outdate } from "./tasks.ts";
-import { gated } from "./trace.ts";
+import { declassified, gated, stricter } from "./trace.ts";
 import type { Turn } from "./turns.ts";
 import { add } from "./unify.ts";
 import { type Conjunct, Env, type Presence, scoped, type State, tainted, Vertex } from "./vertex.ts";
@@ -41,13 +41,17 @@ export class Shape {
   length: number | undefined;
   fixed: { readonly length: number; readonly expr: Expr } | undefined;
   /** The keys and the number of its parts are sensitive too. */
-  secret = false;
+  secret: Secrecy | false = false;
   /** The regular fields that it is a copy of. */
   copies: readonly Vertex[] | undefined;
   /** The `order` of each literal that has computed fields, by its environment. */
   orders: Map<Env, (string | undefined)[]> | undefined;
   ordered: readonly Vertex[] | undefined;
   closure: { readonly isClosed: boolean; readonly closers: Map<Scope, Literal> | undefined } | undefined;
+
+  hide(secrecy: Secrecy | false | undefined): void {
+    this.secret = stricter(this.secret, secrecy);
+  }
   inTurn: readonly Vertex[] | undefined;
 }
 
@@ -173,7 +177,10 @@ export function addDynamicField(state: State, work: Work, task: Task, expr: Of<"
   if (isStop(label)) return label;
   if (!task.yields(label)) return undefined;
   if (expr.presence !== "optional") addKinds(state, work, KINDS.struct, expr.at);
-  const conjunct = { expr: expr.value, env, origin: tainted(origin, gated(machine.trace, expr.at)) };
+  // An echo in a label hides the keys of the struct, and says nothing of the field's value.
+  if (machine.trace?.sensitive) shapeOf(state).hide("echo");
+  const taint = gated(declassified(machine.trace), expr.at);
+  const conjunct = { expr: expr.value, env, origin: tainted(origin, taint) };
   insert(state, work, label, expr.presence, conjunct, true);
   const order = state.shape?.orders?.get(env);
   if (order) order[expr.slot] = label;
@@ -183,7 +190,7 @@ export function addDynamicField(state: State, work: Work, task: Task, expr: Of<"
 export function computeLabel(expr: Expr, env: Env): string | Stop {
   const label = concrete(expr, env, "a label");
   if (label instanceof Failure) return label;
-  if (env.vertex.machine.trace?.sensitive) {
+  if (env.vertex.machine.trace?.sensitive === "secret") {
     const failure = new Failure("invalid", "a sensitive value cannot be a label, since labels are shown", [
       expr.at,
     ]);

@@ -1,5 +1,6 @@
 import type { Position } from "../syntax/source.ts";
 import type { Part } from "./blocked.ts";
+import type { Secrecy } from "./data.ts";
 import type { Cell } from "./places.ts";
 import type { Vertex } from "./vertex.ts";
 
@@ -14,7 +15,7 @@ export class Trace {
   #users: (Trace | Vertex)[] = [];
 
   constructor(
-    readonly sensitive: boolean,
+    readonly sensitive: Secrecy | false,
     readonly inputs: readonly Trace[] = [],
     private readonly about?: { readonly cell?: Cell; readonly part?: Part; readonly gate?: Gate },
   ) {
@@ -41,7 +42,7 @@ export class Trace {
   }
 
   usedBy(user: Trace | Vertex): void {
-    if (this !== SENSITIVE) this.#users.push(user);
+    if (this !== SENSITIVE.secret && this !== SENSITIVE.echo) this.#users.push(user);
   }
 
   /** Expires this and every trace made from it, and returns the vertices that had one of them. */
@@ -78,17 +79,19 @@ export type Gate = Position;
 
 export type Taint = Trace | undefined;
 
-export const SENSITIVE: Trace = new Trace(true);
+export const SENSITIVE: Record<Secrecy, Trace> = { secret: new Trace("secret"), echo: new Trace("echo") };
+
+export const stricter = (a: Secrecy | false, b: Secrecy | false = false) => (b === "secret" ? b : a || b);
 
 export function join(a: Taint, b: Taint): Taint {
   if (!a || a === b) return b;
   if (!b || covers(a, b)) return a;
-  return covers(b, a) ? b : new Trace(a.sensitive || b.sensitive, [a, b]);
+  return covers(b, a) ? b : new Trace(stricter(a.sensitive, b.sensitive), [a, b]);
 }
 
 /** The same dependencies, for something that reveals nothing of them. */
 export function declassified(taint: Taint): Taint {
-  if (taint === SENSITIVE) return undefined;
+  if (taint === SENSITIVE.secret || taint === SENSITIVE.echo) return undefined;
   return taint?.sensitive ? new Trace(false, [taint]) : taint;
 }
 

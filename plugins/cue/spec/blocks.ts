@@ -11,7 +11,7 @@ import { asType, blockOf, elementOf, formOf, stepInto } from "./schema-types.ts"
 export function withBlocksOpened(settings: HostData, schema: Block, node: Node): HostData {
   function open(data: HostData, type: Type | undefined, path: Path, isSureToBe: boolean): HostData {
     if (type === undefined || typeof type === "string") return data;
-    if (data instanceof Secret) return new Secret(open(data.value, type, path, isSureToBe));
+    if (data instanceof Secret) return new Secret(open(data.value, type, path, isSureToBe), data.secrecy);
     const isObject = formOf(type) === "struct";
     const known =
       data === UNKNOWN && isObject ? fieldsOf(nodeAt(node, path), blockOf(type), isSureToBe) : data;

@@ -6,6 +6,7 @@ import {
   type Deferred,
   type Path,
   type SpecNode,
+  type SpecRequest,
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
@@ -60,6 +61,26 @@ export function survey(root: Node): Survey {
     for (const child of node.children().toReversed()) pending.push(child);
   }
   return { declared, blocked, broken, metaFields, guards };
+}
+
+/** An address is never masked, so an echo may name a node only if it gives no secret away. */
+export function secretsInAddresses(
+  root: Node,
+  { declared }: Survey,
+  betrays: SpecRequest["betrays"],
+): Mistake[] {
+  return declared.flatMap(({ hosted: { path } }) => {
+    const depth = path.findIndex(
+      (step, i) =>
+        typeof step === "string" && betrays?.(step) && nearest(root, path.slice(0, i)).hidesLabels(),
+    );
+    if (depth < 0) return [];
+    return mistakeIn(nearest(root, path.slice(0, depth)), {
+      path: [],
+      message: "a value that holds a secret cannot be a label of an address, since addresses are shown",
+      next: "Name it by something else.",
+    });
+  });
 }
 
 /** Whether nodes are looked for here: not in a hidden field, nor inside another node. */

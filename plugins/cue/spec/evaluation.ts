@@ -11,12 +11,20 @@ import {
   type Position,
   type ProviderRequirement,
   type SpecNode,
+  type SpecRequest,
 } from "../../../kernel/index.ts";
 import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
-import { isDiscoverable, specNode, survey, type Declared, type Survey } from "./discovery.ts";
+import {
+  isDiscoverable,
+  secretsInAddresses,
+  specNode,
+  survey,
+  type Declared,
+  type Survey,
+} from "./discovery.ts";
 import { Groups } from "./groups.ts";
 import { inspect } from "./inspection.ts";
 import { awaitingMoves } from "./moves.ts";
@@ -40,10 +48,12 @@ export class SpecEvaluation implements Evaluation {
     private readonly reporter: Reporter,
     private readonly mentions: Mentions,
     private readonly requirements: readonly ProviderRequirement[],
+    private readonly betrays: SpecRequest["betrays"],
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
     this.supplies.values.set(address, value);
+    this.supplies.hasEchoes ||= value.echoes !== undefined;
     this.cue.update(address);
   }
 
@@ -131,6 +141,7 @@ export class SpecEvaluation implements Evaluation {
   #survey(): Survey & { groups: Groups } {
     this.#refresh();
     const found = survey(this.cue.root);
+    if (this.supplies.hasEchoes) this.reporter.refuse(secretsInAddresses(this.cue.root, found, this.betrays));
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
     this.#groups = new Groups(this.cue.root, found);
     return { ...found, groups: this.#groups };

@@ -4,6 +4,7 @@ import {
   isWhollyKnown,
   listSome,
   parseDuration,
+  secretPaths,
   type Attributes,
   type Block,
   type Path,
@@ -47,7 +48,7 @@ export class FixedField {
     const name = String(node.path.at(-1));
     const known = mistakes.length;
     const { value: data, problems, reads } = node.export();
-    const { value, sensitive } = fromCue(problems.length > 0 ? null : data);
+    const { value, ...marks } = fromCue(problems.length > 0 ? null : data);
     mistakes.push(...problems);
     if ((reads.length > 0 && !isShared) || !isWhollyKnown(value)) {
       const what = reads.length > 0 ? `, but reads ${listSome(reads.map(addressOf))}` : "";
@@ -59,7 +60,7 @@ export class FixedField {
     } else if (schema && problems.length === 0) {
       mistakes.push(...conformance(data, schema, name).map((fault) => mistakeIn(node, fault)));
     }
-    this.#isSensitive = sensitive.length > 0;
+    this.#isSensitive = secretPaths(marks).length > 0;
     if (mistakes.length === known) this.value = value;
   }
 

@@ -1,6 +1,7 @@
 import {
   addressOf,
   isAttributes,
+  marksWhere,
   UNKNOWN,
   type Address,
   type Attributes,
@@ -55,8 +56,8 @@ export function evaluatePlain(
   if (!isTyped(role)) return undefined;
   const exported = node.exportPlain(isMeta);
   if (!exported || conformance(exported.value, role.schema, role.type).length > 0) return undefined;
-  const { value, sensitive } = fromCue(withBlocksOpened(exported.value, role.schema, node));
-  const config = { value: isAttributes(value) ? value : {}, sensitive };
+  const { value, sensitive, echoes } = fromCue(withBlocksOpened(exported.value, role.schema, node));
+  const config = { value: isAttributes(value) ? value : {}, sensitive, echoes };
   const reads = exported.reads as readonly Address[];
   const evaluated = { config, reads, deferred: false, lifecycle: NO_LIFECYCLE };
   if (!exported.isWhole) checkMetaFields(node, role, mistakes);
@@ -82,8 +83,8 @@ export function evaluateNode(
   if (role.kind !== "output" && !exported.open)
     checkSettings(node, role, isSound ? data : soundParts(node), mistakes);
 
-  const { value, sensitive } = fromCue(isSound ? data : null);
-  const config = { value: isAttributes(value) ? value : {}, sensitive };
+  const { value, sensitive, echoes } = fromCue(isSound ? data : null);
+  const config = { value: isAttributes(value) ? value : {}, sensitive, echoes };
   const settings = {
     config: role.kind === "output" ? outputOf(config) : config,
     reads: exported.reads.map(addressOf),
@@ -153,12 +154,9 @@ function soundParts(node: Node): cue.HostData {
   );
 }
 
-function outputOf({
-  value: { value = null, sensitive: flag = false },
-  sensitive,
-}: Marked<Attributes>): Marked<Attributes> {
-  return {
-    value: { value },
-    sensitive: flag === false ? sensitive.filter(([field]) => field === "value") : [["value"]],
-  };
+function outputOf(config: Marked<Attributes>): Marked<Attributes> {
+  const { value = null, sensitive: flag = false } = config.value;
+  const marks =
+    flag === false ? marksWhere(config, ([field]) => field === "value") : { sensitive: [["value"]] };
+  return { value: { value }, ...marks };
 }

@@ -88,7 +88,14 @@ class CueSpec implements Spec {
       const supplies = new Supplies();
       const evaluation = linker.start(loaded.main, supplies);
       this.#confirmSettings(evaluation.root, reporter);
-      return new SpecEvaluation(evaluation, supplies, reporter, this.#mentions, this.requirements());
+      return new SpecEvaluation(
+        evaluation,
+        supplies,
+        reporter,
+        this.#mentions,
+        this.requirements(),
+        this.request.betrays,
+      );
     });
   }
 

@@ -1,5 +1,6 @@
 import {
   addressOf,
+  partAt,
   partOf,
   type Address,
   type Attributes,
@@ -17,6 +18,7 @@ import { toCue } from "./values.ts";
  */
 export class Supplies implements Supplier<Role> {
   readonly values = new Map<Address, Marked<Attributes>>();
+  hasEchoes = false;
 
   nameOf(path: Path): Address {
     return addressOf(path);
@@ -33,9 +35,6 @@ export class Supplies implements Supplier<Role> {
   field(address: Address, role: Role, name: string): HostData | undefined {
     const supplied = this.values.get(address);
     if (!supplied) return !isTyped(role) || Object.hasOwn(role.schema.attributes, name) ? UNKNOWN : undefined;
-    const value = partOf(supplied.value, name);
-    if (value === undefined) return undefined;
-    const sensitive = supplied.sensitive.filter((path) => path.length === 0 || path[0] === name);
-    return toCue({ value, sensitive: sensitive.map((path) => path.slice(1)) });
+    return partOf(supplied.value, name) === undefined ? undefined : toCue(partAt(supplied, [name]));
   }
 }

@@ -1,7 +1,11 @@
 import {
+  byFirstStep,
+  coversWhole,
   ExactNumber,
   isList,
+  marksOf,
   parseNumber,
+  secretPaths,
   UNKNOWN,
   type Marked,
   type Path,
@@ -16,7 +20,9 @@ const NO_PATHS: readonly Path[] = [];
 export function fromCue(data: cue.HostData): Marked {
   const found = { secrets: false };
   const value = convert(data, found);
-  return { value, sensitive: found.secrets ? secretPaths(data, []) : NO_PATHS };
+  if (!found.secrets) return { value, sensitive: NO_PATHS };
+  const [sensitive, echoes] = [pathsOf("secret", data, []), pathsOf("echo", data, [])];
+  return echoes.length > 0 ? { value, ...marksOf(sensitive, echoes) } : { value, sensitive };
 }
 
 function convert(data: cue.HostData, found: { secrets: boolean }): Value {
@@ -40,18 +46,25 @@ function convert(data: cue.HostData, found: { secrets: boolean }): Value {
   return convert(data.value, found);
 }
 
-function secretPaths(data: cue.HostData, path: Path): Path[] {
-  if (data instanceof cue.Secret) return [path];
+function pathsOf(secrecy: cue.Secrecy, data: cue.HostData, path: Path): Path[] {
+  if (data instanceof cue.Secret)
+    return data.secrecy === secrecy ? [path] : pathsOf(secrecy, data.value, path);
   if (!cue.isList(data) && !cue.isStruct(data)) return [];
-  return [...data.entries()].flatMap(([step, part]) => secretPaths(part, [...path, step]));
+  return [...data.entries()].flatMap(([step, part]) => pathsOf(secrecy, part, [...path, step]));
 }
 
-export function toCue({ value, sensitive }: Marked): cue.HostData {
-  if (sensitive.length === 0) return openly(value);
-  if (sensitive.some((path) => path.length === 0)) return new cue.Secret(openly(value));
-  const below = new Map<unknown, Path[]>();
-  for (const [step, ...rest] of sensitive) if (!below.get(step)?.push(rest)) below.set(step, [rest]);
-  return withParts(value, (part, step) => toCue({ value: part, sensitive: below.get(step) ?? NO_PATHS }));
+export function toCue(marked: Marked): cue.HostData {
+  return hiding(marked.value, secretPaths(marked), marked.echoes ?? NO_PATHS);
+}
+
+function hiding(value: Value, secret: readonly Path[], echoes: readonly Path[]): cue.HostData {
+  if (secret.length + echoes.length === 0) return openly(value);
+  if (coversWhole(secret)) return new cue.Secret(openly(value));
+  if (coversWhole(echoes)) return new cue.Secret(hiding(value, secret, NO_PATHS), "echo");
+  const [secretIn, echoesIn] = [byFirstStep(secret), byFirstStep(echoes)];
+  return withParts(value, (part, step) =>
+    hiding(part, secretIn.get(step) ?? NO_PATHS, echoesIn.get(step) ?? NO_PATHS),
+  );
 }
 
 const openly = (value: Value): cue.HostData => withParts(value, openly);

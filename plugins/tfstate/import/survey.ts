@@ -30,7 +30,7 @@ export function learnSecrets(
     }
   }
   for (const { value, sensitive } of state.outputs.values())
-    if (sensitive && typeof value === "string") redactor.learnText(value);
+    if (sensitive && typeof value === "string") redactor.learn({ value, sensitive: [[]] });
 }
 
 /** Has each object's provider bring it up to date, and finds what its spec must set. */
