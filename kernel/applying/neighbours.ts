@@ -48,7 +48,9 @@ export class Neighbourhood {
     const neighbours = [
       ...referred,
       ...(destroys(change) || change.retires || isRemade ? (this.#dependents.get(change.address) ?? []) : []),
-      ...[...sides, ...referred].flatMap((member) => fewOf(this.#listers.get(idOf(member)))),
+      ...[...(change.action === "update" ? [] : sides), ...referred].flatMap((member) =>
+        fewOf(this.#listers.get(idOf(member))),
+      ),
       ...(isNew ? referred.flatMap((parent) => this.#collectorsOf(change.type, parent)) : []),
     ];
     const isNear = ({ address, provider }: Member) =>

@@ -25,6 +25,7 @@ interface Passed {
 /** An apply changes no object that it has not just found to be what the plan showed. */
 export class Precheck {
   readonly #passed = new Map<Address, Passed>();
+  readonly #unreadable = new Set<Address>();
 
   constructor(
     private readonly site: Site,
@@ -113,11 +114,12 @@ export class Precheck {
   }
 
   async #sight({ address }: Change, planned: Resource, age: number): Promise<Sighting | undefined> {
-    if (this.site.schemaOf(planned).isRecordOnly) return undefined;
+    if (this.site.schemaOf(planned).isRecordOnly || this.#unreadable.has(address)) return undefined;
+    if (this.site.plan.options?.refresh !== "false") return this.lookout.read(address, planned, age);
     // Whoever plans without reads may be working around one that fails.
-    return this.site.plan.options?.refresh === "false"
-      ? this.lookout.tryRead(address, planned, "it is changed as recorded", age)
-      : this.lookout.read(address, planned, age);
+    const sighting = await this.lookout.tryRead(address, planned, "it is changed as recorded", age);
+    if (!sighting) this.#unreadable.add(address);
+    return sighting;
   }
 
   /** Completes a sentence about the resource. A call that was interrupted may have made the change already. */

@@ -21,6 +21,7 @@ interface Node {
   readonly lifecycle?: Lifecycle;
   readonly from?: string;
   readonly import?: string;
+  readonly groups?: readonly string[];
 }
 
 export const thing = (config = {}, rest: Partial<Node> = {}): Node => ({ kind: "resource", config, ...rest });
@@ -76,6 +77,7 @@ function evaluationOf(blueprint: Blueprint): Evaluation {
     return {
       config: { value, sensitive: [] },
       reads: [...reads].sort() as Address[],
+      groups: blueprint[address]?.groups,
       deferred: false,
       lifecycle,
       from: from as Address | undefined,

@@ -40,6 +40,7 @@ const objectOf = (attributes: Attributes) => ({ attributes, schemaVersion: 0 });
 
 /** The real world, and a provider for it. Names need not be unique, so a second create makes a duplicate. */
 export class Cloud implements Provider {
+  schemas = SCHEMAS;
   readonly objects = new Map<string, Attributes>();
   /** Such as "create net", in the order in which they took effect. */
   readonly changes: string[] = [];

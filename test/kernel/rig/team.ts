@@ -6,7 +6,7 @@ import { resourceKey } from "../../../kernel/state/keys.ts";
 import { MemoryStore } from "../../support/memory-store.ts";
 import { languageOf, type Blueprint } from "./blueprint.ts";
 import { Clock, seeded } from "./clock.ts";
-import { Cloud, SCHEMAS, SOURCE } from "./cloud.ts";
+import { Cloud, SOURCE } from "./cloud.ts";
 import { gatedProvider, gatedStore, open, through, type Gate } from "./steps.ts";
 
 export { DAY, HOUR, MINUTE, SECOND } from "../../../kernel/model/duration.ts";
@@ -28,7 +28,6 @@ export const addresses = (...names: string[]) => names as Address[];
 /** People who share one state, one cloud and one clock. Each command gets a kernel of its own, like a process. */
 export class Team {
   readonly store = new MemoryStore();
-  readonly cloud = new Cloud();
   readonly clock = new Clock();
   readonly folders = new Map<string, MemoryStore>();
   readonly warnings: string[] = [];
@@ -40,12 +39,13 @@ export class Team {
     /** The checkout of a run that brings none. */
     public spec: Blueprint = {},
     seed = 1,
+    readonly cloud = new Cloud(),
   ) {
     this.#random = seeded(seed);
   }
 
-  static async applied(spec: Blueprint): Promise<Team> {
-    const team = new Team(spec);
+  static async applied(spec: Blueprint, cloud?: Cloud): Promise<Team> {
+    const team = new Team(spec, 1, cloud);
     await team.apply();
     return team;
   }
@@ -77,6 +77,28 @@ export class Team {
         pravo.applyPlan(workspace, pravo.inMemory(await pravo.makePlan(workspace, options)), options),
       options,
     );
+  }
+
+  /** As `drift --json` gives it. */
+  async drift(options: Run & PlanOptions = {}) {
+    return pravo.driftDocument(await this.plan({ refresh: "all", ...options }), { showSensitive: false });
+  }
+
+  accept(...names: string[]) {
+    return this.run((workspace) => pravo.acceptDrift(workspace, addresses(...names)));
+  }
+
+  /** All that the log says in words. */
+  notes(): string[] {
+    return this.keys("log/").flatMap((key) => JSON.parse(this.text(key)).notes ?? []);
+  }
+
+  /** Lets time pass until `work` is done, for a run that waits before it tries again. */
+  async patiently<T>(work: Promise<T>): Promise<T> {
+    let isDone = false;
+    work.finally(() => (isDone = true)).catch(() => undefined);
+    while (!isDone) await this.clock.pass(1000);
+    return work;
   }
 
   storePlan(options: Run & PlanOptions & Parameters<typeof pravo.storePlan>[2] = {}): Promise<string> {
@@ -151,7 +173,7 @@ export class Team {
           name: "local",
           open: async ({ path }, { root }) => folder(`${root}/${path as string}`),
         });
-        providers.register({ source: SOURCE, version: "1.0.0", schemas: SCHEMAS, start });
+        providers.register({ source: SOURCE, version: "1.0.0", schemas: this.cloud.schemas, start });
         providerSource.register({ install: async () => [], open: async () => ({ packages: [], files: {} }) });
       },
     };

@@ -1,0 +1,123 @@
+import { describe, expect, test } from "vitest";
+import { lookup, output, thing } from "./rig/blueprint.ts";
+import { failing, pauseAt } from "./rig/steps.ts";
+import { Tangle } from "./rig/tangle.ts";
+import { actionsOf, HOUR, LEASE, Team } from "./rig/team.ts";
+
+/** The dependent's update holds the delete back until the new object is made. */
+async function renaming(reads = "name") {
+  const team = await Team.applied(
+    { old: thing({ slot: "A" }), user: thing({ secret: "@old.name" }) },
+    new Tangle(),
+  );
+  team.settings.refresh = HOUR;
+  team.spec = {
+    fresh: thing({ slot: "a" }),
+    user: thing({ secret: `@fresh.${reads}` }),
+    id: output("@fresh.id"),
+  };
+  return team;
+}
+
+describe("a delete that takes a new object along", () => {
+  test("is made good in the same apply", async () => {
+    const team = await renaming();
+    await team.patiently(team.apply());
+
+    expect(team.cloud.changes.slice(2)).toEqual([
+      "create fresh",
+      "update user",
+      "delete old",
+      "create fresh",
+    ]);
+    const [{ id }] = team.cloud.named("fresh");
+    expect(team.record("fresh")?.resource?.attributes.id).toBe(id);
+    expect(team.notes()).toEqual(["fresh: it went with destroying old, so it is created again"]);
+    expect(await team.plan({ refresh: "all" })).toMatchObject({ changes: [], outputs: [], drift: [] });
+  });
+
+  test("fails the apply if a reader holds the id that is gone, and the next plan mends that", async () => {
+    const team = await renaming("id");
+    await expect(team.patiently(team.apply())).rejects.toMatchObject({
+      failure: "failed",
+      diagnostics: [{ address: "user" }],
+    });
+    expect(actionsOf(await team.plan())).toEqual(["update user"]);
+  });
+
+  test("is not made again if no read ever found it, since it may only be slow to appear", async () => {
+    const team = await renaming();
+    const gate = failing("read fresh", async () => null);
+    await expect(team.patiently(team.apply({ gate }))).rejects.toMatchObject({
+      failure: "failed",
+      diagnostics: [{ address: "fresh" }],
+    });
+    expect(team.cloud.changes.filter((change) => change === "create fresh")).toHaveLength(1);
+    expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
+  });
+
+  test("is found by the run after a kill", async () => {
+    const team = await renaming();
+    const crash = pauseAt("delete old", { landed: true });
+    await Promise.race([crash.reached, team.apply({ gate: crash.gate })]);
+    team.clock.jump(LEASE);
+
+    await team.apply();
+    expect(team.cloud.named("fresh")).toHaveLength(1);
+    expect(await team.plan({ refresh: "all" })).toMatchObject({
+      changes: [],
+      drift: [],
+      owesReads: undefined,
+    });
+  });
+});
+
+test("an object that was only updated is not made again unasked", async () => {
+  const team = await Team.applied(
+    { old: thing({ slot: "a" }), twin: thing({ slot: "a" }, { dependsOn: ["old"] }) },
+    new Tangle(),
+  );
+  team.spec = { twin: thing({ slot: "a", size: 2 }) };
+  await expect(team.patiently(team.apply())).rejects.toMatchObject({
+    failure: "failed",
+    diagnostics: [{ address: "twin" }],
+  });
+  expect(await team.drift()).toMatchObject({ drifted: [], summary: { add: 1 } });
+});
+
+test("a delete that takes along what an earlier apply made fails, and the next plan makes that", async () => {
+  const fresh = thing({ slot: "a" });
+  const team = await Team.applied({ old: thing({ slot: "A" }), fresh }, new Tangle());
+  team.settings.refresh = HOUR;
+  team.spec = { fresh };
+  await expect(team.patiently(team.apply())).rejects.toMatchObject({
+    failure: "failed",
+    diagnostics: [{ address: "fresh" }],
+  });
+  expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
+});
+
+test("a new object that goes with its deposed one is made again", async () => {
+  const specOf = (zone) => ({
+    net: thing({ zone, slot: "a" }, { lifecycle: { createBeforeDestroy: true } }),
+  });
+  const team = await Team.applied(specOf("east"), new Tangle());
+  team.spec = specOf("west");
+  await team.patiently(team.apply());
+  expect(team.cloud.named("net")).toMatchObject([
+    { zone: "west", id: team.record("net")?.resource?.attributes.id },
+  ]);
+});
+
+test("a data source waits for the deletes in a group that it depends on", async () => {
+  const specOf = (...names) => ({
+    ...Object.fromEntries(names.map((name) => [`flags.${name}`, thing()])),
+    all: { ...lookup("flags."), dependsOn: names.map((name) => `flags.${name}`), groups: ["flags"] },
+    user: thing({ secret: "@all.id" }),
+  });
+  const team = await Team.applied(specOf("a", "b"), new Tangle());
+  team.spec = specOf("a");
+  await expect(team.apply({ only: ["user"] })).rejects.toThrow("cannot be applied without");
+  await team.apply();
+  expect(team.cloud.named("user")).toMatchObject([{ secret: "flags.a" }]);
+});
