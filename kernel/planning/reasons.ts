@@ -54,6 +54,7 @@ export function reasonsToPlan(
   if (declaration.lifecycle.alwaysPlan) return ["always_plan asks for it"];
   if (declaration.schema.changesWithClock) return ["its type changes with the clock"];
   if (declaration.schema.plansFromFiles) return ["its type plans from local files"];
+  if (declaration.schema.readsFromFiles) return ["its type is made from local files"];
   if (flagged(declaration.schema, declaration.config.value, "writeOnly").length > 0) {
     return ["it has a write-only value, which no record can vouch for"];
   }
