@@ -38,7 +38,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     workspace: Workspace,
     options: PlanOptions & ApplyOptions & { approved: boolean; allowRevert?: boolean },
   ): Promise<void> {
-    await prepareToApply(workspace);
+    await prepareToApply(workspace, options);
     let first: Plan | undefined;
     for (;;) {
       const plan = await makePlan(workspace, options);

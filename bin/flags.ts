@@ -105,6 +105,14 @@ export const replace = {
   }),
 };
 
+export const allowCreate = {
+  "allow-create": Flags.string({
+    ...repeated,
+    helpValue: "ADDR",
+    summary: "Repeat an interrupted create, though it may have made an object",
+  }),
+};
+
 export const only = {
   only: Flags.string({
     ...repeated,

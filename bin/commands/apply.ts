@@ -2,7 +2,7 @@ import { Args, Flags } from "@oclif/core";
 import { openLabelledPlan, PravoError } from "../../kernel/index.ts";
 import type { SavedPlan, Workspace } from "../../kernel/index.ts";
 import { ApplyingCommand, applyingFlags } from "../applying-command.ts";
-import { replace, toAddresses } from "../flags.ts";
+import { allowCreate, replace, toAddresses } from "../flags.ts";
 import { openPlan } from "../plan-files.ts";
 
 export default class Apply extends ApplyingCommand<typeof Apply> {
@@ -16,11 +16,16 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
     ...applyingFlags,
     "allow-revert": Flags.boolean({ summary: "With --auto-approve: go on though this checkout is behind" }),
     ...replace,
+    ...allowCreate,
   };
 
   async run(): Promise<void> {
     const { flags } = this;
-    const applying = { only: toAddresses(flags.only), lockTimeout: flags["lock-timeout"] };
+    const applying = {
+      only: toAddresses(flags.only),
+      allowCreate: toAddresses(flags["allow-create"]),
+      lockTimeout: flags["lock-timeout"],
+    };
     const open = this.#opener();
     if (!open) {
       if (flags.replan) throw misuse("--replan needs a plan to compare with", "Give its id, or --label.");

@@ -3,6 +3,7 @@ import { mutates, tally } from "../model/change.ts";
 import { byAddress, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import type { Marked } from "../model/value.ts";
+import { adoptLate, adoptLatest } from "../operations/recover.ts";
 import { Gate } from "../plans/gate.ts";
 import { inputChanges, versionChanges } from "../plans/inputs.ts";
 import type { SavedPlan } from "../plans/plan.ts";
@@ -16,13 +17,16 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { raiseConflict, transact } from "../claiming.ts";
 import { accountFor } from "./account.ts";
+import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
-import { importObstacle, obstacle, select, stalePlan } from "./selection.ts";
+import { importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
   readonly only?: readonly Address[];
+  /** Where a create whose outcome is unknown may be repeated. */
+  readonly allowCreate?: readonly Address[];
   /** How long to wait for the claims of others, in milliseconds. */
   readonly lockTimeout?: number;
   /** If the spec's files have changed, plan again, and go on if the plan's changes come out the same. */
@@ -34,11 +38,20 @@ export interface ApplyOptions {
 /** Thrown for a plan that the state has moved under, before anything is changed. */
 export class Overtaken extends PravoError {}
 
-/** Refuses a reader and an unsafe store, so that it can come before any provider is called. */
-export async function prepareToApply(workspace: Workspace): Promise<void> {
+const LATE_ARRIVAL = {
+  summary: "a late result has changed the state since the plan was made",
+  next: "Run the command again.",
+};
+
+/** Refuses a reader and an unsafe store, so that it can come before any provider is called. Adopts late results. */
+export async function prepareToApply(
+  workspace: Workspace,
+  { lockTimeout }: ApplyOptions = {},
+): Promise<void> {
   await workspace.packages();
   await requireWriter(workspace);
   await (await workspace.state()).prepareToWrite();
+  await adoptLate(workspace, lockTimeout);
 }
 
 async function requireWriter(workspace: Workspace): Promise<void> {
@@ -52,9 +65,12 @@ export async function applyPlan(
   options: ApplyOptions = {},
 ): Promise<ApplyResult> {
   await requireWriter(workspace);
+  if (options.justMade) options = { ...options, only: await unfinished(workspace, given.plan, options.only) };
+  else await adoptLate(workspace, options.lockTimeout);
   const { saved, steps, remaining } = await scopeOf(workspace, given, options);
   const { plan } = saved;
-  if (steps.length === 0 && plan.outputs.length === 0 && !plan.owesReads) {
+  const isResuming = (await saved.progress()).txns.length > 0;
+  if (steps.length === 0 && plan.outputs.length === 0 && !plan.owesReads && !isResuming) {
     await (await workspace.state()).refreshIndex();
     return { applied: tally([]), left: [...remaining.values()].filter(mutates).length };
   }
@@ -66,7 +82,9 @@ export async function applyPlan(
 
   const result = await transact(workspace, wanted, options.lockTimeout, async (transaction) => {
     const { snapshot } = transaction;
+    if (await adoptLatest(workspace, transaction, written)) throw new Overtaken("stale", LATE_ARRIVAL);
     const work = await workOf(workspace, saved, snapshot, options);
+    await requireNoRepeat(workspace, plan, work.steps, snapshot, options.allowCreate);
     await warnOfUnsettled(workspace, saved, snapshot, written);
     const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
     const { warnings, denials, lacking, approvals } = await gate.judge();
@@ -134,7 +152,13 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
 
 async function workOf(workspace: Workspace, saved: SavedPlan, snapshot: Snapshot, { only }: ApplyOptions) {
   const { plan, id } = saved;
-  const judgement = judge(outlineOf(plan), await saved.progress(), snapshot, workspace.now());
+  const progress = await saved.progress();
+  const judgement = resumable(
+    judge(outlineOf(plan), progress, snapshot, workspace.now()),
+    plan,
+    progress,
+    workspace.now(),
+  );
   const steps = select(plan, judgement, only);
   const error = obstacle(plan, judgement, steps, workspace.now()) ?? importObstacle(plan, steps, snapshot);
   if (!error) return { judgement, steps };

@@ -29,7 +29,7 @@ export class Demolition {
     await this.calls.make(change, {
       ...(await this.#deletion(address, doomed, current)),
       operation: "delete",
-      intent: { action: action === "replace" ? action : "delete", type },
+      intent: { action: "delete", type },
       resultOf: (object, failed) => ({
         resource: object && { ...this.#remains(doomed, object), hash: null },
         outcome: failed ? "delete failed" : "destroyed",

@@ -6,9 +6,39 @@ import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
 import { doubleImports } from "../planning/imports.ts";
-import type { Plan } from "../plans/plan.ts";
+import type { Plan, Progress } from "../plans/plan.ts";
 import { conflictReasons, type Judgement, type Step } from "../plans/status.ts";
 import type { Snapshot } from "../state/snapshot.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Leaves out of `only` the recorded resources that a new plan need not change: an earlier run may have. */
+export async function unfinished(
+  workspace: Workspace,
+  { changes }: Plan,
+  only: readonly Address[] | undefined,
+): Promise<readonly Address[] | undefined> {
+  const planned = new Set(changes.map(({ address }) => address));
+  if (!only || only.every((address) => planned.has(address))) return only;
+  const { records } = await (await workspace.state()).snapshot();
+  const finished = new Set(only.filter((address) => !planned.has(address) && records.has(address)));
+  for (const address of finished)
+    workspace.warn({ address, summary: "--only names it, and it needs no change" });
+  return only.filter((address) => !finished.has(address));
+}
+
+/** A run that was cut short after its last change has yet to write the outputs, and to note that it is through. */
+export function resumable(
+  judgement: Judgement,
+  { expires }: Plan,
+  { completed, supersededBy }: Progress,
+  now: number,
+): Judgement {
+  const isOver =
+    completed !== undefined ||
+    supersededBy !== undefined ||
+    (expires !== undefined && Date.parse(expires) <= now);
+  return judgement.status === "applied" && !isOver ? { ...judgement, status: "partial" } : judgement;
+}
 
 /** The steps to run, in apply order: all that remain, or the closed part that `only` names. */
 export function select(

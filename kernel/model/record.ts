@@ -49,6 +49,8 @@ export interface Intent extends Attribution {
   readonly action: "create" | "update" | "replace" | "delete" | "record";
   readonly type: string;
   readonly edges: readonly Address[];
+  /** Of an interrupted create: a later one has got through, so this is only left to be reported. */
+  readonly repeated?: true;
 }
 
 export interface BaseRecord {
@@ -121,6 +123,24 @@ export function vacated(record: ResourceRecord, changed: Attribution | undefined
 export function interrupt({ intent, ...record }: ResourceRecord): ResourceRecord {
   if (!intent || intent.action === "record") return record;
   return { ...record, interrupted: [...(record.interrupted ?? []), intent] };
+}
+
+/** Of a change or an intent. The intent of a replace is a "delete" until the new object is asked for. */
+export function makesObject({ action }: { readonly action: string }): boolean {
+  return action === "create" || action === "replace";
+}
+
+/** The record's `interrupted` once its open intent has a result. An import accounts for what a create left. */
+export function interruptedAfter(
+  { intent, interrupted }: ResourceRecord,
+  isImport: boolean,
+): Intent[] | undefined {
+  const left = interrupted?.flatMap((earlier): Intent[] => {
+    if (!makesObject(earlier)) return [earlier];
+    if (isImport) return [];
+    return [intent && makesObject(intent) ? { ...earlier, repeated: true } : earlier];
+  });
+  return left?.length ? left : undefined;
 }
 
 /** The id to show people, if the object has one that is no secret. */

@@ -1,16 +1,17 @@
 import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import { describeAge } from "../model/duration.ts";
-import { idOf, type Intent } from "../model/record.ts";
+import { idOf, makesObject, type Intent } from "../model/record.ts";
 import { isLive, readClaims } from "./claims.ts";
 import { placeOf, readLate, type KeptResult } from "./late.ts";
+import { adoptable, importerOf, isSameObject } from "./settling.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { State } from "./state.ts";
 
 /** A provider call whose result is not in its record. */
 export type Finding = { readonly address: Address } & (
   | { readonly kind: "running" | "interrupted"; readonly intent: Intent }
-  | { readonly kind: "late"; readonly late: KeptResult }
+  | { readonly kind: "late"; readonly late: KeptResult; readonly isAdoptable: boolean }
 );
 
 export async function findUnsettled(state: State, snapshot: Snapshot): Promise<Finding[]> {
@@ -33,9 +34,15 @@ export async function findUnsettled(state: State, snapshot: Snapshot): Promise<F
         kind: intent === open && live.has(open.txn) ? "running" : "interrupted",
       })),
   );
+  const fitting = new Set(adoptable(late, snapshot));
   return [
     ...unanswered,
-    ...late.map((kept): Finding => ({ address: kept.data.address, kind: "late", late: kept })),
+    ...late.map((kept): Finding => ({
+      address: kept.data.address,
+      kind: "late",
+      late: kept,
+      isAdoptable: fitting.has(kept),
+    })),
   ];
 }
 
@@ -61,12 +68,53 @@ export function warnOf(finding: Finding, now: number): Diagnostic {
     case "interrupted":
       return {
         ...warning,
-        next: 'It may have taken effect. Check the real object, then run "pravo state recover".',
+        next: makesObject(finding.intent)
+          ? 'It may have made an object that the state does not hold. Check that, then run "pravo state recover".'
+          : 'It may have taken effect, so plans read the object. "pravo state recover" dismisses this report.',
       };
     case "late":
       return {
         ...warning,
-        next: `It is kept in ${placeOf(finding.late)}. Run "pravo state recover" before you apply.`,
+        next: `It is kept in ${placeOf(finding.late)}. ${
+          finding.isAdoptable
+            ? "The next apply adopts it, and so does not make that change again."
+            : 'Its record can no longer take it: "pravo state recover" tells what is left to do.'
+        }`,
       };
   }
+}
+
+/** Whether the recorded object may differ from its record because of this call. */
+export function mayHaveAltered(finding: Finding, snapshot: Snapshot): boolean {
+  const { resource, changed } = snapshot.record(finding.address) ?? {};
+  if (!resource) return false;
+  if (finding.kind !== "late") {
+    const { action, time } = finding.intent;
+    // Deposed objects are deleted first.
+    const isElsewhere = action === "create" || (action === "delete" && resource.deposed !== undefined);
+    return !isElsewhere && time >= (changed?.time ?? "");
+  }
+  const result = finding.late.data.resource;
+  return result === null || isSameObject(resource, result);
+}
+
+/** What a call that is dismissed may have left. It never points at an object that the state holds. */
+export function aftermathOf(finding: Finding, snapshot: Snapshot): string {
+  const recorded = snapshot.resources.get(finding.address);
+  const harmless = `It left no object outside the state${mayHaveAltered(finding, snapshot) ? ", and the next plan reads the recorded one" : ""}.`;
+  const id = recorded && idOf(recorded);
+  const keep = `The state holds ${id ? `the object with id ${id}` : "an object here"}, which must stay.`;
+
+  if (finding.kind !== "late") {
+    if (!makesObject(finding.intent)) return harmless;
+    return recorded
+      ? `${keep} If the call made another, remove that one by hand.`
+      : "If it made an object, take that over with $import before you apply, or the apply makes a second.";
+  }
+  const result = finding.late.data.resource;
+  const held = [recorded, ...(recorded?.deposed ?? [])];
+  if (!result || held.some((object) => isSameObject(object, result))) return harmless;
+  const importer = importerOf(result, snapshot);
+  if (importer !== undefined) return `${importer} has imported its object.`;
+  return `${recorded ? `${keep} ` : ""}If the result's object is another and still exists, import it or remove it by hand.`;
 }

@@ -44,7 +44,13 @@ export const RESOURCE: Shape<Resource> = {
   deposed: optional(listOf((old) => shaped(RESOURCE)(old))),
 };
 
-const isIntent = shaped<Intent>({ ...ATTRIBUTION, action: is.string, type: is.string, edges: is.strings });
+const isIntent = shaped<Intent>({
+  ...ATTRIBUTION,
+  action: is.string,
+  type: is.string,
+  edges: is.strings,
+  repeated: optional(oneOf(true)),
+});
 
 const isTrail = optional(
   shaped<Trail>({ hash: is.string, entry: optional(is.integer), earlier: optional(is.strings) }),

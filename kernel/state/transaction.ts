@@ -1,7 +1,14 @@
 import type { Address } from "../model/address.ts";
 import { extended } from "../model/collections.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
-import { idOf, interrupt, originsAfterMove, vacated } from "../model/record.ts";
+import {
+  idOf,
+  interrupt,
+  interruptedAfter,
+  makesObject,
+  originsAfterMove,
+  vacated,
+} from "../model/record.ts";
 import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import { trailsAfter } from "../model/trail.ts";
@@ -109,9 +116,12 @@ export class Transaction {
   /** Records the intent, then checks the claim. Only when this returns may the provider be called. */
   async intend(address: Address, intent: Omit<Intent, keyof Attribution>): Promise<void> {
     const record = this.record(address);
+    const own = extended(intent, this.#attribution());
     if (record.intent?.txn !== this.id) {
-      const own = extended(intent, this.#attribution());
       await this.amend(extended(interrupt(record), { intent: own }), "interrupted");
+    } else if (makesObject(intent) && !makesObject(record.intent)) {
+      // From here on, a replace that is cut short may leave an object that no record holds.
+      await this.amend(extended(record, { intent: own }), "destroyed");
     }
     if (!(await this.lease.confirm())) throw lostClaim();
     this.#inDoubt.add(address);
@@ -150,7 +160,8 @@ export class Transaction {
     await this.intend(to, { action: "record", type: resource?.type ?? "", edges: resource?.edges ?? [] });
     const outcome = `moved from ${from}`;
     const arrived = this.#settled(to, { resource, outcome, revisionBefore, imported });
-    await this.amend({ ...arrived, formerly: originsAfterMove(source, arrived) }, outcome);
+    const { interrupted } = this.record(to);
+    await this.amend({ ...arrived, interrupted, formerly: originsAfterMove(source, arrived) }, outcome);
     this.retract(to);
     await this.amend(vacated(interrupt(source), arrived.changed), `moved to ${to}`);
     await this.#renewMark(from);
@@ -218,6 +229,7 @@ export class Transaction {
       stamp: resource && this.state.runtime.randomId(),
       changed: by ?? this.#attribution(),
       intent: halfway ? record.intent : undefined,
+      interrupted: interruptedAfter(record, imported !== undefined),
       imported: imported ?? record.imported,
     });
   }
@@ -263,7 +275,7 @@ export class Transaction {
       summary: `the result${id ? ` (id ${id})` : ""} could not be written to its record`,
       detail: cause instanceof VersionConflict ? "Another run has taken the record over." : messageOf(cause),
       next: kept
-        ? `It is kept in ${placeOf(kept)}. Run "pravo state recover" before the next apply.`
+        ? `It is kept in ${placeOf(kept)}. Run the command again: the next apply adopts it, if its record has not changed.`
         : "It could not be kept on this machine either. Note it down: the state does not know of this change.",
     });
   }

@@ -145,13 +145,13 @@ describe("a partial plan resumes", () => {
     await expectConverged(team);
   });
 
-  test("after a call with no answer, which it warns of before it makes the call again", async () => {
+  test("after a call with no answer, which it warns of when it is allowed to make the call again", async () => {
     const team = new Team(estate());
     const id = await team.storePlan();
     await expect(team.applyStored(id, { gate: failing("create web", faults.errorAfter) })).rejects.toThrow(
       "was reset",
     );
-    await team.applyStored(id);
+    await team.applyStored(id, { allowCreate: addresses("web") });
     expect(team.warnings).toEqual([expect.stringMatching(/^web: the create .* was interrupted/)]);
     await expectConverged(team);
   });
@@ -178,8 +178,8 @@ describe("a partial plan resumes", () => {
         const status = await team.status(id);
         statuses.add(status);
         const { warnings } = await team.plan({ noWrite: true });
-        // With every resource done the plan counts as applied, and an output that is left falls to the next.
-        await (status === "applied" ? team.apply() : team.applyStored(id));
+        const allowCreate = warnings.flatMap(({ address }) => address ?? []);
+        await (status === "applied" ? team.apply() : team.applyStored(id, { allowCreate }));
 
         await expectConverged(team);
         for (const name of ["net", "web", "dns"]) {

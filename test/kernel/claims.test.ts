@@ -81,7 +81,7 @@ describe("a claim", () => {
     await heldApply(team, pauseAt("create web"));
     expect(await warningsOf(team)).toEqual([expect.stringMatching(/^web: the create .* is still running/)]);
     team.clock.jump(LEASE);
-    await team.apply({ actor: "bob" });
+    await team.apply({ actor: "bob", allowCreate: addresses("web") });
 
     const [first] = await team.run(readHistory);
     expect(first?.ends).toMatchObject([
@@ -129,12 +129,12 @@ describe("a claim", () => {
 });
 
 describe("an interrupted call", () => {
-  test("is reported, blocks nothing, and stays until it is dismissed", async () => {
+  test("is reported until it is dismissed, even once it has been repeated", async () => {
     const team = new Team(net);
     await expect(team.apply({ gate: failing("create", faults.errorAfter) })).rejects.toThrow(
       "connection was reset",
     );
-    await team.apply();
+    await team.apply({ allowCreate: addresses("net") });
     expect(await warningsOf(team)).toEqual([
       expect.stringMatching(/^net: the create of this thing by alice .* was interrupted/),
     ]);
@@ -168,7 +168,7 @@ describe("a late result", () => {
   async function overtaken(team: Team, hers, his) {
     const alice = await heldApply(team, pauseAt("create", { landed: true }), { spec: hers });
     team.clock.jump(LEASE);
-    await team.apply({ actor: "bob", spec: his });
+    await team.apply({ actor: "bob", spec: his, allowCreate: addresses("net") });
     expect((await alice.finish()).message).toMatch(
       /the result \(id id-\d+\) could not be written to its record/,
     );

@@ -86,6 +86,8 @@ test("a kill at any write loses no object, and the same plan resumes", async () 
     const crash = pauseAt("put", { skip, landed: true });
     if (await Promise.race([crash.reached, team.applyStored(id, { gate: crash.gate })])) break;
     team.clock.jump(LEASE);
+    // A kill just after an intent leaves a create in doubt.
+    await team.recover();
     await ((await team.status(id)) === "applied" ? team.apply() : team.applyStored(id));
     await expectSettled(team);
   }

@@ -48,8 +48,8 @@ describe("$from", () => {
 
       const names = (await recorded(team)).filter((address) => address !== "web");
       expect(names).toHaveLength(team.cloud.named("net").length);
-      if ((await team.status(id)) !== "applied") await team.applyStored(id);
       await team.recover();
+      if ((await team.status(id)) !== "applied") await team.applyStored(id);
       await team.apply();
       expect([...team.cloud.objects.values()]).toMatchObject([{ name: "net", ...edit }, { name: "web" }]);
       expect(await recorded(team)).toEqual(["vpc", "web"]);

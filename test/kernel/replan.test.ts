@@ -218,7 +218,7 @@ describe("a replanned apply resumes", () => {
     await reached;
     team.clock.jump(2 * LEASE);
 
-    await replan(another);
+    await replan(another, { allowCreate: addresses("db", "web") });
     expect(made().sort()).toEqual(["create db", "create web", "delete web"]);
     expect(await team.status(id)).toBe("applied");
   });

@@ -1,5 +1,5 @@
 import * as pravo from "../../kernel/index.ts";
-import type { Plan, SavedPlan, Workspace } from "../../kernel/index.ts";
+import type { ApplyOptions, Plan, SavedPlan, Workspace } from "../../kernel/index.ts";
 import { reachable } from "../../kernel/model/graph.ts";
 import { outlineOf } from "../../kernel/plans/status.ts";
 import type { Blueprint } from "../kernel/rig/blueprint.ts";
@@ -26,16 +26,30 @@ function closedPart(plan: Plan, command: Command) {
   return first && [...reachable([first.address], (address) => steps.get(address)?.needs ?? [])];
 }
 
-async function apply({ workspace, command, onApply }: Context, saved: SavedPlan) {
+async function apply({ workspace, command, onApply }: Context, saved: SavedPlan, options: ApplyOptions = {}) {
   onApply(saved.plan);
   if (command.hesitation > 0) await workspace.host.runtime.sleep(command.hesitation);
   const only = command.only ? closedPart(saved.plan, command) : undefined;
-  await pravo.applyPlan(workspace, saved, { only, lockTimeout: command.patient ? 1.5 * LEASE : 0 });
+  await pravo.applyPlan(workspace, saved, {
+    ...options,
+    only,
+    lockTimeout: command.patient ? 1.5 * LEASE : 0,
+  });
 }
 
 /** What each kind of command does. */
 export const COMMANDS: Record<Command["kind"], (context: Context) => Promise<unknown>> = {
-  apply: async (context) => apply(context, pravo.inMemory(await pravo.makePlan(context.workspace))),
+  async apply(context) {
+    await pravo.prepareToApply(context.workspace);
+    await apply(context, pravo.inMemory(await pravo.makePlan(context.workspace)), { justMade: true });
+  },
+
+  /** An apply that repeats whatever was interrupted. */
+  async insist(context) {
+    await pravo.prepareToApply(context.workspace);
+    const plan = await pravo.makePlan(context.workspace);
+    await apply(context, pravo.inMemory(plan), { allowCreate: plan.changes.map(({ address }) => address) });
+  },
 
   reconcile: async (context) =>
     apply(context, pravo.inMemory(await pravo.makePlan(context.workspace, { refresh: "all" }))),

@@ -8,7 +8,8 @@ export const LEASE = 2 * SECOND;
 
 /** How often each kind of command is run. */
 const WEIGHTS = {
-  apply: 7,
+  apply: 6,
+  insist: 1,
   reconcile: 2,
   destroy: 3,
   store: 2,

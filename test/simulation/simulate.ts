@@ -94,8 +94,7 @@ export async function simulate(scenario: Scenario, sabotage = (store: Store) => 
     team.clock.jump(LEASE);
     await requireWarnings();
 
-    // What was interrupted blocks nothing, so an apply need not wait for the recovery.
-    if (!scenario.recoversFirst) await calmly("apply");
+    if (!scenario.recoversFirst) await calmly("insist");
     await recoverEverywhere();
     await calmly("reconcile");
     await requireConvergence(team);

@@ -32,9 +32,9 @@ export default class StateRecover extends BaseCommand<typeof StateRecover> {
   }
 }
 
-function outcomeOf({ kind, outcome }: Recovery, lead: string): string {
+function outcomeOf({ kind, outcome, aftermath = "" }: Recovery, lead: string): string {
   if (outcome === "adopted") return `${lead}adopted into its record.`;
   if (outcome === "left") return `${lead}left, since a claim on it still stands: see "pravo state locks".`;
   const why = kind === "late" ? "Its record has changed since. " : "";
-  return `${why}${lead}dismissed. A real object that it left behind is not in the state: remove that by hand.`;
+  return `${why}${lead}dismissed. ${aftermath}`;
 }

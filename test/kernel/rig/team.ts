@@ -72,11 +72,10 @@ export class Team {
   }
 
   apply(options: Run & PlanOptions & ApplyOptions = {}) {
-    return this.run(
-      async (workspace) =>
-        pravo.applyPlan(workspace, pravo.inMemory(await pravo.makePlan(workspace, options)), options),
-      options,
-    );
+    return this.run(async (workspace) => {
+      if (options.justMade) await pravo.prepareToApply(workspace, options);
+      return pravo.applyPlan(workspace, pravo.inMemory(await pravo.makePlan(workspace, options)), options);
+    }, options);
   }
 
   /** As `drift --json` gives it. */

@@ -1,0 +1,99 @@
+import type { Address } from "../model/address.ts";
+import type { Change } from "../model/change.ts";
+import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { interrupt, makesObject, type Intent } from "../model/record.ts";
+import { shellWord } from "../model/words.ts";
+import { SpecGraph } from "../planning/spec-graph.ts";
+import type { Plan } from "../plans/plan.ts";
+import type { Step } from "../plans/status.ts";
+import { describeFinding } from "../state/findings.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** A create that may have made an object, and the record that notes it. */
+interface Attempt {
+  readonly address: Address;
+  readonly intent: Intent;
+}
+
+/** Refuses to repeat a create whose outcome is unknown, unless that is allowed. `snapshot` is read under the claim. */
+export async function requireNoRepeat(
+  workspace: Workspace,
+  { changes }: Plan,
+  steps: readonly Step[],
+  snapshot: Snapshot,
+  allowCreate: readonly Address[] = [],
+): Promise<void> {
+  const attempts = attemptsIn(snapshot);
+  if (attempts.size === 0) return;
+
+  const due = new Set(steps.map(({ address }) => address));
+  for (const address of allowCreate) due.delete(address);
+  const creates = changes.filter(
+    (change) => due.has(change.address) && makesObject(change) && change.import === undefined,
+  );
+  const packages = await workspace.packages();
+  const risky = creates.filter(({ type }) =>
+    packages.some(({ schemas }) => {
+      const schema = schemas.schema("resource", type);
+      return schema !== undefined && !schema.isRepeatable;
+    }),
+  );
+  if (risky.length === 0) return;
+
+  // A `$from` that names an address with no object is no move, so only the spec shows it.
+  const graph = new SpecGraph((await workspace.spec()).begin(packages));
+  const refusals = risky.flatMap((change) => {
+    const [attempt] = addressesOf(change, graph, snapshot)
+      .flatMap((address) => attempts.get(address) ?? [])
+      .filter(({ intent }) => repeats(change, intent));
+    return attempt ? refusal(change, attempt, snapshot, workspace.now()) : [];
+  });
+  if (refusals.length > 0) throw new PravoError("refused", refusals);
+}
+
+function attemptsIn({ records }: Snapshot): Map<Address, Attempt[]> {
+  const attempts = new Map<Address, Attempt[]>();
+  for (const [address, { data }] of records) {
+    if (!data.intent && !data.interrupted) continue;
+    const open = (interrupt(data).interrupted ?? []).filter(
+      (intent) => makesObject(intent) && !intent.repeated,
+    );
+    if (open.length > 0)
+      attempts.set(
+        address,
+        open.map((intent) => ({ address, intent })),
+      );
+  }
+  return attempts;
+}
+
+/** Where the resource is, and wherever it has been. */
+function addressesOf({ address }: Change, graph: SpecGraph, snapshot: Snapshot): Address[] {
+  const { from, groupFrom = [] } = graph.nodes.has(address) ? graph.latest(address) : {};
+  const former = snapshot.record(address)?.formerly?.map((origin) => origin.address) ?? [];
+  const left = [...(from ? [from] : []), ...groupFrom, ...former].filter((other) => !graph.nodes.has(other));
+  return [address, ...left];
+}
+
+/** If there is an object to replace, a first create has been made good since. */
+function repeats({ action, type }: Change, intent: Intent): boolean {
+  return intent.type === type && !(action === "replace" && intent.action === "create");
+}
+
+function refusal({ address, from }: Change, attempt: Attempt, snapshot: Snapshot, now: number): Diagnostic {
+  // `$import` is only for a resource that has no object.
+  const keep = snapshot.resources.has(from ?? address)
+    ? "If it is there, remove it by hand."
+    : 'If it is there, give its id in $import: "ID" and apply.';
+  return {
+    address,
+    summary: `${describeFinding({ kind: "interrupted", ...attempt }, now)}, so creating it again may make a second object`,
+    detail: "Nothing was changed.",
+    next: [
+      `Look for the object that it may have made. ${keep}`,
+      `Once you know that there is none, run "pravo state recover ${shellWord(attempt.address)}" and apply.`,
+      `To create it all the same, add --allow-create ${shellWord(address)}.`,
+    ].join(" "),
+  };
+}
