@@ -20,7 +20,15 @@ export { idOf, type Resource } from "./model/record.ts";
 export { SENSITIVE } from "./model/redactor.ts";
 export { mapLimited } from "./model/schedule.ts";
 export type * from "./model/schema.ts";
-export { leavesOf, markResult, marksOf, marksWhere, partAt, secretPaths } from "./model/sensitivity.ts";
+export {
+  leavesOf,
+  markResult,
+  marksOf,
+  marksWhere,
+  partAt,
+  secretPaths,
+  upToSecrets,
+} from "./model/sensitivity.ts";
 export { canonicalSet } from "./model/sets.ts";
 export * from "./model/shortening.ts";
 export * from "./model/types.ts";

@@ -58,6 +58,7 @@ export class Workspace {
     this.pool = new ProviderPool(
       { root: options.root, outputsOf: (state) => this.outputsOf(state) },
       options.signal,
+      redactor,
     );
   }
 

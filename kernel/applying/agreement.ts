@@ -4,6 +4,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
 import type { Block } from "../model/schema.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
+import { upToSecrets } from "../model/sensitivity.ts";
 import { equal, valueAt, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Declaration } from "../planning/declaration.ts";
@@ -27,7 +28,9 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
   for (const part of change.action === "read" ? sensitive : [[]]) {
     const inner = departure(valueAt(value, part) ?? null, valueAt(shown.value, part) ?? null);
     if (!inner) continue;
-    const input = formatPath([...part, ...inner]);
+    const input = upToSecrets([[...part, ...inner]], change.config, shown)
+      .map(formatPath)
+      .join();
     throw departed(change.address, `its input ${input} is no longer what the plan showed`);
   }
 }
@@ -51,8 +54,12 @@ export function requireSameProposal(change: Declared, shown: Attributes, { actio
     );
   }
   const path = change.provisional ? undefined : departure(shown, after);
-  if (path)
-    throw departed(change.address, `its provider now plans another ${formatPath(path)} than the plan showed`);
+  const [where] = path ? upToSecrets([path], change.after) : [];
+  if (where)
+    throw departed(
+      change.address,
+      `its provider now plans another ${formatPath(where)} than the plan showed`,
+    );
 }
 
 /** False if the provider returned something else than it planned, in an attribute that a spec can set. */

@@ -5,6 +5,7 @@ import { digestOf } from "../model/digest.ts";
 import { toJson } from "../model/json.ts";
 import { departure, fromPlanned, replaceAt } from "../model/planned.ts";
 import { markedOf } from "../model/record.ts";
+import { upToSecrets } from "../model/sensitivity.ts";
 import { equal, isWhollyKnown, type Marked, type Path, type Value } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 
@@ -114,7 +115,9 @@ function brief(value: Value): string {
 /** Two unknowns look alike, whatever expressions lie behind them. */
 export function unknownInputs(change: Change): string[] {
   if (!("config" in change)) return [];
-  const inputs = change.config.unknown.map((path) => `its input ${formatPath(path)} is`);
+  const inputs = upToSecrets(change.config.unknown, change.config).map(
+    (path) => `its input ${formatPath(path)} is`,
+  );
   if (inputs.length === 0 && (change.provisional || change.hash === null))
     inputs.push("its provider's settings are");
   return inputs.map((input) => `${change.address}: ${input} unknown until apply, and cannot be compared`);

@@ -5,6 +5,7 @@ import { MINUTE } from "../model/duration.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { objectOf, type Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { upToSecrets } from "../model/sensitivity.ts";
 import { isWhollyKnown, valueAt, type Attributes, type Path } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import { differences, isAlikeAt, wholePaths } from "../planning/differences.ts";
@@ -135,7 +136,10 @@ export class Precheck {
       (!isWhollyKnown(valueAt(goal, path) ?? null) || isAlikeAt(schema, goal, found.attributes, path));
     const all = differences(schema, expected, found.attributes, this.site.ignoredIn(address));
     const loud = all.filter(({ quiet }) => !quiet);
-    const paths = wholePaths(schema, loud).filter((path) => !isGoal(path));
+    const paths = upToSecrets(
+      wholePaths(schema, loud).filter((path) => !isGoal(path)),
+      planned,
+    );
     return paths.length > 0 ? `has changed outside pravo, in ${listSome(paths.map(formatPath))}` : undefined;
   }
 

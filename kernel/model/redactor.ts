@@ -23,7 +23,9 @@ export class Redactor {
   readonly #known = new Set<string>();
   readonly #long = { finder: new Finder(), taken: 0 };
   readonly #all = { quotations: new Quotations(), taken: 0 };
+  readonly #words = { finder: new Finder(), taken: 0 };
   readonly #byOwner = new Map<Address, Set<string>>();
+  readonly #echoes = new Set<string>();
   readonly #fromEnvironment = new Set<string>();
 
   /** `owner` is the resource, data source or provider whose value it is. */
@@ -31,6 +33,7 @@ export class Redactor {
     if (marked.sensitive.length === 0) return;
     for (const secret of secretsOf({ value: marked.value, sensitive: secretPaths(marked) }))
       this.#add(secret);
+    for (const echo of secretsOf({ ...marked, sensitive: marked.echoes ?? [] })) this.#echoes.add(echo);
     if (owner !== undefined) this.assign(owner, secretsOf(marked));
   }
 
@@ -98,11 +101,34 @@ export class Redactor {
     const { summary, detail, next, at } = diagnostic;
     return {
       ...diagnostic,
+      ...(diagnostic.path && {
+        path: diagnostic.path.map((step) => (typeof step === "string" ? this.text(step) : step)),
+      }),
       summary: clean(summary),
       detail: detail && clean(detail),
       next: next && this.text(next),
       at: at?.map((position) => ({ ...position, source: position.source && this.text(position.source) })),
     };
+  }
+
+  /**
+   * For what policies say, which see all values in clear. It is prose with whole values in it, so a short one counts
+   * as a word, and the shortest only where it belongs to the resource that is spoken of.
+   */
+  opinions(said: readonly Diagnostic[]): Diagnostic[] {
+    if (said.length === 0) return [];
+    const words = this.#words;
+    if (words.taken < this.#known.size + this.#echoes.size) {
+      const texts = [...this.#secrets.filter(({ length }) => length < DISTINCTIVE), ...this.#echoes];
+      for (const text of texts) if (text.length >= TELLING) words.finder.add(text, { asWord: true });
+      words.taken = this.#known.size + this.#echoes.size;
+    }
+    return said.map((opinion) => {
+      const own = new Finder();
+      for (const text of this.secretsOf(opinion.address ? [opinion.address] : []))
+        own.add(text, { asWord: text.length < TELLING });
+      return { ...opinion, summary: masked(opinion.summary, this.#finder(), words.finder, own) };
+    });
   }
 
   #add(secret: string): void {

@@ -105,6 +105,17 @@ export function marksWhere(marks: Marks, isKept: (path: Path) => boolean): Marks
   return marksOf(secretPaths(marks).filter(isKept), marks.echoes?.filter(isKept));
 }
 
+/** `paths` as they may be shown. The keys in a secret are secret too, so a path ends where one begins. */
+export function upToSecrets(paths: readonly Path[], ...sides: (Marks | undefined)[]): readonly Path[] {
+  const hidden = new Set(sides.flatMap((side) => side?.sensitive.map(keyOf) ?? []));
+  if (hidden.size === 0) return paths;
+  const cut = paths.map((path) => {
+    const length = path.findIndex((_, i) => hidden.has(keyOf(path.slice(0, i))));
+    return length < 0 ? path : path.slice(0, length);
+  });
+  return [...new Map(cut.map((path) => [keyOf(path), path])).values()];
+}
+
 /** The part at `path`, with its own marks. */
 export function partAt({ value, sensitive, echoes }: Marked, path: Path): Marked {
   const inside = (paths: readonly Path[]) =>

@@ -1,6 +1,6 @@
 import { byAddress } from "../model/collections.ts";
 import { markFound } from "../model/echoes.ts";
-import { partAt } from "../model/sensitivity.ts";
+import { partAt, upToSecrets } from "../model/sensitivity.ts";
 import type { Marked, Path } from "../model/value.ts";
 import type { Drift } from "../plans/plan.ts";
 import type { PlanContext } from "./context.ts";
@@ -18,11 +18,12 @@ export function driftFound(
     if (!divergence || !refresher.hasDrifted(address)) return [];
     const { found, differences } = divergence;
     const reading = refresher.readings.get(address);
+    const lingering = walk.lingering.get(address)?.paths;
     const head = {
       address,
       gone: !found,
       justFound: reading !== undefined,
-      lingering: walk.lingering.get(address)?.paths,
+      lingering: lingering && upToSecrets(lingering, resource),
     };
     if (!found || !reading) return [{ ...head, attributes: [] }];
 
@@ -33,7 +34,8 @@ export function driftFound(
     const at = (value: Marked["value"], path: Path) =>
       workspace.redactor.markEchoes(partAt({ value, sensitive }, path));
     const loud = differences.filter(({ quiet }) => !quiet);
-    const attributes = wholePaths(schema, loud.length > 0 ? loud : differences).map((path) => ({
+    const paths = wholePaths(schema, loud.length > 0 ? loud : differences);
+    const attributes = upToSecrets(paths, real, resource).map((path) => ({
       path,
       recorded: at(reading.recorded.attributes, path),
       real: at(found.attributes, path),

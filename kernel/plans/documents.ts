@@ -4,7 +4,8 @@ import { oneLine } from "../model/diagnostics.ts";
 import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import { mask } from "../model/redactor.ts";
-import type { Attributes, Marked, Value } from "../model/value.ts";
+import { upToSecrets } from "../model/sensitivity.ts";
+import type { Attributes, Marked, Path, Value } from "../model/value.ts";
 import { DEPOSED } from "../planning/reasons.ts";
 import type { Plan, Summary } from "./plan.ts";
 
@@ -120,6 +121,8 @@ export function planDocument(plan: Plan, reveal: Reveal): PlanDocument {
 export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument {
   const config = "config" in change ? change.config : undefined;
   const { before, after } = sidesOf(change);
+  const named = (paths: readonly Path[]) =>
+    (reveal.showSensitive ? paths : upToSecrets(paths, before, after, config)).map(formatPath);
   return {
     addr: change.address,
     type: change.type,
@@ -127,8 +130,8 @@ export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument 
     action: change.action,
     ...transition(before, after, reveal),
     config: config ? shown(config, reveal) : null,
-    config_unknown: config?.unknown.map(formatPath) ?? [],
-    forces_replacement: change.action === "replace" ? change.forcesReplacement.map(formatPath) : [],
+    config_unknown: named(config?.unknown ?? []),
+    forces_replacement: change.action === "replace" ? named(change.forcesReplacement) : [],
     reasons: [...change.reasons],
     interrupted: change.interrupted,
     from: change.from ?? null,

@@ -18,7 +18,7 @@ import {
   type Visible,
 } from "./documents.ts";
 import type { Plan, SavedPlan } from "./plan.ts";
-import { learnSecrets } from "./secrets.ts";
+import { discreet, learnSecrets } from "./secrets.ts";
 
 const IN_CLEAR = { showSensitive: true };
 
@@ -89,7 +89,7 @@ export class Gate {
 
     const changes = this.#reviews.length > 0 ? document().changes : [];
     const reviews = changes.map((change) => this.#review(change, surroundings.context, false));
-    const parts = [whole, ...(await Promise.all(reviews))];
+    const parts = [discreet(workspace.redactor, whole), ...(await Promise.all(reviews))];
     return {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
@@ -158,6 +158,6 @@ export class Gate {
       }
     };
     await Promise.all(this.#reviews.map(ask));
-    return { warnings, denials };
+    return discreet(this.workspace.redactor, { warnings, denials });
   }
 }

@@ -98,6 +98,11 @@ export interface ProviderContext {
   readonly outputsOf?: (
     state: Attributes & { readonly backend: string },
   ) => Promise<ReadonlyMap<Address, Marked> | undefined>;
+  /**
+   * For a provider that keeps a log, to call while it starts. What it then hands to the function that this gives
+   * reaches `write` with its secrets masked. Absent where no root is open.
+   */
+  readonly maskLog?: (write: (text: string) => void) => (text: string) => void;
 }
 
 /** One version of a provider, ready to start. */

@@ -1,5 +1,7 @@
 import { ensure } from "../model/collections.ts";
+import type { Redactor } from "../model/redactor.ts";
 import type { Provider, ProviderContext, ProviderPackage } from "../ports/provider.ts";
+import { ProviderLog } from "./log.ts";
 
 /** The providers that a command has started. A plan and the apply that follows it share them. */
 export class ProviderPool {
@@ -10,6 +12,7 @@ export class ProviderPool {
   constructor(
     private readonly context: ProviderContext,
     private readonly signal: AbortSignal | undefined,
+    private readonly redactor: Redactor,
   ) {
     signal?.addEventListener("abort", this.#stop);
   }
@@ -21,7 +24,7 @@ export class ProviderPool {
     prepare?: (provider: Provider) => Promise<void>,
   ): Promise<Provider> {
     return ensure(this.#prepared, key, async () => {
-      const starting = from.start(this.context);
+      const starting = this.#start(from);
       this.#started.push(starting);
       const provider = await starting;
       await prepare?.(provider);
@@ -32,6 +35,15 @@ export class ProviderPool {
   async close(): Promise<void> {
     this.signal?.removeEventListener("abort", this.#stop);
     await this.#each((provider) => provider.close?.());
+  }
+
+  async #start(from: ProviderPackage): Promise<Provider> {
+    let log: ProviderLog | undefined;
+    const provider = await from.start({
+      ...this.context,
+      maskLog: (write) => (log = new ProviderLog(from, this.redactor, write)).hear,
+    });
+    return log?.watching(provider) ?? provider;
   }
 
   async #each(call: (provider: Provider) => Promise<void> | undefined): Promise<void> {

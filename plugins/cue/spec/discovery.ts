@@ -10,7 +10,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
-import { nearest, GROUP_FIELDS, isMeta, type Hosted, type Node } from "./role.ts";
+import { GROUP_FIELDS, isMeta, nearest, type Hosted, type Node } from "./role.ts";
 
 export interface Declared {
   readonly node: Node;

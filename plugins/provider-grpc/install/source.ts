@@ -60,9 +60,9 @@ export async function packageOf(build: Build, home: string, binaries: Binaries):
     source,
     version,
     schemas,
-    start: ({ root }) =>
+    start: ({ root, maskLog }) =>
       launchIn(root)
-        .then((launch) => start(launch, version, schemas))
+        .then((launch) => start({ ...launch, maskLog }, version, schemas))
         .catch(explainFileError),
   };
 }

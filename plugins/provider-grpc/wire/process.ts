@@ -4,13 +4,13 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { messageOf, PravoError } from "../../../kernel/index.ts";
+import { messageOf, PravoError, type ProviderContext } from "../../../kernel/index.ts";
 import { environmentOf } from "./environment.ts";
 import type { Protocol } from "./messages.ts";
 import { spawnWatched, wakeWatchdog, type Watched } from "./spawn.ts";
 import { LastWords } from "./stderr.ts";
 
-export interface Launch {
+export interface Launch extends Pick<ProviderContext, "maskLog"> {
   /** Such as `hashicorp/random`. */
   readonly source: string;
   readonly executable: string;
@@ -28,14 +28,15 @@ export class ProviderProcess {
   readonly #source: string;
   readonly #child: Watched;
   readonly #socketDir: string;
-  readonly #logs: boolean;
+  readonly #log: ((text: string) => void) | undefined;
   readonly #lastWords = new LastWords();
   /** Says how the process ended, once all of its output has been read. */
   readonly #ended: Promise<string>;
 
-  constructor({ source, executable, root, env }: Launch) {
+  constructor({ source, executable, root, env, maskLog }: Launch) {
     this.#source = source;
-    this.#logs = Boolean(env.PRAVO_LOG);
+    const write = (text: string) => void process.stderr.write(text);
+    this.#log = env.PRAVO_LOG ? (maskLog?.(write) ?? write) : undefined;
     const parent = Buffer.byteLength(tmpdir()) > LONGEST_TMPDIR ? "/tmp" : tmpdir();
     this.#socketDir = mkdtempSync(join(parent, "pravo-"));
     const type = source.slice(source.lastIndexOf("/") + 1);
@@ -87,7 +88,7 @@ export class ProviderProcess {
   /** Takes note of something that the provider printed. */
   heard(text: string): void {
     this.#lastWords.add(text);
-    if (this.#logs) process.stderr.write(text);
+    this.#log?.(text);
   }
 
   /** The error to report if the provider has died, or does so in a moment. */

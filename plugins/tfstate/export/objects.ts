@@ -3,6 +3,7 @@ import {
   isComputedOnly,
   isSet,
   replaceAt,
+  secretPaths,
   typeOfObject,
   typeOfPart,
 } from "../../../kernel/index.ts";
@@ -22,7 +23,7 @@ export async function objectOf(
     (attributes, [path, type]) => replaceAt(attributes, [path], (value) => ({ value, type })),
     resource.attributes,
   );
-  const added = resource.sensitive.filter(([name]) => !origin?.secretIn.includes(String(name)));
+  const added = secretPaths(resource).filter(([name]) => !origin?.secretIn.includes(String(name)));
   const block = added.length > 0 ? await schema() : undefined;
   return {
     schema_version: resource.schemaVersion,

@@ -1,4 +1,12 @@
-import { digestOf, ensure, fromPlanned, isWhollyKnown, shown, typeOfObject } from "../../../kernel/index.ts";
+import {
+  digestOf,
+  ensure,
+  fromPlanned,
+  isWhollyKnown,
+  shown,
+  upToSecrets,
+  typeOfObject,
+} from "../../../kernel/index.ts";
 import type { Address, Marked, Path, Plan, Reveal, Value, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatAddress, formatModule, Names, parseProvider } from "../addresses.ts";
 import { COMMON_VERSION, outputName } from "../names.ts";
@@ -86,7 +94,10 @@ const deposedKey = ({ isDeposed, prior }: Entry) =>
 
 function resourceChange(entry: Entry) {
   const { actions, before, after, change } = entry;
-  const forcing = change?.action === "replace" && actions.length === 2 ? change.forcesReplacement : [];
+  const forcing =
+    change?.action === "replace" && actions.length === 2
+      ? upToSecrets(change.forcesReplacement, before, after)
+      : [];
   return {
     ...identity(entry),
     previous_address: entry.previousAddress,
