@@ -66,6 +66,11 @@ function reportLines(name: string, report: ImportReport): Line[] {
       "These outputs are secrets that no resource holds, so the spec leaves them out. An export brings them back:",
       report.outputs_left_out,
     ),
+    ...section(
+      "These hold a short value that one of their dependencies has too, so they refer to it. Check that they should:",
+      report.guessed_references,
+    ),
+    ...section("Other resources change these, so they are under ignore_changes:", report.changed_by_others),
     ...section("What these data sources gave is written as plain values:", report.data_sources),
     ...section("OpenTofu would never destroy these, so they have prevent_destroy:", report.protected),
     ...section(

@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto";
 import { digestOf, ensure, listSome, toJson } from "../../../kernel/index.ts";
 import type { Address, Marked, Resource, Workspace } from "../../../kernel/index.ts";
 import { blockOf, formatAddress, formatModule, Names } from "../addresses.ts";
+import { refuseLocked } from "../lock.ts";
 import { COMMON_VERSION, isValue, nameAll, outputName, type TfName } from "../names.ts";
 import { originOf, readNotes, type Notes } from "../origin.ts";
 import { typeOf } from "../values.ts";
 import { writeStateFile } from "./file.ts";
+import { refuseRunning, refuseToForget, refuseUnsettled, stateIn } from "./guards.ts";
 import { objectOf } from "./objects.ts";
 
 export interface ExportReport {
@@ -27,7 +29,10 @@ export async function exportTfstate(
   workspace: Workspace,
   file: { name: string; path: string },
 ): Promise<ExportReport> {
+  await refuseLocked(file);
+  await refuseRunning(workspace);
   const snapshot = await (await workspace.state()).snapshot();
+  await refuseUnsettled(workspace);
   const notes = await readNotes(workspace);
   const all = [...snapshot.resources.keys()].sort().flatMap((address) => {
     const resource = snapshot.resources.get(address);
@@ -37,19 +42,20 @@ export async function exportTfstate(
     isValue(resource) || !workspace.host.providers.find(resource.provider.source);
   const names = nameAll(all.filter(isPortable));
 
-  const warn = (addresses: readonly Address[], summary: string, next: string) => {
-    if (addresses.length > 0) workspace.warn({ summary: `${summary}: ${listSome(addresses)}`, next });
-  };
-  warn(
-    all.filter((each) => !isPortable(each)).map(({ address }) => address),
-    "Terraform has no provider for these, so they are left out",
-    "The real objects stay as they are.",
+  const lineage = notes?.lineage ?? snapshot.lineage ?? randomUUID();
+  const before = await stateIn(file);
+  const objects = [...names].flatMap(([resource, { address }]) =>
+    [resource, ...(resource.deposed ?? [])].map(({ attributes }) => ({ address, id: attributes.id })),
   );
-  warn(
-    [...snapshot.records.keys()].filter((address) => snapshot.wasInterrupted(address)),
-    "a change to these is running or was interrupted, and its result is not in the file",
-    'See "pravo state locks" and "pravo state recover".',
-  );
+  if (before) refuseToForget(file.name, before, { lineage, objects }, notes);
+
+  const leftOut = all.filter((each) => !isPortable(each)).map(({ address }) => address);
+  if (leftOut.length > 0) {
+    workspace.warn({
+      summary: `Terraform has no provider for these, so they are left out: ${listSome(leftOut)}`,
+      next: "The real objects stay as they are.",
+    });
+  }
 
   const isDestroyed = snapshot.records.size > 0 && snapshot.resources.size + snapshot.outputs.size === 0;
   const outputs = isDestroyed ? {} : outputsOf(snapshot.outputs, notes);
@@ -59,7 +65,9 @@ export async function exportTfstate(
     terraform_version: notes && /^[1-9]/.test(notes.version) ? notes.version : COMMON_VERSION,
     // A backend takes a state only if its serial has risen.
     serial: (notes?.serial ?? 0) + 1 + writes,
-    lineage: notes?.lineage ?? snapshot.lineage ?? randomUUID(),
+    lineage,
+    // Terraform drops a field that it does not know, so this tells whether it has written the file since.
+    exported_by: "pravo",
     outputs,
     resources: await resourcesOf(workspace, names),
     check_results: null,

@@ -11,7 +11,8 @@ import {
 import type { Marked, Path, Type, Value, Workspace } from "../../../kernel/index.ts";
 import { reference, text, type Expr, type Piece } from "./cue.ts";
 import { isEmpty } from "./drafts.ts";
-import type { Holder, Matcher, Reader } from "./matching.ts";
+import type { Holder, Place, Reader } from "./holders.ts";
+import type { Matcher } from "./matching.ts";
 import type { Entry } from "./objects.ts";
 
 /** A secret that no reference gives. */
@@ -42,61 +43,75 @@ export function express(
 ) {
   const references: { at: Path; to: Holder }[] = [];
 
-  function piecesOf(part: Value): (string | Holder)[] | undefined {
-    const whole = matcher.whole(part, reader);
+  function piecesOf(part: Value, place: Place): (string | Holder)[] | undefined {
+    const whole = matcher.whole(part, reader, place);
     if (whole && mayRead(whole.entry)) return [whole];
-    const pieces = typeof part === "string" ? matcher.within(part, reader) : undefined;
+    const pieces = typeof part === "string" ? matcher.within(part, reader, place) : undefined;
     return pieces?.every((piece) => typeof piece === "string" || mayRead(piece.entry)) ? pieces : undefined;
   }
 
   /** The text around a secret may be another secret, so only punctuation may stand between references. */
-  function givesNothingAway(part: Value): boolean {
+  function givesNothingAway(part: Value, place: Place): boolean {
     if (isEmpty(part)) return true;
     if (isList(part) || isAttributes(part))
-      return partsOf(part).every(([, inner]) => givesNothingAway(inner));
-    const pieces = piecesOf(part) ?? [];
+      return partsOf(part).every(([step, inner]) =>
+        givesNothingAway(inner, { ...place, path: [...place.path, step] }),
+      );
+    const pieces = piecesOf(part, place) ?? [];
     const literal = pieces.filter((piece) => typeof piece === "string");
     return literal.length < pieces.length && literal.every((piece) => /^[\s\p{P}]{1,3}$/u.test(piece));
   }
 
   /** Of text that nobody marked: whether any of a secret in it would stand outside its references. */
-  function spillsSecret(part: Value): boolean {
+  function spillsSecret(part: Value, place: Place): boolean {
     if (isList(part) || isAttributes(part)) return false;
     const masked = redactor.text(String(part));
     if (masked === String(part)) return false;
-    const pieces = piecesOf(part) ?? [];
+    const pieces = piecesOf(part, place) ?? [];
     return (
       masked !==
       pieces.map((piece) => (typeof piece === "string" ? piece : redactor.text(piece.text))).join("")
     );
   }
 
-  function write(part: Value, type: Type, marks: readonly Path[], path: Path, set?: Path): Expr | undefined {
-    if ((coversWhole(marks) || spillsSecret(part)) && !givesNothingAway(part))
+  function write(part: Value, type: Type, marks: readonly Path[], at: Place, set?: Path): Expr | undefined {
+    const { path } = at;
+    const place = { path, isSecret: at.isSecret || coversWhole(marks) };
+    if ((coversWhole(marks) || spillsSecret(part, place)) && !givesNothingAway(part, place))
       return standIn({ path, value: part, ignored: set ?? path });
-    if (!isList(part) && !isAttributes(part)) return scalar(part, path);
+    if (!isList(part) && !isAttributes(part)) return scalar(part, place);
 
     const inner = coversWhole(marks) ? undefined : byFirstStep(marks);
     const enclosing = set ?? (isSet(type) ? path : undefined);
     const parts = partsOf(part).flatMap(([step, each]) => {
       const partType = typeOfPart(type, step) ?? "dynamic";
-      const expr = write(each, partType, inner?.get(step) ?? [], [...path, step], enclosing);
+      const expr = write(
+        each,
+        partType,
+        inner?.get(step) ?? [],
+        { ...place, path: [...path, step] },
+        enclosing,
+      );
       return expr ? [[String(step), expr] as const] : [];
     });
     return isList(part) ? { list: parts.map(([, expr]) => expr) } : { fields: parts };
   }
 
-  function scalar(part: Value, path: Path): Expr {
-    const pieces = piecesOf(part) ?? [];
+  function scalar(part: Value, place: Place): Expr {
+    const pieces = piecesOf(part, place) ?? [];
     const [only] = pieces;
-    for (const piece of pieces) if (typeof piece !== "string") references.push({ at: path, to: piece });
-    if (pieces.length === 1 && typeof only === "object") return reference(pathOf(only));
+    for (const piece of pieces) if (typeof piece !== "string") references.push({ at: place.path, to: piece });
+    if (pieces.length === 1 && typeof only === "object") {
+      const { source, roots = [] } = reference(pathOf(only));
+      if (only.isNumber === (typeof part !== "string")) return { source, roots };
+      if (!only.isNumber) return { source: `json.Unmarshal(${source})`, roots: [...roots, "json"] };
+    }
     if (typeof part !== "string") return { source: toJson(part) };
     return text(
       only ? pieces.map((piece): Piece => (typeof piece === "string" ? piece : pathOf(piece))) : [part],
     );
   }
 
-  const expr = write(value, root, sensitive, []);
+  const expr = write(value, root, sensitive, { path: [], isSecret: false });
   return { expr, references, reads: new Set(references.map(({ to }) => to.entry)) };
 }

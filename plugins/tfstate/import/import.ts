@@ -1,7 +1,9 @@
 import { addressOf, adopt, listSome, PravoError, requireRole } from "../../../kernel/index.ts";
-import type { Address, Evaluation, Workspace } from "../../../kernel/index.ts";
+import type { Address, Marked, Resource, Workspace } from "../../../kernel/index.ts";
 import { formatAddress } from "../addresses.ts";
-import { addNotes, originOf } from "../origin.ts";
+import { refuseLocked } from "../lock.ts";
+import { addNotes, readNotes } from "../origin.ts";
+import { earlierImports, refuseDeclared, refuseManaged, refuseOutdated, type Earlier } from "./guards.ts";
 import { layOut } from "./layout.ts";
 import { isTainted } from "./objects.ts";
 import { outputsOf } from "./outputs.ts";
@@ -26,6 +28,10 @@ export interface ImportReport {
   /** The providers that the spec now declares, and whose settings no state holds. */
   readonly unconfigured: readonly Address[];
   readonly secrets: readonly Withheld[];
+  /** The attributes with a reference that only a short value and a listed dependency speak for. */
+  readonly guessed_references: readonly string[];
+  /** The attributes that are under `ignore_changes` because other resources change them. */
+  readonly changed_by_others: readonly string[];
   /** Secret outputs that are not in the spec. */
   readonly outputs_left_out: readonly string[];
   readonly data_sources: readonly string[];
@@ -42,6 +48,7 @@ export async function importTfstate(
   workspace: Workspace,
   options: ImportOptions,
 ): Promise<ImportReport | undefined> {
+  await refuseLocked(options);
   const state = await readTfstate(options);
   if (state.managed.length + state.outputs.size === 0) {
     throw new PravoError("failed", {
@@ -56,15 +63,21 @@ export async function importTfstate(
   try {
     await workspace.host.language.get().scaffold(root);
     requireRole(await workspace.trust(), "admin", "import a Terraform state");
-    const held = await heldAlready(workspace, state);
+    const recorded = await (await workspace.state()).snapshot();
+    const earlier = earlierImports(recorded.resources, state);
     if (file.found !== "spec") {
       const resolved = await withKnownSources(workspace, state, options.path);
-      return await takeOver(workspace, resolved, { ...options, file, held, progress });
+      return await takeOver(workspace, resolved, { ...options, file, recorded, earlier, progress });
     }
+    const { held, changed, dropped } = earlier;
+    if (held.size > 0) refuseOutdated(options.name, [...changed, ...dropped]);
     if (held.size > 0 && held.size === state.managed.length) return undefined;
     throw new PravoError("failed", {
       summary: `${SPEC_FILE} exists, and an import overwrites no file`,
-      next: "Give that file another name, and run the command again.",
+      next:
+        held.size > 0
+          ? `${options.name} has resources that this root lacks. To add them, move ${SPEC_FILE} out of the folder, and run the command again.`
+          : "Give that file another name, and run the command again.",
     });
   } catch (error) {
     if (!progress.hasWritten) await file.withdraw();
@@ -72,26 +85,13 @@ export async function importTfstate(
   }
 }
 
-/** Where the state has the instances that an earlier import brought, by Terraform's address. */
-async function heldAlready(
-  workspace: Workspace,
-  { lineage, managed }: TfState,
-): Promise<Map<string, Address>> {
-  const wanted = new Set(managed.map(({ address }) => formatAddress(address)));
-  const { resources } = await (await workspace.state()).snapshot();
-  return new Map(
-    [...resources].flatMap(([address, resource]) => {
-      const origin = originOf(resource);
-      return origin?.lineage === lineage && wanted.has(formatAddress(origin))
-        ? [[formatAddress(origin), address]]
-        : [];
-    }),
-  );
-}
-
 interface Job extends ImportOptions {
   readonly file: SpecFile;
-  readonly held: ReadonlyMap<string, Address>;
+  readonly recorded: {
+    readonly resources: ReadonlyMap<Address, Resource>;
+    readonly outputs: ReadonlyMap<Address, Marked>;
+  };
+  readonly earlier: Earlier;
   readonly progress: { hasWritten: boolean };
 }
 
@@ -104,7 +104,11 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
     addr: addressOf(pathOf(address)),
     terraform: formatAddress(address),
   }));
-  refuseDeclared(resources, root, job.held);
+  const declared = new Set(root.discover().nodes.map(({ address }) => address));
+  refuseDeclared(resources, declared, job.earlier);
+  const { changed, dropped } = job.earlier;
+  // The parts of a state that was split share its lineage, and the root declares the part that came first.
+  refuseOutdated(job.name, [...changed, ...dropped.filter((address) => !declared.has(address))]);
 
   const slots = slotsFor(state.managed, packages, root);
   const stations = new Map<string, Station>();
@@ -114,6 +118,7 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
   for (const { running } of stations.values()) running.close?.();
 
   const entries = declarations.map(({ entry }) => entry);
+  refuseManaged(entries, job.recorded.resources);
   const outputs = outputsOf(
     state,
     wiring,
@@ -133,9 +138,12 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
   const records = new Map(
     declarations.map((each) => [each.entry.address, recordOf(each, lineage, workspace)]),
   );
+  // An output that an earlier import recorded is left for the next apply to bring up to date.
+  const noted = new Set((await readNotes(workspace))?.outputs.map(({ address }) => address));
+  const fresh = [...outputs.records].filter(([at]) => !(noted.has(at) && job.recorded.outputs.has(at)));
   await adopt(
     workspace,
-    { resources: records, outputs: outputs.records },
+    { resources: records, outputs: new Map(fresh) },
     {
       lockTimeout: job.lockTimeout,
       async onBegin() {
@@ -160,12 +168,16 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
       next: "Look up what they mean before you apply, or upgrade pravo.",
     });
   }
+  const attributes = (kind: "guessed" | "shared") =>
+    declarations.flatMap((each) => each[kind].map((attribute) => `${each.entry.address}.${attribute}`));
   return {
     spec: SPEC_FILE,
     resources,
     outputs: [...outputs.records.keys()],
     unconfigured: providers.filter(takesSettings).map(({ address }) => address),
     secrets,
+    guessed_references: attributes("guessed"),
+    changed_by_others: attributes("shared"),
     outputs_left_out: outputs.notes.filter(({ address }) => address === undefined).map(({ name }) => name),
     data_sources: state.data.map(({ address }) => formatAddress(address, "data")),
     tainted: entries.filter(({ object }) => isTainted(object)).map(({ address }) => address),
@@ -173,21 +185,4 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
     protected: entries.filter(({ object }) => object.written.skip_destroy).map(({ address }) => address),
     deposed_left_out: state.forgotten.map((address) => formatAddress(address)),
   };
-}
-
-/** Two declarations at one address would be unified, and one object at two addresses would be destroyed twice. */
-function refuseDeclared(
-  resources: ImportReport["resources"],
-  root: Evaluation,
-  held: ReadonlyMap<string, Address>,
-): void {
-  const declared = new Set(root.discover().nodes.map(({ address }) => address));
-  const clashing = resources.filter(
-    ({ addr, terraform }) => declared.has(addr) || (held.get(terraform) ?? addr) !== addr,
-  );
-  if (clashing.length === 0) return;
-  throw new PravoError("failed", {
-    summary: `this root already has ${listSome(clashing.map(({ addr, terraform }) => held.get(terraform) ?? addr))}`,
-    next: "Import into another root, or take these out of the Terraform state or the spec.",
-  });
 }

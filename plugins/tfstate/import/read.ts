@@ -72,6 +72,8 @@ export interface TfState {
   readonly lineage: string;
   readonly serial: number;
   readonly version: string;
+  /** pravo wrote the file, and Terraform has not written it since. */
+  readonly isExport: boolean;
   readonly managed: readonly Instance[];
   readonly data: readonly Instance[];
   readonly outputs: ReadonlyMap<string, TfOutput>;
@@ -153,6 +155,7 @@ function stateOf(document: Attributes): TfState {
     lineage: file.lineage ?? "",
     serial: file.serial ?? 0,
     version: file.terraform_version ?? "",
+    isExport: document.exported_by === "pravo",
     managed,
     data: [...instances.data.values()],
     outputs: new Map(outputs.map(([name, output]) => [name, checked(OUTPUT, output, `the output ${name}`)])),

@@ -1,7 +1,7 @@
 import { attributeOf, entryOf, interruption, mapLimited, markResult, partOf } from "../../../kernel/index.ts";
 import type { Path, ProviderPackage, Workspace } from "../../../kernel/index.ts";
 import { pravoSource, type TfAddress } from "../addresses.ts";
-import { leftOut } from "./conventions.ts";
+import { unpinned } from "./conventions.ts";
 import { InputFinder } from "./inputs.ts";
 import { entryFor, marksOf, type Entry } from "./objects.ts";
 import type { Running, Slot } from "./providers.ts";
@@ -50,18 +50,18 @@ export async function survey(
   for (const { object } of entries)
     workspace.redactor.learn({ value: object.attributes, sensitive: object.sensitive });
 
-  const typed = ({ type, object }: Entry) => ({ type, attributes: object.attributes });
-  const unusual = leftOut(entries.map(typed));
+  const unpinnedOf = unpinned(entries);
   const finders = new Map(
     [...stations.values()].map(({ slot, running }) => [slot, new InputFinder(running)]),
   );
   return each(entries, async (entry) => {
     const finder = entryOf(finders, entry.slot);
-    const { config, flaws } = await finder.find(entry, [...unusual(typed(entry)), ...inherited(entry)]);
+    const { leftOut, ignored } = unpinnedOf(entry);
+    const { config, flaws } = await finder.find(entry, [...leftOut, ...inherited(entry)]);
     for (const flaw of flaws) {
       workspace.warn({ address: entry.address, summary: `the written spec needs your help: ${flaw}` });
     }
-    return { entry, config, finder };
+    return { entry, config, finder, shared: ignored };
   });
 }
 

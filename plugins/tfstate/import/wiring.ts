@@ -10,11 +10,13 @@ import {
   valueAt,
 } from "../../../kernel/index.ts";
 import type { Address, Attributes, Marked, Path, Workspace } from "../../../kernel/index.ts";
+import { blockOf } from "../addresses.ts";
 import { quote, reference, type Expr, type Field } from "./cue.ts";
 import { breakCycles, Dependencies, dependenciesOf } from "./dependencies.ts";
 import { express, type Loose, type Wording } from "./expressions.ts";
+import { isDistinctive, type Holder } from "./holders.ts";
 import type { InputFinder } from "./inputs.ts";
-import { Matcher, type Holder } from "./matching.ts";
+import { Matcher } from "./matching.ts";
 import type { Entry } from "./objects.ts";
 import { secretEnv, treat, Variables, type Treatment } from "./secrets.ts";
 
@@ -23,6 +25,8 @@ export interface Subject {
   readonly entry: Entry;
   readonly config: Attributes;
   readonly finder: InputFinder;
+  /** What other resources change. */
+  readonly shared: readonly Path[];
 }
 
 export interface Withheld {
@@ -37,6 +41,10 @@ export interface Declaration {
   readonly expr: Expr;
   readonly edges: readonly Address[];
   readonly withheld: readonly Withheld[];
+  /** The attributes with a reference that only a short value and a listed dependency speak for. */
+  readonly guessed: readonly string[];
+  /** Those that are under `ignore_changes` because other resources change them. */
+  readonly shared: readonly string[];
 }
 
 /** Ties the resources to each other, and the outputs to them. */
@@ -44,6 +52,7 @@ export class Wiring {
   readonly #matcher = new Matcher();
   readonly #variables = new Variables();
   readonly #withheld = new Map<Entry, Path[]>();
+  readonly #unexplained = new Map<Entry, Set<string>>();
   readonly #dependencies: Dependencies;
   readonly #allows: (from: Entry, to: Entry) => boolean;
 
@@ -53,12 +62,7 @@ export class Wiring {
   ) {
     for (const { entry, config } of subjects) this.#matcher.add(entry, config, redactor);
     this.#dependencies = new Dependencies(subjects.map(({ entry }) => entry));
-    const wanted = subjects.map((subject) => {
-      const { reads } = this.#express(subject, { mayRead: () => true, standIn: () => undefined });
-      const ordered = this.#dependencies.beyond(subject.entry, reads).flatMap(({ entries }) => entries);
-      return [subject.entry, new Set([...reads, ...ordered])] as const;
-    });
-    const edges = new Map(wanted);
+    const edges = new Map(subjects.map((subject) => [subject.entry, this.#wantedBy(subject)]));
     const isAcyclic = breakCycles(edges);
     this.#allows = (from, to) => entryOf(edges, from).has(to) && isAcyclic(from, to);
   }
@@ -87,6 +91,19 @@ export class Wiring {
     return expr && loose.length === 0 ? { expr, secrets } : undefined;
   }
 
+  /** A dependency that no likely reference explains speaks for a less likely one, so it looks twice. */
+  #wantedBy(subject: Subject): Set<Entry> {
+    const { entry } = subject;
+    const look = () => {
+      const { reads } = this.#express(subject, { mayRead: () => true, standIn: () => undefined });
+      return { reads, ordered: this.#dependencies.beyond(entry, reads).flatMap(({ entries }) => entries) };
+    };
+    const first = look();
+    this.#unexplained.set(entry, new Set(first.ordered.map(({ instance }) => blockOf(instance.address))));
+    const { reads, ordered } = first.ordered.length > 0 ? look() : first;
+    return new Set([...reads, ...ordered]);
+  }
+
   /** A plan marks a resource's own secrets and their echoes, and not what becomes a secret further on. */
   #staysSecret({ entry, path, text }: Holder): boolean {
     const { attributes, sensitive } = entry.object;
@@ -102,8 +119,9 @@ export class Wiring {
   #declare(subject: Subject, treatments: readonly Treatment[]): Declaration {
     const { entry } = subject;
     const withheld: Withheld[] = [];
-    const ignored = new Set<string>();
-    const { expr, reads } = this.#express(subject, {
+    const shared = subject.shared.map((path) => formatPath(path));
+    const ignored = new Set(shared);
+    const { expr, reads, references } = this.#express(subject, {
       standIn: (secret) => {
         const treatment = treatments[withheld.length] ?? "required";
         const variable = treatment === "omitted" ? undefined : this.#variables.nameFor(entry, secret);
@@ -130,14 +148,23 @@ export class Wiring {
     if (lifecycle.length > 0) fields.push(["$lifecycle", { fields: lifecycle }]);
     const of = reference([...(parsePath(entry.slot.address) ?? []), "#Resource", entry.type]);
     const edges = new Set([...reads, ...after.flatMap(({ entries }) => entries)]);
-    return { entry, expr: { of, fields }, withheld, edges: [...edges].map(({ address }) => address).sort() };
+    const guesses = references.filter(({ to }) => to.isGuess && !isDistinctive(to.text));
+    const guessed = [...new Set(guesses.map(({ at }) => formatPath(at)))];
+    return {
+      entry,
+      expr: { of, fields },
+      withheld,
+      guessed,
+      shared,
+      edges: [...edges].map(({ address }) => address).sort(),
+    };
   }
 
   #express({ entry, config }: Subject, wording: Pick<Wording, "standIn"> & Partial<Wording>) {
     return express({ value: config, sensitive: entry.object.sensitive }, typeOfObject(entry.schema), {
       matcher: this.#matcher,
       redactor: this.redactor,
-      reader: { entry, dependencies: dependenciesOf(entry) },
+      reader: { entry, dependencies: dependenciesOf(entry), unexplained: this.#unexplained.get(entry) },
       mayRead: (other) => this.#allows(entry, other),
       ...wording,
     });

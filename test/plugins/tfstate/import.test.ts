@@ -126,7 +126,7 @@ describeWith(["providers", "cue"], "import-tfstate", () => {
     );
     for (const part of [
       'terraform_data.net.id, "net-01234567890", "production", "twin-0123456789"',
-      'input: ["42", terraform_data.word.id, "in \\(terraform_data.word.id)"] $depends_on: [terraform_data.short]',
+      'input: [ terraform_data.short.id, terraform_data.word.id, "in \\(terraform_data.word.id)", ] }',
       "hen: $std.#Resource.std_value & { input: terraform_data.egg.id }",
       'egg: $std.#Resource.std_value & { input: "hen-0123456789" }',
       "last: $std.#Resource.std_value & { $depends_on: [terraform_data.hen] }",
