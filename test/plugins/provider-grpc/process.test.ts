@@ -137,7 +137,9 @@ describeWith(["providers"], "a provider's process", () => {
         resource: [],
         data: [],
       };
-      await new Cache(join(root, "cache")).write("schemas", hash, pack(description));
+      const cache = new Cache(join(root, "cache"));
+      const [{ digest }] = JSON.parse(String(await cache.read("environments", hash)));
+      await cache.write("schemas", digest, pack(description));
 
       const log = vi.spyOn(process.stderr, "write").mockReturnValue(true);
       onTestFinished(() => log.mockRestore());
