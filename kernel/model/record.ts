@@ -93,6 +93,11 @@ export function objectOf({ attributes, schemaVersion, private: opaque }: RemoteO
   return { attributes, schemaVersion, private: opaque };
 }
 
+/** It was taken over from another tool's state, and has not been applied since. */
+export function isFreshlyImported({ origin, hash, provider }: Resource): boolean {
+  return origin !== undefined && hash === null && provider.settings === null;
+}
+
 /** What the record depends on, or is about to. */
 export function edgesOf({ resource, intent }: ResourceRecord): readonly Address[] {
   if (!intent && !resource?.deposed) return resource?.edges ?? [];

@@ -5,7 +5,7 @@ import { digestOf } from "../model/digest.ts";
 import { markFound } from "../model/echoes.ts";
 import { ExactNumber } from "../model/number.ts";
 import { toPlanned } from "../model/planned.ts";
-import { objectOf, withDeposed, type Resource } from "../model/record.ts";
+import { isFreshlyImported, objectOf, withDeposed, type Resource } from "../model/record.ts";
 import { marksIn } from "../model/sensitivity.ts";
 import { equal, partOf, UNKNOWN, type Attributes, type Path, type Value } from "../model/value.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
@@ -115,6 +115,8 @@ async function toRecord(
     return { object: reading?.recorded ?? real };
 
   const { resource, connect } = existing;
+  // Another tool's state lacks the side effects of its last apply, so the first apply here takes the object as it is.
+  if (isFreshlyImported(resource)) return { object: real };
   const recorded = reading?.recorded ?? (await (await connect()).upgrade(resource));
   const isAsApplied = resource.hash !== null && resource.hash === declaration.hash;
   const undrifted = async () => (isAsApplied ? undefined : ask(declaration, recorded, context));

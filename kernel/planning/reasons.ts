@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 
-import type { Resource } from "../model/record.ts";
+import { isFreshlyImported, type Resource } from "../model/record.ts";
 import { flagged } from "../model/sensitivity.ts";
 import { partOf } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
@@ -35,7 +35,7 @@ export function reasonsToPlan(
     reasons.push(origin ? "it is tainted" : "it is tainted: its create failed part-way");
   } else if (type !== declaration.node.type) {
     reasons.push(`its type was ${type}`);
-  } else if (provider.settings === null && origin && hash === null) {
+  } else if (isFreshlyImported(record.resource)) {
     reasons.push("it was imported, and has not been applied since");
   } else if (provider.settings === null) {
     reasons.push("it was last planned before its provider's settings were known");

@@ -8,17 +8,7 @@ describeWith(["aws-provider", "moto_server", "cue"], "pravo against moto", () =>
   beforeAll(async () => void (moto = await startMoto()));
   afterAll(() => moto.stop());
 
-  /** A call to EC2 behind pravo's back. moto routes by the credential's scope, and checks no signature. */
-  async function ec2(parameters: Record<string, string>) {
-    const response = await fetch(moto.endpoint, {
-      method: "POST",
-      headers: { authorization: "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/ec2/aws4_request" },
-      body: new URLSearchParams({ Version: "2016-11-15", ...parameters }),
-    });
-    const text = await response.text();
-    expect(response.status, text).toBe(200);
-    return text;
-  }
+  const ec2 = (parameters: Record<string, string>) => moto.ask("ec2", parameters);
 
   test("the life of examples/aws", { timeout: 600_000 }, async () => {
     const root = await example("aws", moto.env);

@@ -19,15 +19,7 @@ describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "exam
   beforeAll(async () => void ([moto, minio] = await Promise.all([startMoto(), startMinio()])));
   afterAll(() => Promise.all([moto.stop(), minio.stop()]));
 
-  /** A call to IAM behind pravo's back. moto routes by the credential's scope, and checks no signature. */
-  async function iam(parameters: Record<string, string>) {
-    const response = await fetch(moto.endpoint, {
-      method: "POST",
-      headers: { authorization: "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/iam/aws4_request" },
-      body: new URLSearchParams({ Version: "2010-05-08", ...parameters }),
-    });
-    expect(response.status, await response.text()).toBe(200);
-  }
+  const iam = (parameters: Record<string, string>) => moto.ask("iam", parameters);
 
   test("its workflows plan, apply and find drift", { timeout: 900_000 }, async () => {
     await minio.client.send(new CreateBucketCommand({ Bucket: "acme-pravo-state" }));

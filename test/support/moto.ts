@@ -7,6 +7,8 @@ import { toolPath } from "./tools.ts";
 
 export type Moto = Awaited<ReturnType<typeof startMoto>>;
 
+const VERSIONS = { ec2: "2016-11-15", iam: "2010-05-08" };
+
 /** An imitation of AWS on a free loopback port. Use it inside `describeWith(["moto_server"], …)`. */
 export async function startMoto() {
   const port = await freePort();
@@ -44,6 +46,20 @@ export async function startMoto() {
       skip_metadata_api_check: true,
       skip_requesting_account_id: true,
       endpoints: [{ ec2: endpoint, iam: endpoint, ssm: endpoint, sts: endpoint }],
+    },
+
+    /** A call behind pravo's back. moto routes by the credential's scope, and checks no signature. */
+    async request(service: string, path: string, init: RequestInit) {
+      const authorization = `AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/${service}/aws4_request`;
+      const response = await fetch(endpoint + path, { ...init, headers: { authorization } });
+      const text = await response.text();
+      if (!response.ok) throw new Error(`moto answered ${response.status}: ${text}`);
+      return text;
+    },
+
+    ask(service: keyof typeof VERSIONS, parameters: Record<string, string>) {
+      const body = new URLSearchParams({ Version: VERSIONS[service], ...parameters });
+      return this.request(service, "/", { method: "POST", body });
     },
 
     async stop() {
