@@ -1,10 +1,10 @@
 import { Flags, type Command } from "@oclif/core";
 import {
   applyPlan,
-  count,
   CutShort,
   inMemory,
   makePlan,
+  oneLine,
   outputsAfterApply,
   Overtaken,
   PravoError,
@@ -12,12 +12,14 @@ import {
   requireNoNewLoss,
   requireUpToDate,
   reviewPlan,
+  undoingDocuments,
 } from "../kernel/index.ts";
-import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Tally, Workspace } from "../kernel/index.ts";
+import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
 import { outputLines, outputsDocument } from "./render/outputs.ts";
 import { hasVisibleChanges, planLines } from "./render/plan.ts";
+import { countsOf } from "./render/tally.ts";
 import { confirm } from "./terminal/confirm.ts";
 import { toned } from "./terminal/screen.ts";
 
@@ -42,9 +44,11 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     let first: Plan | undefined;
     for (;;) {
       const plan = await makePlan(workspace, options);
-      const { warnings, denials } = await reviewPlan(workspace, plan, { toApplyNow: true });
+      const { warnings, denials, approvals } = await reviewPlan(workspace, plan, { toApplyNow: true });
       this.print([...planLines(plan, warnings, this.reveal), ""]);
-      this.progress.markShown([...plan.warnings, ...warnings]);
+      const shown = [...plan.warnings, ...warnings];
+      this.progress.markShown(shown);
+      this.ifFailed({ warnings: shown.map(oneLine), undoes: undoingDocuments(plan), approvals });
       if (denials.length > 0) throw new PravoError("refused", denials);
       if (first) requireNoNewLoss(first, plan, options.only);
       first ??= plan;
@@ -73,9 +77,10 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     const verb = plan.destroy ? "Destroy" : "Apply";
     const { txn, applied, left } = await applyPlan(workspace, saved, options).catch((error: unknown) => {
       if (error instanceof CutShort) {
-        const { result } = error;
-        const counts = `${countsOf(result.applied)}; ${count(result.left, "change")} not finished`;
-        this.print(["", toned("red", closingLine(`${verb} stopped.`, counts, result.txn)), ""]);
+        const { txn, applied, left } = error.result;
+        const closing = toned("red", closingLine(`${verb} stopped.`, countsOf(applied, left), txn));
+        this.print([""]);
+        this.ifFailed({ txn, summary: applied, remaining: left }, ["", closing]);
       }
       throw error;
     });
@@ -103,10 +108,6 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
       ],
     );
   }
-}
-
-function countsOf({ add, change, destroy }: Tally): string {
-  return `${add} added, ${change} changed, ${destroy} destroyed`;
 }
 
 function closingLine(outcome: string, counts: string, txn?: string): string {

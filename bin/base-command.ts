@@ -2,13 +2,14 @@ import { statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { Command, type Interfaces } from "@oclif/core";
-import { Kernel, PravoError, toJson, type Reveal, type Workspace } from "../kernel/index.ts";
+import { Kernel, PravoError, isAttributes, type Reveal, type Workspace } from "../kernel/index.ts";
 import { builtInPlugins } from "../plugins/index.ts";
+import { CommandFailure, failureDocument } from "./failure.ts";
 import { globalFlags, toTags } from "./flags.ts";
 import { handOver, refuseBroken } from "./installed-plugins/hand-over.ts";
 import { identitySource } from "./terminal/passphrase.ts";
 import { Progress } from "./terminal/progress.ts";
-import { inert, Screen, type Line } from "./terminal/screen.ts";
+import { Screen, type Line } from "./terminal/screen.ts";
 
 type Parsed<T extends typeof Command> = Interfaces.InferredFlags<typeof globalFlags & T["flags"]>;
 
@@ -34,6 +35,10 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   protected progress!: Progress;
   #common!: Common;
   #stdout!: Screen;
+  #isParsed = false;
+  /** Under --json the answer waits for the end, so that an error after it joins the same document. */
+  #answer: { readonly document: unknown } | undefined;
+  #ifFailed: { readonly fields: object; readonly lines: readonly Line[] } = { fields: {}, lines: [] };
 
   override async init(): Promise<void> {
     const { flags, strict } = this.ctor;
@@ -50,11 +55,26 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
     this.#stdout = new Screen(process.stdout, !this.#common["no-color"]);
     this.screen = this.#common.json ? stderr : this.#stdout;
     this.progress = new Progress(this.screen, stderr);
+    this.#isParsed = true;
   }
 
   /** The launcher reports errors, and chooses the exit code. */
   protected override catch(error: Error): Promise<never> {
-    return Promise.reject(error);
+    if (!this.#isParsed) return Promise.reject(error);
+    const { fields, lines } = this.#ifFailed;
+    const answer = this.#answer?.document;
+    const document = this.#common.json ? { ...(isAttributes(answer) ? answer : {}), ...fields } : undefined;
+    return Promise.reject(new CommandFailure(error, { document, closing: { screen: this.screen, lines } }));
+  }
+
+  protected override finally(error: Error | undefined): Promise<void> {
+    if (this.#answer && !error) this.#stdout.printJson(this.#answer.document);
+    return Promise.resolve();
+  }
+
+  /** If the command fails from here on, its document has these fields too, and `lines` follow the errors. */
+  protected ifFailed(fields: object, lines: readonly Line[] = []): void {
+    this.#ifFailed = { fields: { ...this.#ifFailed.fields, ...fields }, lines };
   }
 
   protected get reveal(): Reveal {
@@ -75,7 +95,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   protected answer(document: () => unknown, lines: () => readonly Line[]): void {
     this.progress.clear();
     if (!this.#common.json) this.#stdout.print(lines());
-    else this.#stdout.write(`${toJson(document(), { indent: true }).split("\n").map(inert).join("\n")}\n`);
+    else this.#answer = { document: document() };
   }
 
   protected builtInKernel(): Kernel {
@@ -104,7 +124,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
     const interruption = new AbortController();
     let signalledAt: number | undefined;
     const onSignal = () => {
-      if (Date.now() - (signalledAt ??= Date.now()) > SIGNAL_ECHO) process.exit(1);
+      if (Date.now() - (signalledAt ??= Date.now()) > SIGNAL_ECHO) this.#quit();
       if (interruption.signal.aborted) return;
       this.progress.notify([
         "Stopping: nothing new starts, and what is running is recorded. Interrupt again to quit at once.",
@@ -130,6 +150,12 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
       this.progress.clear();
       for (const signal of SIGNALS) process.off(signal, onSignal);
     }
+  }
+
+  #quit(): never {
+    const error = new PravoError("failed", { summary: "interrupted twice, so it quit at once" });
+    if (this.#common.json) this.#stdout.printJson(failureDocument(error));
+    process.exit(1);
   }
 }
 

@@ -1,18 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { Config, Errors, run, settings } from "@oclif/core";
-import { PravoError, type Failure } from "../kernel/index.ts";
+import { PravoError } from "../kernel/index.ts";
+import { CommandFailure, EXIT_CODES, failureDocument, type Epilogue } from "./failure.ts";
 import { openPackages } from "./installed-plugins/hand-over.ts";
 import { diagnosticLines } from "./render/diagnostics.ts";
 import { Screen } from "./terminal/screen.ts";
-
-const EXIT_CODES: Record<Failure, number> = {
-  failed: 1,
-  stale: 3,
-  claimed: 4,
-  refused: 5,
-  "invalid-spec": 6,
-  "bad-state": 7,
-};
 
 const MOST_ERRORS = 20;
 
@@ -28,14 +20,26 @@ export async function main(argv: readonly string[], launcher: string): Promise<v
     if (words[0] !== "plugins") await openPackages(config);
     await run(words, config);
   } catch (thrown) {
-    const { failure, diagnostics } = explained(thrown);
-    const screen = new Screen(process.stderr, !argv.includes("--no-color"));
-    const shown = diagnostics.slice(0, MOST_ERRORS).map((diagnostic) => diagnosticLines("Error", diagnostic));
-    if (diagnostics.length > MOST_ERRORS)
-      shown.push([`... and ${diagnostics.length - MOST_ERRORS} more errors.`]);
-    screen.print(shown.flatMap((lines, i) => (i === 0 ? lines : ["", ...lines])));
-    process.exitCode = EXIT_CODES[failure];
+    if (thrown instanceof CommandFailure) report(explained(thrown.thrown), thrown.epilogue, argv);
+    else report(explained(thrown), { document: asksForJson(argv) ? {} : undefined }, argv);
   }
+}
+
+function report(error: PravoError, { document, closing }: Epilogue, argv: readonly string[]): void {
+  const { failure, diagnostics } = error;
+  const shown = diagnostics.slice(0, MOST_ERRORS).map((diagnostic) => diagnosticLines("Error", diagnostic));
+  if (diagnostics.length > MOST_ERRORS)
+    shown.push([`... and ${diagnostics.length - MOST_ERRORS} more errors.`]);
+  const screen = new Screen(process.stderr, !argv.includes("--no-color"));
+  screen.print(shown.flatMap((lines, i) => (i === 0 ? lines : ["", ...lines])));
+  closing?.screen.print(closing.lines);
+  if (document) new Screen(process.stdout, false).printJson({ ...document, ...failureDocument(error) });
+  process.exitCode = EXIT_CODES[failure];
+}
+
+/** For a failure that comes before the flags are parsed. */
+function asksForJson(argv: readonly string[]): boolean {
+  return argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
 }
 
 /** oclif takes flags only after the command. */

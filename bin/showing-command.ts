@@ -1,5 +1,13 @@
 import type { Command } from "@oclif/core";
-import { isOpen, judgeStoredPlan, openStoredPlan, planDocument, previewPlan } from "../kernel/index.ts";
+import {
+  isOpen,
+  judgeStoredPlan,
+  oneLine,
+  openStoredPlan,
+  planDocument,
+  previewPlan,
+  undoingDocuments,
+} from "../kernel/index.ts";
 import type { ListedPlan, StoredPlan, StoredPlanDocument, Workspace } from "../kernel/index.ts";
 import { describePlan } from "../plugins/approvals/index.ts";
 import { BaseCommand } from "./base-command.ts";
@@ -22,7 +30,12 @@ interface Kept extends PlanReport {
 export abstract class ShowingCommand<T extends typeof Command> extends BaseCommand<T> {
   protected show(kept: Kept, style: Style): void {
     this.answer(
-      () => ({ ...kept.summary, ...planDocument(withVerdict(kept), this.reveal) }),
+      () => ({
+        ...kept.summary,
+        ...planDocument(withVerdict(kept), this.reveal),
+        undoes: undoingDocuments(kept.plan),
+        denials: (kept.denials ?? []).map(oneLine),
+      }),
       () => (style.markdown ? planMarkdown({ ...kept, root: style.chdir }, this.reveal) : this.linesOf(kept)),
     );
   }

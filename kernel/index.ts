@@ -82,8 +82,15 @@ export { planSummaryDocument, type PlanSummaryDocument, type StoredPlanDocument 
 export { acceptDrift, type Acceptance } from "./operations/accepting.ts";
 export { adopt } from "./operations/adoption.ts";
 export { examinePlan, type Examined } from "./operations/examine.ts";
-export { historiesOf, historyDocument, readHistory, readLog } from "./operations/history.ts";
-export type { History, HistoryDocument, Log } from "./operations/history.ts";
+export {
+  actDocument,
+  historiesOf,
+  historyDocument,
+  readActs,
+  readHistory,
+  readLog,
+} from "./operations/history.ts";
+export type { ActDocument, History, HistoryDocument, Log } from "./operations/history.ts";
 export { listResources, readOutputs, showResource } from "./operations/records.ts";
 export { recover, type Recovery } from "./operations/recover.ts";
 export { forget, listClaims, unlock } from "./operations/repair.ts";

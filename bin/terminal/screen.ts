@@ -1,5 +1,6 @@
 import { WriteStream } from "node:tty";
 import picocolors from "picocolors";
+import { toJson } from "../../kernel/index.ts";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "bold" | "dim";
 
@@ -38,6 +39,10 @@ export class Screen {
 
   print(lines: readonly Line[]): void {
     this.write(lines.map((line) => `${this.#paint(line)}\n`).join(""));
+  }
+
+  printJson(document: unknown): void {
+    this.write(`${toJson(document, { indent: true }).split("\n").map(inert).join("\n")}\n`);
   }
 
   /** For text that is already safe, or that the user asked to have raw. */

@@ -1,34 +1,84 @@
 import { specHashOf } from "../checkout/declarations.ts";
 import { checkoutOf, memoryOf } from "../checkout/opening.ts";
 import type { Address } from "../model/address.ts";
-import type { ApprovalStatus } from "../plans/approvals.ts";
+import type { Tally } from "../model/change.ts";
+import { messageOf, PravoError } from "../model/diagnostics.ts";
+import { FormatError, shaped } from "../model/format.ts";
+import type { Value } from "../model/value.ts";
+import type { Ruling } from "../plans/gate.ts";
+import { unusablePlan } from "../plans/plan-file.ts";
 import type { SavedPlan } from "../plans/plan.ts";
-import type { Account } from "../state/log.ts";
+import { ACCOUNT, type Account, type Conclusion } from "../state/account.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
+
+const LONGEST_ERROR = 2000;
+
+const unlessEmpty = <T>(items: readonly T[]) => (items.length > 0 ? items : undefined);
 
 /** What the log says of an apply that may write these addresses. The folder notes that it has held this spec. */
 export async function accountFor(
   workspace: Workspace,
-  { plan }: SavedPlan,
-  { approvers }: ApprovalStatus,
-  written: ReadonlySet<Address>,
+  { plan, provenance }: SavedPlan,
+  { approvals, consents }: Ruling,
+  written: ReadonlySet<string>,
   snapshot: Snapshot,
 ): Promise<Account> {
+  const { actor: name, authorKey: key, created: time, reason, command, label, commit } = plan;
+  const author = {
+    name,
+    key,
+    time,
+    for: plan.for,
+    reason,
+    command,
+    label,
+    commit,
+    digest: provenance?.digest,
+  };
   const spec = specHashOf(plan.inputs);
+  const account = {
+    author,
+    required: unlessEmpty(approvals.required),
+    approvers: unlessEmpty(approvals.approvers),
+    approvals: unlessEmpty(consents),
+    spec,
+    declarations: Object.fromEntries(
+      Object.entries(plan.declarations ?? {}).filter(([at]) => written.has(at)),
+    ),
+  };
+  // Whoever stored the plan wrote most of this, and a malformed part would leave the log unreadable.
+  if (!shaped(ACCOUNT)(account as unknown as Value))
+    throw unusablePlan("the plan", new FormatError("is damaged: what it says of its origin is malformed"));
+
   const checkout = await checkoutOf(workspace);
   const memory = checkout && (await memoryOf(workspace, checkout, snapshot));
   memory?.holdSpec(spec);
   await memory?.save();
 
-  // Whoever stored the plan wrote these, and a malformed one would leave the log unreadable.
-  const declarations = Object.entries(plan.declarations ?? {}).filter(
-    ([address, hash]: [string, unknown]) =>
-      written.has(address as Address) && (hash === null || typeof hash === "string"),
-  );
+  // The run that made the plan may have known fewer secrets.
+  const { redactor } = workspace;
   return {
-    approvers: approvers.length > 0 ? approvers : undefined,
-    spec,
-    declarations: Object.fromEntries(declarations),
+    ...account,
+    author: { ...author, reason: reason && redactor.text(reason), command: redactor.text(command) },
   };
+}
+
+/** How an apply ended. The first errors are those of changes, whose addresses `culprits` has in the same order. */
+export function conclusionOf(
+  { redactor }: Workspace,
+  summary: Tally,
+  unfinished: readonly Address[],
+  errors: readonly unknown[],
+  culprits: readonly Address[],
+): Conclusion {
+  const told = errors.flatMap((error, i) => {
+    const diagnostics = error instanceof PravoError ? error.diagnostics : [{ summary: messageOf(error) }];
+    return diagnostics.map((diagnostic) => {
+      const { address, summary, detail } = redactor.diagnostic(diagnostic);
+      const text = [summary, detail].filter(Boolean).join("\n");
+      return { address: culprits[i] ?? address ?? null, text: text.slice(0, LONGEST_ERROR) };
+    });
+  });
+  return { summary, errors: unlessEmpty(told), unfinished: unlessEmpty(unfinished) };
 }

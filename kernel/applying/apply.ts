@@ -87,7 +87,8 @@ export async function applyPlan(
     await requireNoRepeat(workspace, plan, work.steps, snapshot, options.allowCreate);
     await warnOfUnsettled(workspace, saved, snapshot, written);
     const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
-    const { warnings, denials, lacking, approvals } = await gate.judge();
+    const ruling = await gate.judge();
+    const { warnings, denials, lacking } = ruling;
     for (const warning of warnings) workspace.warn(warning);
     enforce({ warnings, denials: [...denials, ...lacking] });
 
@@ -96,7 +97,7 @@ export async function applyPlan(
       await transaction.begin(
         [...exclusive, ...plan.outputs.map(({ address }) => address)],
         undefined,
-        await accountFor(workspace, saved, approvals, written, snapshot),
+        await accountFor(workspace, saved, ruling, written, snapshot),
       );
     };
     const claimed = new Set(steps.map(({ address }) => address));

@@ -9,6 +9,7 @@ import type { SavedPlan } from "../plans/plan.ts";
 import type { Judgement, Step } from "../plans/status.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
+import { conclusionOf } from "./account.ts";
 import { Executor } from "./executor.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
 import { Site } from "./site.ts";
@@ -71,6 +72,7 @@ export async function runSteps(
   /** Their objects are in place, even if one that is deposed could not be destroyed. */
   const built = new Set<Address>();
   const errors: unknown[] = [];
+  const culprits: Address[] = [];
   // A provider's error stops only what follows it. After any other, nothing new starts.
   let isFatal = false;
   await schedule({
@@ -85,6 +87,7 @@ export async function runSteps(
         await executor.run(operation);
       } catch (error) {
         errors.push(error);
+        culprits.push(operation.change.address);
         isFatal ||=
           !(error instanceof PravoError) ||
           error.failure === "stale" ||
@@ -130,6 +133,10 @@ export async function runSteps(
     }))
     .catch(note);
   const result = { txn: transaction.id, applied: tallyOf(carriedOut), left };
+  const missed = pending
+    .filter((change) => mutates(change) && selected.has(change.address) && unfinished.has(change.address))
+    .map(({ address }) => address);
+  transaction.conclusion = conclusionOf(workspace, result.applied, missed, errors, culprits);
   try {
     throwAll(errors);
   } catch (error) {

@@ -1,4 +1,8 @@
 import { isUnder, type Address } from "../model/address.ts";
+import { ensure } from "../model/collections.ts";
+import type { Commit } from "../ports/checkout.ts";
+import type { Act } from "../ports/sealer.ts";
+import type { Authorship } from "../state/account.ts";
 import { LOG } from "../state/keys.ts";
 import { LOG_ENTRY, type LogEntry } from "../state/log.ts";
 import type { Versioned } from "../state/objects.ts";
@@ -17,23 +21,34 @@ export async function readLog(workspace: Workspace, known: Log = []): Promise<Lo
   return listed.flatMap(({ key }) => entries.get(key) ?? []);
 }
 
+/** `stopped` is of the whole transaction, even where the rest is narrowed to one address. */
+type End = LogEntry & { readonly stopped?: { readonly left: number } };
+
 export interface History {
   readonly begin: LogEntry;
   readonly signer?: string;
   /** None while it runs, or if it died and nobody has broken its claim yet. */
-  readonly ends: readonly LogEntry[];
+  readonly ends: readonly End[];
 }
 
 /** The transactions, oldest first; with `address`, only what concerns that resource or group. */
 export function historiesOf(log: Log, address?: Address): History[] {
   const concerns = (other: Address) => address === undefined || isUnder(other, address);
-  const histories = new Map<string, History & { ends: LogEntry[] }>();
+  const histories = new Map<string, History & { ends: End[] }>();
   for (const { data: entry, signer } of log) {
     if (entry.kind === "end") {
       const records = entry.records?.filter((record) => concerns(record.address));
-      histories.get(entry.txn)?.ends.push({ ...entry, records });
+      const errors = entry.errors?.filter((error) => error.address === null || concerns(error.address));
+      const unfinished = entry.unfinished?.filter(concerns);
+      const stopped = entry.errors && { left: entry.unfinished?.length ?? 0 };
+      histories.get(entry.txn)?.ends.push({ ...entry, records, errors, unfinished, stopped });
     } else if (address === undefined || entry.addresses?.some(concerns)) {
-      const begin = { ...entry, addresses: entry.addresses?.filter(concerns) };
+      const declared = Object.entries(entry.declarations ?? {}).filter(([at]) => concerns(at as Address));
+      const begin = {
+        ...entry,
+        addresses: entry.addresses?.filter(concerns),
+        declarations: Object.fromEntries(declared),
+      };
       histories.set(entry.txn, { begin, signer, ends: [] });
     }
   }
@@ -44,42 +59,93 @@ export async function readHistory(workspace: Workspace, address?: Address): Prom
   return historiesOf(await readLog(workspace), address);
 }
 
-export type HistoryDocument = ReturnType<typeof historyDocument>;
+/** What the admins of a sealed state have done to it, oldest first. */
+export async function readActs(workspace: Workspace): Promise<readonly Act[]> {
+  return (await workspace.state()).seal?.acts() ?? [];
+}
 
-/** What `state log --json` prints of a transaction. Fields may be added, and never changed or removed. */
+// What `state log --json` prints. Fields may be added, and never changed or removed.
+
+export type HistoryDocument = ReturnType<typeof historyDocument>;
+export type ActDocument = ReturnType<typeof actDocument>;
+
 export function historyDocument({ begin, signer, ends }: History) {
-  const {
-    txn,
-    actor,
-    time,
-    command = null,
-    reason = null,
-    plan = null,
-    addresses = [],
-    approvers = [],
-    commit,
-    declarations = {},
-  } = begin;
-  const records = new Map(ends.flatMap((end) => end.records ?? []).map((record) => [record.key, record]));
+  const { txn, actor, time, command = null, reason = null, plan = null, author } = begin;
+  const { addresses = [], approvers = [], approvals = [], required = [], declarations = {} } = begin;
+  const { summary = null, stopped, errors = [] } = ends.find((end) => end.summary) ?? {};
   return {
     txn,
     actor,
     signer: signer ?? null,
-    approvers,
     reason,
     command,
+    ...commitDocument(begin.commit),
     plan,
-    commit: commit?.id ?? null,
-    dirty: commit?.dirty ?? null,
-    declarations,
+    author: author ? authorDocument(author) : null,
+    required,
+    approvers,
+    approvals: approvals.map(({ name, key, role, time = null }) => ({ name, key, role, time })),
     began: time,
     ended: ends.at(-1)?.time ?? null,
     addresses,
-    changes: [...records.values()].map(({ address, outcome, revision = null }) => ({
-      addr: address,
-      outcome,
-      revision,
-    })),
+    declarations,
+    changes: changesOf(ends),
+    failed: stopped !== undefined,
+    summary,
+    remaining: stopped?.left ?? 0,
+    errors: errors.filter(({ address }) => address === null).map(({ text }) => text),
     notes: [begin, ...ends].flatMap(({ notes = [] }) => notes),
   };
+}
+
+function commitDocument(commit: Commit | undefined) {
+  return { commit: commit?.id ?? null, dirty: commit?.dirty ?? null };
+}
+
+function authorDocument({
+  name,
+  key = null,
+  time,
+  reason = null,
+  command,
+  label = null,
+  digest = null,
+  ...rest
+}: Authorship) {
+  const beneficiary = rest.for ? { name: rest.for.name, key: rest.for.key ?? null } : null;
+  return {
+    name,
+    key,
+    time,
+    for: beneficiary,
+    reason,
+    command,
+    label,
+    ...commitDocument(rest.commit),
+    digest,
+  };
+}
+
+/** Each record that was written, and then each change that did not get that far. */
+function changesOf(ends: readonly End[]) {
+  const records = new Map(ends.flatMap((end) => end.records ?? []).map((record) => [record.key, record]));
+  const errors = new Map<Address, string[]>();
+  for (const { address, text } of ends.flatMap((end) => end.errors ?? []))
+    if (address !== null) ensure(errors, address, () => []).push(text);
+
+  const written = new Set([...records.values()].map(({ address }) => address));
+  const unwritten = [...new Set([...errors.keys(), ...ends.flatMap((end) => end.unfinished ?? [])])]
+    .filter((address) => !written.has(address))
+    .map((address) => ({ address, outcome: errors.has(address) ? "failed" : "not started", revision: null }));
+  return [...records.values(), ...unwritten].map(({ address, outcome, revision = null }) => ({
+    addr: address,
+    outcome,
+    revision,
+    error: errors.get(address)?.join("\n") ?? null,
+  }));
+}
+
+export function actDocument(act: Act) {
+  const { time, actor, key = null, action, member = null, policy = null, reason = null } = act;
+  return { time, actor, key, action, member, policy, reason };
 }

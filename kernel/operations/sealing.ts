@@ -53,15 +53,17 @@ function requireOwnOrPinned(seal: Seal): void {
 }
 
 export function addMember(workspace: Workspace, member: Member): Promise<SealReport> {
-  return administer(workspace, "add a member", ({ admin }) => admin.admit(member));
+  return administer(workspace, "add a member", ({ admin }) => admin.admit(member, workspace.author().reason));
 }
 
 export function removeMember(workspace: Workspace, name: string): Promise<SealReport> {
-  return administer(workspace, "remove a member", ({ admin }) => admin.remove(name));
+  return administer(workspace, "remove a member", ({ admin }) =>
+    admin.remove(name, workspace.author().reason),
+  );
 }
 
 export function rekeyState(workspace: Workspace): Promise<SealReport> {
-  return administer(workspace, "rekey the state", ({ admin }) => admin.rekey());
+  return administer(workspace, "rekey the state", ({ admin }) => admin.rekey(workspace.author().reason));
 }
 
 /** Takes a step, and finishes whatever that step or an earlier one began. */
@@ -113,7 +115,7 @@ async function renewAll(workspace: Workspace, state: State, seal: Seal): Promise
     else if (unfinished === "sealing" && object.key !== seal.chainKey)
       workspace.warn({ summary: `${object.key} is not part of the state, and is not encrypted` });
   });
-  await seal.admin.settle(dataKey);
+  await seal.admin.settle(dataKey, unfinished === "sealing" ? workspace.author().reason : undefined);
 }
 
 async function requireNoRun(state: State): Promise<void> {

@@ -1,8 +1,10 @@
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { is } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
 import { count } from "../model/words.ts";
 import type { Approvals } from "../ports/hooks.ts";
 import { holds, requireRole, ROLES, type Member, type Role, type Trust } from "../ports/trust.ts";
+import type { Consent } from "../state/account.ts";
 import type { Plan, SavedPlan } from "./plan.ts";
 
 // What an approval says, and whose counts. Where approvals are kept is a plugin's business.
@@ -21,6 +23,8 @@ export interface Provenance {
 export interface Approval {
   readonly key: string;
   readonly signature: string;
+  /** When it was given. This has a signature of its own, and the approval counts without it. */
+  readonly dated?: { readonly time: Timestamp; readonly signature: string };
 }
 
 export interface Requirement {
@@ -38,7 +42,7 @@ export interface ApprovalStatus {
   readonly missing: number;
 }
 
-const [AUTHORSHIP, APPROVAL] = ["plan", "approval"];
+const [AUTHORSHIP, APPROVAL, DATE] = ["plan", "approval", "approval time"];
 
 /** Every signature is bound to the lineage as well. */
 const statementOf = ({ digest, expires }: Provenance) => `${digest} ${expires}`;
@@ -51,6 +55,7 @@ export function signAsAuthor(trust: Trust | undefined, digest: string): string |
 export async function signApproval(
   trust: Trust | undefined,
   stored: SavedPlan,
+  time: Timestamp,
 ): Promise<{ member: string; approval: Approval }> {
   const { id = "this plan", provenance } = stored;
   if (!trust) {
@@ -74,7 +79,9 @@ export async function signApproval(
     });
   }
   const { name, key } = trust.me;
-  return { member: name, approval: { key, signature: trust.sign(APPROVAL, statementOf(provenance)) } };
+  const statement = statementOf(provenance);
+  const dated = { time, signature: trust.sign(DATE, `${statement} ${time}`) };
+  return { member: name, approval: { key, signature: trust.sign(APPROVAL, statement), dated } };
 }
 
 /** Those of the current `members` who may approve this plan, and whose signature on it is among `presented`. */
@@ -93,6 +100,21 @@ export function approversOf(
   return members.filter(
     (member) => holds(member, "writer") && stakeOf(member, provenance) === undefined && hasSigned(member),
   );
+}
+
+/** For the log: each of `approvers`, with the time that they signed. */
+export function consentsOf(
+  trust: Trust,
+  approvers: readonly Member[],
+  provenance: Provenance,
+  presented: readonly Approval[],
+): Consent[] {
+  const timeBy = (key: string) =>
+    presented
+      .flatMap(({ dated }) => (dated && is.time(dated.time) ? dated : []))
+      .find(({ time, signature }) => trust.verify(key, DATE, `${statementOf(provenance)} ${time}`, signature))
+      ?.time;
+  return approvers.map(({ name, key, role }) => ({ name, key, role, time: timeBy(key) }));
 }
 
 /** A key that is no member's could be anyone's second key, and so would exclude nobody. */

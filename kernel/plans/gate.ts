@@ -6,9 +6,10 @@ import { nearest } from "../model/graph.ts";
 import { mapParts, type Value } from "../model/value.ts";
 import { consult, denial, enforce, type Approvals } from "../ports/hooks.ts";
 import type { ChangeReview, HookContext, Verdict } from "../ports/hooks.ts";
+import type { Consent } from "../state/account.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
-import { approvalStatus, approversOf, requirementOf, shortfalls } from "./approvals.ts";
+import { approvalStatus, approversOf, consentsOf, requirementOf, shortfalls } from "./approvals.ts";
 import type { Approval, ApprovalStatus, Requirement } from "./approvals.ts";
 import {
   changeDocument,
@@ -35,8 +36,9 @@ interface Circumstances {
   readonly snapshot?: Snapshot;
 }
 
-interface Ruling extends Verdict {
+export interface Ruling extends Verdict {
   readonly approvals: ApprovalStatus;
+  readonly consents: readonly Consent[];
   /** The approvals that it still needs. */
   readonly lacking: readonly Diagnostic[];
 }
@@ -81,7 +83,8 @@ export class Gate {
       requireApprovals: (needed: Approvals, by = speaker()) => {
         if (needed.count !== 0) required.push(requirementOf(needed, by));
       },
-      presentApproval: ({ key, signature }: Approval) => void presented.push({ key, signature }),
+      presentApproval: ({ key, signature, dated }: Approval) =>
+        void presented.push({ key, signature, dated }),
     }));
     const { trust } = surroundings;
     const approvers =
@@ -94,6 +97,7 @@ export class Gate {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
       approvals: approvalStatus(approvers, required),
+      consents: trust && provenance ? consentsOf(trust, approvers, provenance, presented) : [],
       lacking: shortfalls(approvers, required, { trust, id }),
     };
   }

@@ -7,6 +7,7 @@ import type { Timestamp } from "../model/time.ts";
 import type { Declarations } from "../model/trail.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import type { PlanOptions } from "../planning/context.ts";
+import type { Commit } from "../ports/checkout.ts";
 import type { Provenance } from "./approvals.ts";
 
 /** Plain data. The same object is printed, saved, stored, judged and applied. */
@@ -21,6 +22,8 @@ export interface Plan {
   readonly for?: { readonly name: string; readonly key?: string };
   readonly reason?: string;
   readonly command: string;
+  /** Where a stored plan was made. */
+  readonly commit?: Commit;
   readonly destroy: boolean;
   /** What else shaped it, so that it can be made again. */
   readonly options?: Pick<PlanOptions, "full" | "refresh" | "replace">;

@@ -1,3 +1,4 @@
+import { commitOf } from "../checkout/opening.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY } from "../model/duration.ts";
@@ -41,7 +42,13 @@ export async function storePlan(
   const { objects } = await workspace.state();
   const { lineage, ...stamps } = await stampsOf(workspace, options);
   const expires = timestamp(Date.parse(made.created) + ttl);
-  const plan: Plan = { ...made, ...stamps, lineage: made.lineage ?? lineage, expires };
+  const plan: Plan = {
+    ...made,
+    ...stamps,
+    commit: await commitOf(workspace),
+    lineage: made.lineage ?? lineage,
+    expires,
+  };
 
   const digest = digestOf(plan);
   const signed: Signed = { digest, plan, signature: signAsAuthor(await workspace.trust(), digest) };

@@ -49,18 +49,34 @@ export interface SealStatus {
   readonly pinned: number;
 }
 
+/** A change to the members or the rules of a state. */
+export interface Act {
+  readonly time: string;
+  readonly actor: string;
+  /** The actor's, in a sealed state. */
+  readonly key?: string;
+  /** For people: "member added", "rekeyed". */
+  readonly action: string;
+  readonly reason?: string;
+  /** With the role that they got, or had when they left. */
+  readonly member?: Member;
+  readonly policy?: { readonly name: string; readonly digest: string };
+  /** The key of the object that was changed, if the chain knows no more than that. */
+  readonly document?: string;
+}
+
 /** What only an admin may do. Each step is one write, and pins the result in the root. */
 export interface SealAdministration {
   /** Adds a member, or changes a role. A lower role begins a rekeying. */
-  admit(member: Member): Promise<void>;
+  admit(member: Member, reason?: string): Promise<void>;
   /** Begins a rekeying. */
-  remove(name: string): Promise<void>;
+  remove(name: string, reason?: string): Promise<void>;
   /** Begins a rekeying, unless one is under way. */
-  rekey(): Promise<void>;
+  rekey(reason?: string): Promise<void>;
   /** Puts one object under the current data key, and signs it anew if its signer is departing. */
   renew(key: string): Promise<void>;
   /** Declares every object renewed. Does nothing if `dataKey` is no longer the current one. */
-  settle(dataKey: number): Promise<void>;
+  settle(dataKey: number, reason?: string): Promise<void>;
   pin(): void;
 }
 
@@ -77,6 +93,9 @@ export interface Seal {
   readonly notice: number;
 
   status(): SealStatus;
+
+  /** Oldest first. */
+  acts(): readonly Act[];
 
   /** Spares the check of the signature on each object that `isVouchedFor` knows by other means. */
   spare(isVouchedFor: (key: string, body: Uint8Array) => boolean): void;

@@ -2,8 +2,8 @@ import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Attribution, OutputRecord, ResourceRecord } from "../model/record.ts";
-import type { Declarations } from "../model/trail.ts";
 import type { Commit } from "../ports/checkout.ts";
+import { ACCOUNT, CONCLUSION, isCommit, type Account, type Conclusion } from "./account.ts";
 import { LOG, logKey } from "./keys.ts";
 import { unlessOvertaken, type Fetched, type Objects } from "./objects.ts";
 import { ATTRIBUTION } from "./records.ts";
@@ -22,16 +22,7 @@ export interface LoggedRecord {
   readonly declaration?: string;
 }
 
-/** What the `begin` of an apply says of its plan. */
-export interface Account {
-  /** The names of the members whose approvals counted. */
-  readonly approvers?: readonly string[];
-  /** A hash of the spec's files, tags and variables. */
-  readonly spec?: string;
-  readonly declarations?: Declarations;
-}
-
-export interface LogEvent extends Attribution, Account {
+export interface LogEvent extends Attribution, Account, Conclusion {
   /** `begin` comes before a transaction's first write, and `end` after its last. */
   readonly kind: "begin" | "end";
   readonly command?: string;
@@ -63,16 +54,15 @@ const isLoggedRecord = shaped<LoggedRecord>({
 
 export const LOG_ENTRY: Shape<LogEntry> = {
   ...ATTRIBUTION,
+  ...ACCOUNT,
+  ...CONCLUSION,
   sequence: is.integer,
   previous: nullable(is.string),
   kind: oneOf("begin", "end"),
   command: optional(is.string),
   reason: optional(is.string),
   plan: optional(is.string),
-  commit: optional(shaped<Commit>({ id: is.string, time: is.time, dirty: oneOf(true, false) })),
-  approvers: optional(is.strings),
-  spec: optional(is.string),
-  declarations: optional(is.struct),
+  commit: optional(isCommit),
   addresses: optional(is.strings),
   records: optional(listOf(isLoggedRecord)),
   notes: optional(is.strings),

@@ -15,12 +15,13 @@ import { trailsAfter } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import { VersionConflict } from "../ports/store.ts";
+import type { Account, Conclusion } from "./account.ts";
 import type { ClaimRequest } from "./claims.ts";
 import { affected } from "./effects.ts";
 import { outputKey, resourceKey } from "./keys.ts";
 import { keepLate, placeOf } from "./late.ts";
 import type { Lease } from "./lease.ts";
-import { appendLog, logged, type Account, type LogEntry, type LoggedRecord } from "./log.ts";
+import { appendLog, logged, type LogEntry, type LoggedRecord } from "./log.ts";
 import { Margins } from "./margins.ts";
 import { unlessOvertaken, type Fetched, type Versioned } from "./objects.ts";
 import { outputRecords } from "./records.ts";
@@ -48,6 +49,7 @@ export class Transaction {
   readonly margins: Margins;
   /** For the log's `end`. */
   readonly notes: string[] = [];
+  conclusion: Conclusion = {};
   readonly #written = new Map<Address, Versioned<ResourceRecord>>();
   readonly #logged = new Map<string, LoggedRecord>();
   /** The addresses at which a provider may have acted without a result being recorded. */
@@ -201,18 +203,27 @@ export class Transaction {
   async end(): Promise<void> {
     if (!this.#begun) return;
     const open = [...this.#written.values()].filter(({ data }) => data.intent?.txn === this.id);
+    const failed = new Set(this.conclusion.errors?.map(({ address }) => address));
     await mapLimited(open, async ({ key, data }) => {
+      const outcome = failed.has(data.address) ? `${data.intent?.action ?? ""} failed` : "unchanged";
       const halfway = data.changed?.txn === this.id ? this.#logged.get(key)?.outcome : undefined;
       const closing = this.#inDoubt.has(data.address)
         ? this.#write(interrupt(data), "interrupted")
-        : this.#write({ ...data, intent: undefined }, halfway ?? "unchanged");
+        : this.#write({ ...data, intent: undefined }, halfway ?? outcome);
       // An intent that stays open reads as interrupted once the claim is gone, which errs on the safe side.
       await closing.catch(() => undefined);
     });
 
     const [records, addresses] = [[...this.#logged.values()], [...this.#unconfirmed]];
     const notes = this.notes.length > 0 ? this.notes : undefined;
-    const event = { kind: "end", ...this.#attribution(), records, addresses, notes } as const;
+    const event = {
+      kind: "end",
+      ...this.#attribution(),
+      records,
+      addresses,
+      notes,
+      ...this.conclusion,
+    } as const;
     await appendLog(this.state.objects, event, this.#begun);
   }
 

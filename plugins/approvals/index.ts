@@ -39,7 +39,10 @@ export async function approvePlan(
   stored: StoredPlan,
   review?: (listed: ListedPlan) => Promise<void>,
 ): Promise<{ member: string; isNew: boolean }> {
-  const { approval, member } = await signApproval(await workspace.trust(), stored);
+  const trust = await workspace.trust();
+  const sign = async () => signApproval(trust, stored, (await workspace.state()).now());
+  // Once to refuse before the review, and again for the time of the answer.
+  await sign();
   const listed = await judgeStoredPlan(workspace, stored);
   const { status, conflicts } = planSummaryDocument(listed);
   if (!isOpen(status)) {
@@ -50,6 +53,7 @@ export async function approvePlan(
     });
   }
   await review?.(listed);
+  const { approval, member } = await sign();
   await (await workspace.state()).prepareToWrite();
   return { member, isNew: await (await ledgerOf(workspace, stored.id)).add(stored.id, approval) };
 }

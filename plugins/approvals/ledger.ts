@@ -1,7 +1,21 @@
-import { decode, FORMAT, FormatError, is, PravoError, sha256, unlessOvertaken } from "../../kernel/index.ts";
+import {
+  decode,
+  FORMAT,
+  FormatError,
+  is,
+  optional,
+  PravoError,
+  sha256,
+  shaped,
+  unlessOvertaken,
+} from "../../kernel/index.ts";
 import type { Approval, Listed, Shape, Store } from "../../kernel/index.ts";
 
-const APPROVAL: Shape<Approval> = { key: is.string, signature: is.string };
+const APPROVAL: Shape<Approval> = {
+  key: is.string,
+  signature: is.string,
+  dated: optional(shaped<Approval["dated"] & object>({ time: is.time, signature: is.string })),
+};
 
 /** One object for each plan and approver, so that approvers never write over one another. */
 const keyOf = (planId: string, { key }: Approval) => `${planId}/${sha256(key).slice(0, 32)}.json`;

@@ -36,20 +36,30 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
   const policies = await loadPolicies(new Sandbox(), sources);
   requirePushable(policies);
 
-  const { actor, now: time } = (await workspace.surroundings()).context;
+  const by = await attributionOf(workspace);
+  const { actor, time } = by;
   const outcomeOf = (policy: Loaded, current: readonly Pushed[]) => {
     const earlier = current.find(({ name }) => name === policy.name);
     return earlier ? (isSameCode(earlier, policy) ? "unchanged" : "updated") : "added";
   };
   await (await workspace.state()).prepareToWrite();
-  const before = await updatePushed(await workspace.storageOf(PLUGIN), (current) => {
-    const changed = policies.filter((policy) => outcomeOf(policy, current) !== "unchanged");
-    return [
-      ...current.filter(({ name }) => !changed.some((policy) => policy.name === name)),
-      ...changed.map(({ name, entry, files }) => ({ name, entry, files, actor, time })),
-    ];
-  });
+  const before = await updatePushed(
+    await workspace.storageOf(PLUGIN),
+    (current) => {
+      const changed = policies.filter((policy) => outcomeOf(policy, current) !== "unchanged");
+      return [
+        ...current.filter(({ name }) => !changed.some((policy) => policy.name === name)),
+        ...changed.map(({ name, entry, files }) => ({ name, entry, files, actor, time })),
+      ];
+    },
+    by,
+  );
   return policies.map((policy) => ({ name: policy.name, outcome: outcomeOf(policy, before) }));
+}
+
+async function attributionOf(workspace: Workspace) {
+  const { actor, now: time } = (await workspace.surroundings()).context;
+  return { actor, time, reason: workspace.author().reason };
 }
 
 function requirePushable(policies: readonly Loaded[]): void {
@@ -82,7 +92,11 @@ export async function removePolicy(workspace: Workspace, name: string): Promise<
     });
   }
   await (await workspace.state()).prepareToWrite();
-  await updatePushed(storage, (current) => current.filter((policy) => policy.name !== name));
+  await updatePushed(
+    storage,
+    (current) => current.filter((policy) => policy.name !== name),
+    await attributionOf(workspace),
+  );
 }
 
 export interface TestResult {

@@ -1,5 +1,14 @@
-import { isAttributes, PravoError, VersionConflict } from "../../kernel/index.ts";
-import type { Store, StoredObject } from "../../kernel/index.ts";
+import {
+  digestOf,
+  is,
+  isAttributes,
+  listOf,
+  optional,
+  PravoError,
+  shaped,
+  VersionConflict,
+} from "../../kernel/index.ts";
+import type { Store, StoredObject, Value } from "../../kernel/index.ts";
 import type { Files } from "./messages.ts";
 
 export const PLUGIN = "policy-sandbox";
@@ -17,20 +26,56 @@ export interface Pushed {
   readonly time: string;
 }
 
+/** One push or removal. It is kept with the policies, so that neither is written without the other. */
+export interface Revision {
+  readonly actor: string;
+  readonly time: string;
+  readonly reason?: string;
+  /** `digest` is of the code that was pushed, or removed. */
+  readonly changes: readonly { readonly name: string; readonly outcome: string; readonly digest: string }[];
+}
+
+interface Document {
+  readonly policies: readonly Pushed[];
+  readonly history: readonly Revision[];
+}
+
+const isHistory = listOf(
+  shaped<Revision>({
+    actor: is.string,
+    time: is.time,
+    reason: optional(is.string),
+    changes: listOf(
+      shaped<Revision["changes"][0]>({ name: is.string, outcome: is.string, digest: is.string }),
+    ),
+  }),
+);
+
 export async function readPushed(storage: Store): Promise<readonly Pushed[]> {
-  return decode(await storage.get(KEY), storage);
+  return decode(await storage.get(KEY), storage).policies;
+}
+
+/** Oldest first. */
+export async function readRevisions(storage: Store): Promise<readonly Revision[]> {
+  return decode(await storage.get(KEY), storage).history;
 }
 
 /** Writes what `change` makes of the pushed policies, whoever else is pushing, and gives those it started from. */
 export async function updatePushed(
   storage: Store,
   change: (current: readonly Pushed[]) => readonly Pushed[],
+  by: Omit<Revision, "changes">,
 ): Promise<readonly Pushed[]> {
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     const found = await storage.get(KEY);
-    const current = decode(found, storage);
+    const { policies: current, history: earlier } = decode(found, storage);
     const policies = change(current).toSorted((a, b) => (a.name < b.name ? -1 : 1));
-    const body = new TextEncoder().encode(`${JSON.stringify({ format: FORMAT, policies }, null, 2)}\n`);
+    const changes = changesBetween(current, policies);
+    if (changes.length === 0) return current;
+    const history = [...earlier, { ...by, changes }];
+    const body = new TextEncoder().encode(
+      `${JSON.stringify({ format: FORMAT, policies, history }, null, 2)}\n`,
+    );
     try {
       await storage.put(KEY, body, found?.version ?? "absent");
       return current;
@@ -44,10 +89,27 @@ export async function updatePushed(
   });
 }
 
-function decode(found: StoredObject | undefined, { location }: Store): readonly Pushed[] {
-  if (!found) return [];
-  const { format, policies } = parse(found.body);
-  if (format === FORMAT && Array.isArray(policies) && policies.every(isPushed)) return policies;
+function changesBetween(before: readonly Pushed[], after: readonly Pushed[]): Revision["changes"] {
+  const told = ({ name, entry, files }: Pushed, outcome: string) => ({
+    name,
+    outcome,
+    digest: digestOf([entry, files]),
+  });
+  const isIn = (policies: readonly Pushed[], { name }: Pushed) =>
+    policies.some((other) => other.name === name);
+  return [
+    ...after
+      .filter((policy) => !before.includes(policy))
+      .map((policy) => told(policy, isIn(before, policy) ? "updated" : "added")),
+    ...before.filter((policy) => !isIn(after, policy)).map((policy) => told(policy, "removed")),
+  ];
+}
+
+function decode(found: StoredObject | undefined, { location }: Store): Document {
+  if (!found) return { policies: [], history: [] };
+  const { format, policies, history = [] } = parse(found.body);
+  if (format === FORMAT && Array.isArray(policies) && policies.every(isPushed) && isHistory(history))
+    return { policies, history: history as unknown as Revision[] };
 
   const isNewer = typeof format === "number" && format > FORMAT;
   throw new PravoError("bad-state", {
@@ -56,7 +118,7 @@ function decode(found: StoredObject | undefined, { location }: Store): readonly 
   });
 }
 
-function parse(body: Uint8Array): { format?: unknown; policies?: unknown } {
+function parse(body: Uint8Array): { format?: unknown; policies?: unknown; history?: Value } {
   try {
     return { ...(JSON.parse(new TextDecoder().decode(body)) as object) };
   } catch {

@@ -1,5 +1,7 @@
 import { holds, listSome, PravoError, type Member, type SealAdministration } from "../../kernel/index.ts";
+import { because } from "./acts.ts";
 import type { Chain } from "./chain.ts";
+import type { Decision } from "./link.ts";
 import type { Membership } from "./membership.ts";
 import type { SealingStore } from "./sealed-store.ts";
 
@@ -14,24 +16,24 @@ export class Administration implements SealAdministration {
     private readonly store: SealingStore,
   ) {}
 
-  async admit({ name, key, role }: Member): Promise<void> {
+  async admit({ name, key, role }: Member, reason?: string): Promise<void> {
     if (!NAME.test(name))
       throw refusal(`${JSON.stringify(name)} cannot name a member`, "Use one word of up to 64 characters.");
     const member = { name, key: this.membership.suite.keyIn(key), role };
 
-    await this.membership.append("add a member", (chain) => {
+    await this.#decide("add a member", reason, (chain) => {
       const { keyring } = this.membership;
       const current = requireSamePerson(chain, member);
-      if (!current) return chain.extended({ member, ...keyring.share(member) });
+      if (!current) return { member, ...keyring.share(member) };
       if (current.role === role) return undefined;
-      if (holds(member, current.role)) return chain.extended({ member });
+      if (holds(member, current.role)) return { member };
       requireAnotherAdmin(chain, current);
-      return chain.extended({ member, ...keyring.rotate(chain.members) });
+      return { member, ...keyring.rotate(chain.members) };
     });
   }
 
-  remove(name: string): Promise<void> {
-    return this.membership.append("remove a member", (chain) => {
+  remove(name: string, reason?: string): Promise<void> {
+    return this.#decide("remove a member", reason, (chain) => {
       const leaving = chain.members.find((member) => member.name === name);
       if (!leaving && chain.wasEver(name)) return undefined;
       if (!leaving) {
@@ -40,12 +42,12 @@ export class Administration implements SealAdministration {
       }
       requireAnotherAdmin(chain, leaving);
       const staying = chain.members.filter((member) => member !== leaving);
-      return chain.extended({ removed: leaving.key, ...this.membership.keyring.rotate(staying) });
+      return { removed: leaving.key, ...this.membership.keyring.rotate(staying) };
     });
   }
 
-  rekey(): Promise<void> {
-    return this.membership.append("rekey the state", (chain) =>
+  rekey(reason?: string): Promise<void> {
+    return this.#decide("rekey the state", reason, (chain) =>
       chain.unfinished === "rekeying" ? undefined : this.#rotated(chain),
     );
   }
@@ -54,12 +56,12 @@ export class Administration implements SealAdministration {
     return this.store.renew(key);
   }
 
-  settle(dataKey: number): Promise<void> {
-    return this.membership.append("rekey the state", (chain) => {
+  settle(dataKey: number, reason?: string): Promise<void> {
+    return this.#decide("rekey the state", reason, (chain) => {
       if (!chain.unfinished || chain.epochs.length !== dataKey) return undefined;
       // An admin who removed themselves chose this data key, and so knows it.
       const isKnownOutside = !chain.member(chain.epochs.at(-1)?.by ?? "");
-      return isKnownOutside ? this.#rotated(chain) : chain.extended({ settled: true });
+      return isKnownOutside ? this.#rotated(chain) : { settled: true };
     });
   }
 
@@ -67,8 +69,15 @@ export class Administration implements SealAdministration {
     this.membership.expected.pin(this.membership.chain);
   }
 
-  #rotated(chain: Chain): Chain {
-    return chain.extended(this.membership.keyring.rotate(chain.members));
+  #decide(action: string, reason: string | undefined, decide: (chain: Chain) => Decision | undefined) {
+    return this.membership.append(action, (chain) => {
+      const decision = decide(chain);
+      return decision && chain.extended({ ...decision, ...because(reason, this.membership.keyring) });
+    });
+  }
+
+  #rotated(chain: Chain): Decision {
+    return this.membership.keyring.rotate(chain.members);
   }
 }
 

@@ -27,6 +27,8 @@ export interface Decision {
   readonly settled?: true;
   /** The hash of what `ChainFile.documents` holds under this key. */
   readonly document?: { readonly key: string; readonly hash: string };
+  /** Why, encrypted like an object. */
+  readonly reason?: string;
 }
 
 export interface Link extends Decision {
@@ -62,6 +64,7 @@ const LINK: Shape<Link> = {
   earlier: optional(is.string),
   settled: optional(oneOf(true)),
   document: optional(shaped<Link["document"] & object>({ key: is.string, hash: is.string })),
+  reason: optional(is.string),
 };
 
 const CHAIN_FILE: Shape<ChainFile> = {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { KEY_BYTES, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
 import type { Seal, Store, StoredObject, Trust, Version } from "../../kernel/index.ts";
+import { actsOf } from "./acts.ts";
 import { Administration } from "./administration.ts";
 import type { Caller } from "./caller.ts";
 import { Chain, subjectOf } from "./chain.ts";
@@ -37,6 +38,7 @@ export async function openSeal(
     notice: FRESH + WRITE_TIME,
     spare: (isVouchedFor) => void (store.isVouchedFor = isVouchedFor),
     encrypting: (folder) => encrypting(folder, membership),
+    acts: () => actsOf(membership.chain, membership.keyring),
     status() {
       const { members, founder, epochs, unfinished, departing, head } = membership.chain;
       const [dataKey, links, pinned] = [epochs.length, head.sequence, expected.pinned];

@@ -242,6 +242,9 @@ export interface Transaction {
   readonly reason: string | null;
   readonly command: string | null;
   readonly plan: string | null;
+  readonly commit: string | null;
+  /** Of a stored plan. */
+  readonly author: { readonly name: string; readonly reason: string | null } | null;
   readonly began: string;
   readonly ended: string | null;
   readonly approvers: readonly string[];
@@ -249,6 +252,7 @@ export interface Transaction {
     readonly addr: string;
     readonly outcome: string;
     readonly revision: number | null;
+    readonly error: string | null;
   }[];
   /** How many changes there are besides. */
   readonly more: number;

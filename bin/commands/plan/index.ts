@@ -3,6 +3,7 @@ import {
   collectSomePlans,
   makePlan,
   mutates,
+  oneLine,
   planDocument,
   PravoError,
   prepareToStore,
@@ -74,7 +75,13 @@ export default class Plan extends BaseCommand<typeof Plan> {
       const warned = { ...plan, warnings: [...plan.warnings, ...warnings] };
       const gap = lines.length > 0 && warned.warnings.length === 0 ? [""] : [];
       this.answer(
-        () => ({ ...planDocument(warned, this.reveal), undoes: undoingDocuments(plan), id, approvals }),
+        () => ({
+          ...planDocument(warned, this.reveal),
+          undoes: undoingDocuments(plan),
+          id,
+          approvals,
+          denials: denials.map(oneLine),
+        }),
         () =>
           flags.markdown
             ? planMarkdown(

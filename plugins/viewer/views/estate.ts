@@ -68,15 +68,25 @@ export function log(
   query: URLSearchParams,
 ): Page<Transaction> {
   return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {
-    const { addresses, reason, command, changes, notes, ...plain } = historyDocument(history);
-    const named = plain.txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
+    const { txn, actor, signer, plan, began, ended, approvers, commit, author, ...told } =
+      historyDocument(history);
+    const { reason, command, changes, notes, errors } = told;
+    const named = txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
     return {
-      ...plain,
+      txn,
+      actor,
+      signer,
+      plan,
+      began,
+      ended,
+      approvers,
+      commit,
+      author: plan && author ? { name: author.name, reason: author.reason && redact(author.reason) } : null,
       reason: reason && redact(reason),
       command: command && redact(command),
-      changes: named,
+      changes: named.map((change) => ({ ...change, error: change.error && redact(change.error) })),
       more: changes.length - named.length,
-      notes: notes.map(redact),
+      notes: [...notes, ...errors].map(redact),
     };
   });
 }

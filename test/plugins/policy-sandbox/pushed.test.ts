@@ -72,6 +72,10 @@ test("pushes that race all land", async () => {
   const store = new MemoryStore();
   const [old] = JSON.parse(V1).policies;
   const names = ["a", "b", "c"];
-  await Promise.all(names.map((name) => updatePushed(store, (current) => [...current, { ...old, name }])));
+  await Promise.all(
+    names.map((name) =>
+      updatePushed(store, (current) => [...current, { ...old, name }], { actor: name, time: old.time }),
+    ),
+  );
   expect((await readPushed(store)).map(({ name }) => name)).toEqual(names);
 });

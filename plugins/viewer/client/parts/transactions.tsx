@@ -32,6 +32,8 @@ function Entry({
   reason,
   command,
   plan,
+  commit,
+  author,
   began,
   ended,
   approvers,
@@ -52,14 +54,17 @@ function Entry({
           {reason || <code>{command}</code>} {!ended && <Badge tone="special">running, or died</Badge>}
         </p>
         <p class="muted">
-          <code>{[`txn ${txn}`, plan].filter(Boolean).join(" · ")}</code>
+          <code>
+            {[`txn ${txn}`, plan, commit && `commit ${commit.slice(0, 12)}`].filter(Boolean).join(" · ")}
+          </code>
+          {author && ` · planned by ${author.name}${author.reason ? ` (${author.reason})` : ""}`}
           {signer && ` · signed by ${signer}`}
           {approvers.length > 0 && ` · approved by ${approvers.join(", ")}`}
         </p>
         <ul class="outcomes">
-          {changes.map(({ addr, outcome, revision }) => (
+          {changes.map(({ addr, outcome, revision, error }) => (
             <li key={addr}>
-              <span class={`outcome ${OUTCOMES.get(outcome) ?? "quiet"}`}>{outcome}</span>
+              <span class={`outcome ${error ? "bad" : (OUTCOMES.get(outcome) ?? "quiet")}`}>{outcome}</span>
               <span>
                 {outcome.startsWith("output") ? (
                   <code>{addr}</code>
@@ -69,6 +74,7 @@ function Entry({
                   </a>
                 )}
                 {revision ? <span class="muted"> revision {revision}</span> : null}
+                {error && <span class="muted"> {error}</span>}
               </span>
             </li>
           ))}
