@@ -11,6 +11,7 @@ export type { Diagnostic, Failure, Position } from "./model/diagnostics.ts";
 export { diff, type Diff, type ElementDiff, type Inside } from "./model/diff.ts";
 export { digestOf, sha256 } from "./model/digest.ts";
 export { describeAge, describeSpan, parseDuration } from "./model/duration.ts";
+export { markAnswer } from "./model/echoes.ts";
 export * from "./model/format.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
 export { parseJson, toJson } from "./model/json.ts";
@@ -23,6 +24,7 @@ export type * from "./model/schema.ts";
 export {
   leavesOf,
   markResult,
+  marksIn,
   marksOf,
   marksWhere,
   partAt,

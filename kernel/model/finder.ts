@@ -32,9 +32,9 @@ export class Finder {
     else ensure(this.#lengths, sought.slice(0, DISTINCTIVE), () => new Set()).add(sought.length);
   }
 
-  /** Also without the space around it, and in its encodings. */
+  /** Also without the space around it, composed as providers keep text, and in its encodings. */
   addSecret(secret: string, options: { asWord?: boolean; shortest?: number } = {}): void {
-    for (const form of new Set([secret, secret.trim()])) {
+    for (const form of new Set([secret, secret.trim(), secret.normalize()])) {
       if (form.length < (options.shortest ?? 1)) continue;
       for (const text of [form, ...encodingsOf(form)]) this.add(text, options);
     }

@@ -119,7 +119,7 @@ function outputChanges(
         return !options.destroy && isWaiting(address)
           ? []
           : [{ address, before: hide(before), after: null, follows: [] }];
-      if (before && digestOf(toPlanned(before)) === digestOf(toPlanned(value))) return [];
+      if (before && looksOf(before) === looksOf(value)) return [];
       return [
         {
           address,
@@ -133,6 +133,9 @@ function outputChanges(
   );
   return changes.sort(byAddress);
 }
+
+/** Why a part is masked is nothing that a reviewer could see change. */
+const looksOf = ({ value, sensitive }: Marked) => digestOf(toPlanned({ value, sensitive }));
 
 function statsOf(
   walk: Walk,

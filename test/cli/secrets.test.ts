@@ -85,3 +85,47 @@ login: $std.#Resource.std_file & {path: "login.txt", content: "Bearer \\(token.v
   delete root.env.REGION;
   expect((await root.json("plan")).changes).toMatchObject([{ addr: "place", after: { content: "north" } }]);
 });
+
+describeWith(["providers"], "an id that holds a secret", () => {
+  const PET = `
+s: pravo.#SecretEnv & {name: "S"}
+pet: $random.#Resource.random_pet & {prefix: s.value}`;
+
+  test("is masked wherever it goes, may be a label, and hides nothing else", async () => {
+    const root = await initialised(
+      ["random", "std"],
+      `${PET}
+byId: $std.#Resource.std_value & {input: {(pet.id): "a"}}
+next: $std.#Resource.std_value & {input: {for id, _ in byId.output {"\\(id)-2": "b"}}}
+files: (pet.id): $std.#Resource.std_file & {path: "f1", content: "one 1"}
+open: $std.#Resource.std_value & {input: {count: 1, zone: "us-east-1"}}
+name: pravo.#Output & {value: {id: "<\\(pet.id)>", keys: next.output, plain: open.output}}`,
+      { S: "1" },
+    );
+    await root.apply();
+    expect(await root.apply()).toMatch(/path: +"f1"/);
+    const plain = { count: 1, zone: "us-east-1" };
+    expect(await root.json("output", "name")).toEqual({ id: MASK, keys: MASK, plain });
+    const { id, keys } = await root.json("output", "name", "--show-sensitive");
+    expect(keys).toEqual({ [`${id.slice(1, -1)}-2`]: "b" });
+    expect(await root.exits(0, "plan", "--full", "--detailed-exitcode")).toContain("No changes");
+  });
+
+  test("cannot put a long secret in an address", async () => {
+    const root = await initialised(["random", "std"], PET, { S: "walrustango" });
+    await root.apply();
+    root.declare(`${PET}\nfiles: (pet.id): $std.#Resource.std_value & {input: 1}`);
+    const refusal = await root.exits(6, "plan");
+    expect(refusal).toContain("cannot be a label of an address");
+    expect(refusal).not.toContain("walrus");
+  });
+
+  test("stays masked when the secret is rotated and the object is kept", async () => {
+    const kept = `${PET} & {$lifecycle: ignore_changes: ["prefix"]}\nname: pravo.#Output & {value: pet.id}`;
+    const root = await initialised(["random"], kept, { S: "zq7" });
+    await root.apply();
+    root.env.S = "jx8";
+    expect((await root.apply()) + (await root.ok("state", "show", "pet"))).not.toContain("zq7");
+    expect(await root.json("output", "name")).toBe(MASK);
+  });
+});

@@ -1,4 +1,4 @@
-import { digestOf, partOf } from "../../../kernel/index.ts";
+import { digestOf, markAnswer, marksIn, partOf } from "../../../kernel/index.ts";
 import type { Attributes, Resource, Workspace } from "../../../kernel/index.ts";
 import { BUILT_IN } from "../addresses.ts";
 import type { Origin } from "../origin.ts";
@@ -10,13 +10,14 @@ export function recordOf({ entry, edges }: Declaration, lineage: string, { redac
   const { source, version } = entry.slot.package;
   const resourceOf = (object: Upgraded): Resource => {
     const { sensitive } = redactor.markEchoes({ value: object.attributes, sensitive: object.sensitive });
+    const { attributes: value } = object;
     return {
       type: entry.type,
       provider: { address: entry.slot.address, source, version, settings: null },
       attributes: object.attributes,
       schemaVersion: object.schemaVersion,
       private: object.private,
-      sensitive,
+      ...marksIn(markAnswer(entry.schema, value, { value, sensitive })),
       edges,
       hash: null,
       origin: originOf(entry, { ...object, sensitive }, lineage) as Origin & Attributes,

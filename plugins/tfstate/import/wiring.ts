@@ -2,12 +2,11 @@ import {
   ensure,
   entryOf,
   formatPath,
-  leavesOf,
   mapLimited,
+  markAnswer,
   parsePath,
   startsWith,
   typeOfObject,
-  valueAt,
 } from "../../../kernel/index.ts";
 import type { Address, Attributes, Marked, Path, Workspace } from "../../../kernel/index.ts";
 import { blockOf } from "../addresses.ts";
@@ -105,15 +104,10 @@ export class Wiring {
   }
 
   /** A plan marks a resource's own secrets and their echoes, and not what becomes a secret further on. */
-  #staysSecret({ entry, path, text }: Holder): boolean {
-    const { attributes, sensitive } = entry.object;
-    const isEchoOf = (own: Path) =>
-      leavesOf(valueAt(attributes, own) ?? null).some(
-        (secret) => text.includes(secret.text) && this.redactor.text(secret.text) !== secret.text,
-      );
-    return [...sensitive, ...(this.#withheld.get(entry) ?? [])].some(
-      (own) => startsWith(path, own) || isEchoOf(own),
-    );
+  #staysSecret({ entry, path }: Holder): boolean {
+    const { attributes: value, sensitive } = entry.object;
+    const given = { value, sensitive: [...sensitive, ...(this.#withheld.get(entry) ?? [])] };
+    return markAnswer(entry.schema, value, given).sensitive.some((own) => startsWith(path, own));
   }
 
   #declare(subject: Subject, treatments: readonly Treatment[]): Declaration {
