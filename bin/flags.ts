@@ -109,7 +109,7 @@ export const allowCreate = {
   "allow-create": Flags.string({
     ...repeated,
     helpValue: "ADDR",
-    summary: "Repeat an interrupted create, though it may have made an object",
+    summary: "Create it though it may exist, after an interrupted create or an import",
   }),
 };
 

@@ -21,6 +21,7 @@ import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
+import { requireImportsSeen } from "./unseen.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
@@ -85,6 +86,7 @@ export async function applyPlan(
     if (await adoptLatest(workspace, transaction, written)) throw new Overtaken("stale", LATE_ARRIVAL);
     const work = await workOf(workspace, saved, snapshot, options);
     await requireNoRepeat(workspace, plan, work.steps, snapshot, options.allowCreate);
+    await requireImportsSeen(workspace, plan, work.steps, snapshot, options.allowCreate);
     await warnOfUnsettled(workspace, saved, snapshot, written);
     const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
     const ruling = await gate.judge();

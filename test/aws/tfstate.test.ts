@@ -169,7 +169,13 @@ b: $aws.#Resource.aws_subnet & {vpc_id: aws_vpc.v.id, cidr_block: "10.1.2.0/24"}
         one("aws_ec2_managed_prefix_list_entry.e", { id: "e", prefix_list_id: "pl-1", cidr }),
         one(
           "aws_instance.i",
-          { id: "i-1", ami: "ami-1", instance_type: "t3.micro", ebs_block_device: [disk] },
+          {
+            id: "i-1",
+            ami: "ami-1",
+            instance_type: "t3.micro",
+            ebs_block_device: [disk],
+            security_groups: [],
+          },
           2,
         ),
         one("aws_volume_attachment.v", { id: "v", instance_id: "i-1", ...disk }),
@@ -185,7 +191,10 @@ b: $aws.#Resource.aws_subnet & {vpc_id: aws_vpc.v.id, cidr_block: "10.1.2.0/24"}
 
     root.declare(`$aws: ${JSON.stringify(moto.settings)}`);
     await root.ok("init");
-    expect(await root.ok("plan", "--refresh", "false")).not.toMatch(/entry [{=]|ebs_block_device/);
+    const { changes } = await root.json("plan", "--refresh", "false");
+    const after = (address: string) => changes.find(({ addr }: { addr: string }) => addr === address).after;
+    expect(after("aws_instance.i").ebs_block_device).toMatchObject([disk]);
+    expect(after("aws_ec2_managed_prefix_list.l").entry).toMatchObject([{ cidr }]);
   });
 
   test("the types and attributes that the import knows are the provider's", async () => {

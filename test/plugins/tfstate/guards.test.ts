@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { listClaims, unlock } from "../../../kernel/index.ts";
+import { applyPlan, inMemory, listClaims, makePlan, unlock, type Plugin } from "../../../kernel/index.ts";
+import type { Provider, ProviderSchemas } from "../../../kernel/index.ts";
 import { appliedByTofu, requiring } from "../../cli/terraform.ts";
 import { describeWith, toolPath } from "../../support/tools.ts";
 import { block, Estate, stateOf, trigger } from "./support.ts";
@@ -67,6 +68,60 @@ describeWith(["providers"], "a second import", () => {
     await root.import(file("b", "two.txt"));
     expect(await root.addresses()).toEqual(["local_file.a", "local_file.b"]);
   });
+});
+
+/** A provider that sees only the objects of the account that it is given. */
+function cloud(accounts: Record<string, Set<string>>): Plugin {
+  const settings = { version: 0, attributes: { account: { type: "string", optional: true } } } as const;
+  const schema = { version: 0, attributes: { id: { type: "string", required: true } } } as const;
+  const start = async (): Promise<Provider> => {
+    let objects = new Set<string>();
+    return {
+      configure: async (call) => void (objects = accounts[String(call.settings.account ?? "own")] ?? objects),
+      read: async ({ prior }) => (objects.has(String(prior.attributes.id)) ? prior : null),
+      plan: async ({ prior, config }) => ({
+        action: prior ? "none" : "create",
+        after: config,
+        forcesReplacement: [],
+      }),
+      async apply({ proposal: { after } }) {
+        objects.add(String(after?.id));
+        return { object: after && { attributes: after, schemaVersion: 0 } };
+      },
+    };
+  };
+  const schemas: ProviderSchemas = {
+    settings,
+    types: (mode) => (mode === "resource" ? ["toy_vm"] : []),
+    schema: (mode) => (mode === "resource" ? schema : undefined),
+  };
+  return {
+    name: "cloud",
+    apiVersion: 1,
+    apply: ({ providers }) =>
+      providers.register({ source: "hashicorp/toy", version: "1.0.0", schemas, start }),
+  };
+}
+
+test("the first apply after an import makes no second object in the wrong account", async () => {
+  const accounts = { own: new Set<string>(), prod: new Set(["a"]) };
+  const root = new Estate();
+  root.plugins.push(cloud(accounts));
+  await root.import(stateOf(["a", "b"].map((id) => block(`toy_vm.${id}`, [{ attributes: { id } }]))));
+  const refusal = (names: string) => ({
+    failure: "refused",
+    message: expect.stringMatching(`object: ${names}$`),
+  });
+  await expect(root.applyAll()).rejects.toMatchObject(refusal("toy_vm.a, toy_vm.b"));
+
+  root.declare('$toy: account: "prod"');
+  await expect(root.applyAll()).rejects.toMatchObject(refusal("toy_vm.b"));
+  await root.in(async (run) => applyPlan(run, inMemory(await makePlan(run)), { allowCreate: ["toy_vm.b"] }));
+  expect(accounts).toEqual({ own: new Set(), prod: new Set(["a", "b"]) });
+
+  accounts.prod.clear();
+  await root.in(async (run) => applyPlan(run, inMemory(await makePlan(run, { refresh: "all" }))));
+  expect(accounts.prod).toEqual(new Set(["a", "b"]));
 });
 
 describeWith(["providers", "tofu"], "beside OpenTofu", () => {

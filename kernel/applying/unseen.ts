@@ -1,0 +1,40 @@
+import type { Address } from "../model/address.ts";
+import { PravoError } from "../model/diagnostics.ts";
+import { listSome } from "../model/words.ts";
+import type { Plan } from "../plans/plan.ts";
+import type { Step } from "../plans/status.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { Workspace } from "../workspace.ts";
+
+/**
+ * Another tool's state holds no provider settings. If an object that it listed is missing at the first apply,
+ * the provider is more likely looking in the wrong place, and a create would make a second one there.
+ */
+export async function requireImportsSeen(
+  workspace: Workspace,
+  { changes }: Plan,
+  steps: readonly Step[],
+  snapshot: Snapshot,
+  allowCreate: readonly Address[] = [],
+): Promise<void> {
+  const due = new Set(steps.map(({ address }) => address));
+  for (const address of allowCreate) due.delete(address);
+  const missing = changes.flatMap(({ action, address, from, type }) => {
+    const recorded = action === "create" && due.has(address) && snapshot.resources.get(from ?? address);
+    const isUnseen = recorded && recorded.origin && recorded.provider.settings === null;
+    return isUnseen ? { address, type, provider: recorded.provider } : [];
+  });
+  if (missing.length === 0) return;
+
+  const packages = new Map((await workspace.packages()).map((each) => [each.source, each]));
+  const risky = missing.filter(
+    ({ type, provider }) => !packages.get(provider.source)?.schemas.schema("resource", type)?.isRepeatable,
+  );
+  if (risky.length === 0) return;
+  const providers = [...new Set(risky.map(({ provider }) => provider.address))];
+  throw new PravoError("refused", {
+    summary: `these were imported and are not found, so creating them may make a second object: ${listSome(risky.map(({ address }) => address))}`,
+    detail: "Nothing was changed.",
+    next: `Check the account, region and credentials of ${listSome(providers)}. For an object that is really gone, add --allow-create ADDR.`,
+  });
+}
