@@ -80,6 +80,9 @@ export interface Node<Tag> {
   /** Whether its labels are made from an echo or a secret. */
   hidesLabels(): boolean;
 
+  /** Whether this struct is written with a comprehension, so that it could have had other parts. */
+  isConditional(): boolean;
+
   /** The parts of this very struct or list, or of this unknown, that wait for unknowns. */
   blocked(): readonly BlockedPart[];
 

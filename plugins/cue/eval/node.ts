@@ -23,7 +23,7 @@ import type { Place } from "./places.ts";
 import { exportPlain, type Plain, recognise } from "./plain.ts";
 import type { Problem } from "./problem.ts";
 import { inspect } from "./validate.ts";
-import type { Env, State, Vertex } from "./vertex.ts";
+import type { Conjunct, Env, State, Vertex } from "./vertex.ts";
 import { wholesTakenBy } from "./wholes.ts";
 
 export class HostNode<Tag> implements Node<Tag> {
@@ -79,6 +79,12 @@ export class HostNode<Tag> implements Node<Tag> {
 
   hidesLabels(): boolean {
     return this.look(({ shape }) => Boolean(shape?.secret));
+  }
+
+  isConditional(): boolean {
+    const loops = ({ expr }: Conjunct) =>
+      expr.op === "struct" && expr.embedded.some(({ op }) => op === "comprehension");
+    return this.look(({ shape }) => shape?.literals.some(loops) === true);
   }
 
   blocked(): BlockedPart[] {

@@ -1,7 +1,8 @@
-import type { Attribute, Expr, Field } from "../syntax/ast.ts";
+import type { Attribute, Expr, Field, File } from "../syntax/ast.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
-import { refuse } from "./problem.ts";
+import { walk } from "../syntax/walk.ts";
+import { refuse, type LoadProblem } from "./problem.ts";
 
 export interface Arguments {
   /** Those without a key, in order. */
@@ -33,4 +34,20 @@ export function inject(field: Field, right: Expr): void {
   const { source, offset } = field.value;
   const value: Expr = { kind: "binary", source, offset, operator: "&", left: field.value, right };
   Object.assign(field, { value });
+}
+
+/** Below the package clause, `cue` passes over `@if` and `@ignore`, and loads what they were to leave out. */
+export function misplacedAttributes({ source, decls }: File): LoadProblem[] {
+  if (!/@(?:if|ignore)\(/.test(source.text)) return [];
+  const found = decls.filter((decl) => decl.kind === "attribute" && decl.name === "ignore");
+  walk(decls, (node) => {
+    const attributes = node.kind === "field" ? node.attributes : node.kind === "attribute" ? [node] : [];
+    found.push(...attributes.filter(({ name }) => name === "if"));
+    return true;
+  });
+  return found.map((attribute) => ({
+    message: "this attribute has no effect here",
+    positions: [attribute],
+    next: "For the whole file, put it above the package clause. For a part, write if CONDITION {…}.",
+  }));
 }

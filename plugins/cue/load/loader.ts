@@ -3,6 +3,7 @@ import type { Data } from "../eval/data.ts";
 import { isUnsupportedPackage, standardPackage } from "../stdlib/index.ts";
 import type { File, Import } from "../syntax/ast.ts";
 import { parse } from "../syntax/parser.ts";
+import { misplacedAttributes } from "./attributes.ts";
 import { Embedder } from "./embed.ts";
 import { splitImportPath, type ImportPath } from "./import-path.ts";
 import { findModuleFolder, readModule, type Module } from "./module.ts";
@@ -129,7 +130,7 @@ class Loader {
       this.#reader.record(source.name, source.text);
       const parsed = parse(source);
       skipped.push(...parsed.skipped);
-      this.#problems.push(...parsed.errors.map(fromSyntax));
+      this.#problems.push(...parsed.errors.map(fromSyntax), ...misplacedAttributes(parsed.file));
       if (this.#loading.length === 0) this.#tags.injectInto(parsed.file);
       embedder.embedInto(parsed.file, path, this.#problems);
       return parsed.file;

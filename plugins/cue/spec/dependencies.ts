@@ -51,7 +51,9 @@ export function dependenciesOf(node: Node, mistakes: Mistake[]): Dependencies {
     }
     // Until a guard or an index is known, all that it could choose counts.
     if (!isInGroup && waiting.some((each) => !each.mayHost())) reads.push(...part.export().reads);
-    for (const child of part.children()) if (mayHoldNodes(child)) gather(child, true);
+    const found = part.children().flatMap((child) => (mayHoldNodes(child) ? gather(child, true) : []));
+    // A list of ids or names is no group.
+    if (kind === "list" && found.length > 0) return found.includes(true);
     return kind !== "unknown" || waiting.length > 0;
   }
 

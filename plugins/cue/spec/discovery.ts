@@ -29,7 +29,7 @@ export interface Survey {
   readonly guards: readonly BlockedPart[];
 }
 
-const DOLLARLESS = new Set<unknown>(["lifecycle", "depends_on"]);
+const DOLLARLESS = new Set<unknown>(["lifecycle", "depends_on", "settings"]);
 
 /** Finds the declared structs, in the order written. */
 export function survey(root: Node): Survey {

@@ -3,8 +3,8 @@ import type { BlockedPart } from "../eval/host.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import type { Survey } from "./discovery.ts";
 import { checkShared, originOf } from "./lifecycle.ts";
-import type { Mistake } from "./reporter.ts";
-import { GROUP_FIELDS, nearest, type Node } from "./role.ts";
+import { mistakeIn, type Mistake } from "./reporter.ts";
+import { GROUP_FIELDS, mayHoldNodes, nearest, type Node } from "./role.ts";
 
 /** What a struct or a list holds, at any depth. */
 interface Contents {
@@ -61,12 +61,21 @@ export class Groups {
   /** These do not wait for a member, since all the members may be deferred. */
   mistakes(): Mistake[] {
     const mistakes: Mistake[] = [];
+    const inForce = new Set<unknown>();
+    const idle: Node[] = [];
     for (const path of this.#speaking.values()) {
       const contents = this.#contentsAt(path);
-      if (!contents) continue;
       const group = nearest(this.root, path);
-      checkShared(group, contents.isDeferred ? [] : [...contents.schemas], mistakes);
-      dependenciesOf(group, mistakes);
+      if (contents) {
+        checkShared(group, contents.isDeferred ? [] : [...contents.schemas], mistakes);
+        dependenciesOf(group, mistakes);
+        for (const position of fieldsOf(group).flatMap((field) => field.positions())) inForce.add(position);
+      } else if (holdsOnlyReferences(group)) idle.push(...fieldsOf(group));
+    }
+    // A copy of a group has that group's fields.
+    for (const field of idle.filter((each) => !each.positions().every((position) => inForce.has(position)))) {
+      const message = `${String(field.label)} applies to nothing, since this struct only refers to resources`;
+      mistakes.push(mistakeIn(field, { path: [], message, next: "Put it where they are declared." }));
     }
     return mistakes;
   }
@@ -74,6 +83,15 @@ export class Groups {
   #contentsAt(path: Path): Contents | undefined {
     return (this.#contents ??= contentsOf(this.survey)).get(addressOf(path));
   }
+}
+
+const fieldsOf = (group: Node) => GROUP_FIELDS.flatMap((name) => group.child(name) ?? []);
+
+/** False for a component that is switched off, which may still be given resources. */
+function holdsOnlyReferences(node: Node): boolean {
+  if (node.isReference()) return node.hosted()?.tag.kind === "resource";
+  const members = node.children().filter((child) => mayHoldNodes(child) && child.kind() !== "atom");
+  return members.length > 0 && !node.isConditional() && members.every(holdsOnlyReferences);
 }
 
 /** From the root's to its own. */

@@ -14,7 +14,7 @@ import type { Node } from "./role.ts";
 import { along, asType, blockOf, formOf } from "./schema-types.ts";
 import { suggest } from "./suggest.ts";
 
-const LIFECYCLE: Block = {
+export const LIFECYCLE: Block = {
   attributes: {
     prevent_destroy: { type: "bool", optional: true },
     create_before_destroy: { type: "bool", optional: true },

@@ -79,6 +79,7 @@ export function evaluateNode(
   const data =
     isSound && role.kind !== "output" ? withBlocksOpened(exported.value, role.schema, node) : exported.value;
   checkMetaFields(node, role, mistakes);
+  if (role.kind === "output") checkOutput(node, mistakes);
   // A blocked part may yet bring what is required.
   if (role.kind !== "output" && !exported.open)
     checkSettings(node, role, isSound ? data : soundParts(node), mistakes);
@@ -152,6 +153,15 @@ function soundParts(node: Node): cue.HostData {
       return [[name, problems.length > 0 ? cue.UNKNOWN : value] as const];
     }),
   );
+}
+
+/** Embedded, `#Output` admits any field, and a misspelt `sensitive` would show a secret. */
+function checkOutput(node: Node, mistakes: Mistake[]): void {
+  for (const name of node.children().map(({ label }) => String(label))) {
+    const next = suggest(name, ["sensitive"]);
+    if (next && !node.child("sensitive"))
+      mistakes.push(mistakeIn(node, { path: [name], message: `an output takes no ${name}`, next }));
+  }
 }
 
 function outputOf(config: Marked<Attributes>): Marked<Attributes> {

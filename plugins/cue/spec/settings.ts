@@ -21,7 +21,7 @@ const DEFAULT_LEASE = 60_000;
 
 const text: Attribute = { type: "string", optional: true };
 
-const SETTINGS: Block = {
+export const SETTINGS: Block = {
   attributes: {
     state: { type: { kind: "map", element: "dynamic" }, optional: true },
     refresh: text,

@@ -5,8 +5,10 @@ import { labelName } from "../syntax/labels.ts";
 import { walk, type Node as Syntax } from "../syntax/walk.ts";
 import type { Fault } from "./conformance.ts";
 import type { Groups } from "./groups.ts";
+import { LIFECYCLE } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import { GROUP_FIELDS, isDirective, isMeta, type Node } from "./role.ts";
+import { SETTINGS } from "./settings.ts";
 import { suggest } from "./suggest.ts";
 
 /** Where the fields that a group does not take belong. */
@@ -78,7 +80,8 @@ export function strayFields(fields: readonly Node[], groups: Groups, mentions: M
 function faultOf(field: Node, isInGroup: boolean): Omit<Fault, "path"> | undefined {
   const name = String(field.label);
   const message = `${name} means nothing to pravo here`;
-  if (!isMeta(name)) return isInGroup ? { message, next: `Did you mean $${name}?` } : undefined;
+  if (!isMeta(name))
+    return isInGroup && lacksDollar(field) ? { message, next: `Did you mean $${name}?` } : undefined;
   if (holdsTemplate(field)) {
     return {
       message: `what ${name} holds would never be created, since its name starts with $`,
@@ -91,6 +94,16 @@ function faultOf(field: Node, isInGroup: boolean): Omit<Fault, "path"> | undefin
   if (!isNearMiss && (field.isKey || !isInGroup)) return undefined;
   const next = `A group takes ${GROUP_FIELDS.join(", ")}. If this is data, quote the label or drop the $.`;
   return { message, next: suggest(name, KNOWN) ?? next };
+}
+
+/** Whether all that it holds is what the field with a `$` would take. */
+function lacksDollar(field: Node): boolean {
+  const parts = field.children();
+  const fits = (part: Node) =>
+    field.label === "depends_on"
+      ? field.kind() === "list" && part.kind() !== "atom"
+      : Object.hasOwn((field.label === "settings" ? SETTINGS : LIFECYCLE).attributes, String(part.label));
+  return parts.length > 0 && parts.every(fits);
 }
 
 function holdsTemplate(node: Node): boolean {

@@ -175,6 +175,18 @@ describe("a file that cue would drop without a word", () => {
   });
 });
 
+test.each(["@if(prod)\nx: 1", "@ignore()\nx: 1", "x: 1 @if(prod)", "x: {\n@if(prod)\ny: 1\n}"])(
+  "a build attribute below the package clause is refused: %j",
+  (body) => {
+    expect(diagnosticsOf(() => open(undefined, { files: main(body), root: "r" }).begin([]))).toMatchObject([
+      {
+        summary: "this attribute has no effect here",
+        next: expect.stringContaining("above the package clause"),
+      },
+    ]);
+  },
+);
+
 // `cue` would put U+FFFD into the value.
 test("a file in another encoding is refused", () => {
   const files = { "main.cue": Buffer.from('package a\nx: "é"', "latin1") };

@@ -124,6 +124,12 @@ test.each([
   ["same: vpc & {$lifecycle: prevent_destroy: true}", /this refers to vpc/],
   ["b: SERVER\nsame: vpc & {$depends_on: [b]}", /this refers to vpc/],
   ["o: {pravo.#Output, value: 1, $depends_on: [vpc]}", /an output takes no \$depends_on/],
+  ["o: {pravo.#Output, value: 1, sensitve: true}", /Did you mean sensitive\?/],
+  ["g: {depends_on: [vpc], a: SERVER}", /Did you mean \$depends_on\?/],
+  ['settings: state: path: "s"', /Did you mean \$settings\?/],
+  ["ids: [vpc.id]\na: SERVER & {$depends_on: [ids]}", /\$depends_on takes a list/],
+  ["kept: {$lifecycle: prevent_destroy: true, net: vpc}", /\$lifecycle applies to nothing/],
+  ["g: all: [SERVER]\ncopy: g & {$depends_on: [vpc]}", /\$depends_on applies to nothing/],
   ["$cloud: $depends_on: [vpc]", /takes no \$depends_on/],
   [
     `a: SERVER & {${GUARD} {$lifecycle: prevent_destroy: true}}`,
@@ -150,6 +156,9 @@ test.each([
   'doc: {$schema: "s", n: 1}',
   'g: {"$none": {for k in [] {(k): SERVER}}, "$price": 1, a: SERVER}',
   'safe: {$lifecycle: prevent_destroy: true, $import: "i"}\na: SERVER & safe',
+  "g: {$lifecycle: prevent_destroy: true, a: SERVER}\nsame: g",
+  "a: SERVER\noff: {$lifecycle: prevent_destroy: true, given: a, if false {b: SERVER}}",
+  'lifecycle: "stable"\nsettings: colour: "red"',
   "emptied: $lifecycle: prevent_destroy: true",
   "a: SERVER & {extra: {$lifecycle: 1, $other: 2}}",
 ])("%j is not refused", (body) => {
