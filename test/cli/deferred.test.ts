@@ -78,10 +78,11 @@ test("a resource that may gain any field is deferred, and so is what it may take
     _label: "$from"
     _rest: input: 1
     new: $std.#Resource.std_value & {if seed.hex != "" {_rest}}
-    all: {if seed.hex != "" {one: $std.#Resource.std_value & {input: 1, (_label): "old"}}}`);
+    names: $std.#Resource.std_value & {input: ["old"]}
+    all: {for name in names.output {(name): $std.#Resource.std_value & {input: 1, (_label): name}}}`);
   expect(await root.json("plan")).toMatchObject({ waiting: ["new", "old"] });
-  expect(await root.apply()).toContain("1 added, 0 changed, 0 destroyed");
-  expect((await root.actions()).sort()).toEqual(["create new", "move all.one"]);
+  expect(await root.apply()).toContain("2 added, 0 changed, 0 destroyed");
+  expect((await root.actions()).sort()).toEqual(["create new", "move all.old"]);
 });
 
 describeWith(["providers"], "a comprehension over a data source", () => {

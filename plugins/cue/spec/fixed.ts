@@ -41,8 +41,8 @@ export class FixedField {
     private readonly node: Node | undefined,
     private readonly mistakes: Mistake[],
     schema?: Block,
-    /** A group's field seems to read whatever decided that the group is there, so it need only be known. */
-    readonly isShared = false,
+    /** Whether it is enough that what it reads is known by the time the field is revealed. */
+    mayRead = false,
   ) {
     if (!node) return;
     const name = String(node.path.at(-1));
@@ -50,7 +50,7 @@ export class FixedField {
     const { value: data, problems, reads } = node.export();
     const { value, ...marks } = fromCue(problems.length > 0 ? null : data);
     mistakes.push(...problems);
-    if ((reads.length > 0 && !isShared) || !isWhollyKnown(value)) {
+    if ((reads.length > 0 && !mayRead) || !isWhollyKnown(value)) {
       const what = reads.length > 0 ? `, but reads ${listSome(reads.map(addressOf))}` : "";
       this.refuse(
         [],

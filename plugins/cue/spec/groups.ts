@@ -53,7 +53,7 @@ export class Groups {
   /** The moves that their `$from` fields ask for. */
   moves(): { from: Path; to: Path }[] {
     return [...this.#speaking.values()].flatMap((to) => {
-      const from = originOf(nearest(this.root, to), [], true);
+      const from = originOf(nearest(this.root, to), []);
       return from ? { from, to } : [];
     });
   }

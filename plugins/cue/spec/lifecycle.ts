@@ -42,9 +42,9 @@ export function directivesOf(
   mistakes: Mistake[],
 ): Pick<Evaluated, "lifecycle" | "from" | "groupFrom" | "import"> {
   const id = new FixedField(node.child("$import"), mistakes).text();
-  const origin = originOf(node, mistakes, false);
+  const origin = originOf(node, mistakes);
   const groupFrom = groups.flatMap((group) => {
-    const was = originOf(group, mistakes, true);
+    const was = originOf(group, mistakes);
     return was ? addressOf([...was, ...node.path.slice(group.path.length)]) : [];
   });
   const fields = [node, ...groups].map((each) => lifecycleField(each, mistakes, each !== node));
@@ -58,33 +58,36 @@ export function directivesOf(
 
 /** Checks the `$from` and `$lifecycle` of a group. What it ignores must be in one of `schemas`, if there are any. */
 export function checkShared(group: Node, schemas: readonly Block[], mistakes: Mistake[]): void {
-  originOf(group, mistakes, true);
+  originOf(group, mistakes);
   const field = lifecycleField(group, mistakes, true);
   field.duration("refresh");
   for (const [index, path] of ignoredIn(field).entries()) {
     const fits = schemas.some((schema) => along(schema, path).length === path.length);
-    if (path.length === 0 || (schemas.length > 0 && !fits)) refuseIgnored(field, index, path, schemas);
+    if (path.length === 0 || (schemas.length > 0 && !fits))
+      refuseIgnored(field, index, path, schemas, "any resource in this group");
   }
 }
 
-export function originOf(node: Node, mistakes: Mistake[], isShared: boolean): Path | undefined {
-  const field = new FixedField(node.child("$from"), mistakes, undefined, isShared);
+/** It may be made of the variable of a loop over what a resource reports. */
+export function originOf(node: Node, mistakes: Mistake[]): Path | undefined {
+  const field = new FixedField(node.child("$from"), mistakes, undefined, true);
   const written = field.text();
   const path = written === undefined ? undefined : parsePath(written);
   if (written && !path) field.refuse([], "$from is not an address", 'Write one such as "web.servers[0]".');
   return path;
 }
 
+/** A group's field seems to read whatever decided that the group is there. */
 function lifecycleField(node: Node, mistakes: Mistake[], isShared: boolean): FixedField {
   return new FixedField(node.child("$lifecycle"), mistakes, LIFECYCLE, isShared);
 }
 
-/** The first field that has a setting decides it. The ignored paths add up. */
+/** The resource's own field comes first. The first that has a setting decides it, and the ignored paths add up. */
 function lifecycleOf(fields: readonly FixedField[], schema: Block): Lifecycle {
   const first = <T>(read: (field: FixedField) => T) => fields.map(read).find((value) => value !== undefined);
   const flag = (name: string) => first((field) => FLAGS.get(field.fields[name]));
   const [preventDestroy, createBeforeDestroy] = [flag("prevent_destroy"), flag("create_before_destroy")];
-  const ignoreChanges = fields.flatMap((field) => ignoredOf(field, schema));
+  const ignoreChanges = fields.flatMap((field, index) => ignoredOf(field, schema, index > 0));
   const refresh = first((field) => field.duration("refresh"));
   return {
     ...(preventDestroy !== undefined && { preventDestroy }),
@@ -102,7 +105,7 @@ function ignoredIn({ fields: { ignore_changes: listed } }: FixedField): Path[] {
   );
 }
 
-function ignoredOf(field: FixedField, schema: Block): Path[] {
+function ignoredOf(field: FixedField, schema: Block, isShared: boolean): Path[] {
   return ignoredIn(field).filter((path, index) => {
     const known = along(schema, path);
     const set = known.findIndex(({ type }) => typeof type !== "string" && isSet(type));
@@ -113,12 +116,18 @@ function ignoredOf(field: FixedField, schema: Block): Path[] {
       return false;
     }
     const fits = path.length > 0 && known.length === path.length;
-    if (!fits && !field.isShared) refuseIgnored(field, index, path, [schema]);
+    if (!fits && !isShared) refuseIgnored(field, index, path, [schema], "this resource");
     return fits;
   });
 }
 
-function refuseIgnored(field: FixedField, index: number, path: Path, schemas: readonly Block[]): void {
+function refuseIgnored(
+  field: FixedField,
+  index: number,
+  path: Path,
+  schemas: readonly Block[],
+  owner: string,
+): void {
   const suggestions = schemas.map((schema) => {
     const known = along(schema, path);
     const holder = known.at(-1)?.type ?? asType(schema);
@@ -127,7 +136,7 @@ function refuseIgnored(field: FixedField, index: number, path: Path, schemas: re
   });
   field.refuse(
     ["ignore_changes", index],
-    `ignore_changes names something that is not an attribute of ${field.isShared ? "any resource in this group" : "this resource"}`,
+    `ignore_changes names something that is not an attribute of ${owner}`,
     suggestions.find(Boolean) ?? 'Write a path such as "tags", "tags.Name" or "rule[0].port".',
   );
 }
