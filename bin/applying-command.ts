@@ -2,6 +2,7 @@ import { Flags, type Command } from "@oclif/core";
 import {
   applyPlan,
   CutShort,
+  hasVisibleChanges,
   inMemory,
   makePlan,
   oneLine,
@@ -13,13 +14,14 @@ import {
   requireUpToDate,
   reviewPlan,
   undoingDocuments,
+  warnIfStateIsNew,
 } from "../kernel/index.ts";
 import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
 import { outputLines, outputsDocument } from "./render/outputs.ts";
-import { hasVisibleChanges, planLines } from "./render/plan.ts";
 import { countsOf } from "./render/tally.ts";
+import { planLines } from "./render/plan.ts";
 import { confirm } from "./terminal/confirm.ts";
 import { toned } from "./terminal/screen.ts";
 
@@ -40,6 +42,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     workspace: Workspace,
     options: PlanOptions & ApplyOptions & { approved: boolean; allowRevert?: boolean },
   ): Promise<void> {
+    await warnIfStateIsNew(workspace);
     await prepareToApply(workspace, options);
     let first: Plan | undefined;
     for (;;) {

@@ -4,7 +4,7 @@ export { Kernel } from "./kernel.ts";
 export { interruption, type Workspace, type WorkspaceOptions } from "./workspace.ts";
 
 export { addressOf, formatPath, isUnder, parseAddress, parsePath, type Address } from "./model/address.ts";
-export { forgets, mutates, tally, type Tally } from "./model/change.ts";
+export { forgets, mutates, protectionOf, tally, type Protection, type Tally } from "./model/change.ts";
 export { ensure, entryOf } from "./model/collections.ts";
 export { messageOf, oneLine, PravoError } from "./model/diagnostics.ts";
 export type { Diagnostic, Failure, Position } from "./model/diagnostics.ts";
@@ -78,9 +78,10 @@ export {
   resolvePlanId,
 } from "./plans/stored.ts";
 export type { StoredPlan } from "./plans/stored.ts";
-export { prepareToStore, storePlan, type StoreOptions } from "./plans/storing.ts";
+export { isWorthStoring, prepareToStore, storePlan, type StoreOptions } from "./plans/storing.ts";
 export { planSummaryDocument, type PlanSummaryDocument, type StoredPlanDocument } from "./plans/summary.ts";
 
+export { warnIfStateIsNew } from "./operations/absence.ts";
 export { acceptDrift, type Acceptance } from "./operations/accepting.ts";
 export { adopt } from "./operations/adoption.ts";
 export { examinePlan, type Examined } from "./operations/examine.ts";

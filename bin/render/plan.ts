@@ -2,15 +2,18 @@ import {
   describeAge,
   diff,
   driftedAttributes,
-  forgets,
+  forgottenBy,
   formatPath,
   fromPlanned,
+  hasVisibleChanges,
   listSome,
+  protectionOf,
   shown,
   sidesOf,
+  summaryOf,
   visibleChanges,
 } from "../../kernel/index.ts";
-import type { Diagnostic, Marked, Plan, Reveal, Stats, Visible } from "../../kernel/index.ts";
+import type { Diagnostic, Marked, Plan, Protection, Reveal, Stats, Visible } from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { diagnosticLines } from "./diagnostics.ts";
 import { diffLines, driftedAttributeLines, listingLines, resourceLines, type Sign } from "./diff.ts";
@@ -23,12 +26,13 @@ const ACTIONS: Record<Visible["action"], Sign & { readonly phrase: string }> = {
   delete: { symbol: "-", tone: "red", phrase: "will be destroyed" },
   move: { symbol: "->", tone: "cyan", phrase: "will be moved" },
   import: { symbol: "<-", tone: "cyan", phrase: "will be imported" },
+  protect: { symbol: "!", tone: "green", phrase: "will be protected: prevent_destroy is added" },
+  unprotect: { symbol: "!", tone: "red", phrase: "will lose its protection: prevent_destroy is lifted" },
   read: { symbol: "<=", tone: "cyan", phrase: "will be read during apply" },
 };
 
-export function hasVisibleChanges(plan: Plan): boolean {
-  return visibleChanges(plan).length > 0 || plan.outputs.length > 0 || plan.changes.some(forgets);
-}
+const KEEP_THE_OBJECT = ["record", "retire", "move", "protect", "unprotect"];
+const PROTECTIONS = { added: "protect", lifted: "unprotect" } as const;
 
 /** `warnings` come after those that the plan itself holds. */
 export function planLines(plan: Plan, warnings: readonly Diagnostic[], reveal: Reveal): Line[] {
@@ -65,7 +69,7 @@ export function outputLines({ outputs }: Plan, reveal: Reveal): Line[] {
 /** The first line names the change. */
 export function changeLines(change: Visible, plan: Plan, reveal: Reveal): Line[] {
   const lines = headline(change, Date.parse(plan.created));
-  if (change.action === "move") return lines;
+  if ("next" in change && change.action !== "import") return lines;
   const head = `${change.address}: `;
   const { before, after } = sidesOf(change);
   // What is imported is listed in full, since no plan has shown it before.
@@ -95,9 +99,14 @@ function headline(change: Visible, now: number): Line[] {
   const { address, type, action, from, import: id } = change;
   const source = from ?? (id === undefined ? undefined : inline(id));
   const title = `  # ${address} (${type}) ${signOf(change).phrase}`;
-  if (action === "move" || action === "import") return [toned("bold", `${title} from ${source}`)];
+  if (action === "protect" || action === "unprotect") return [toned("bold", title)];
 
-  const lines = [toned("bold", title)];
+  const protection = protectionOf(change);
+  const sign = protection && ACTIONS[PROTECTIONS[protection]];
+  const notes = sign ? [toned(sign.tone ?? "bold", `  # it ${sign.phrase}`)] : [];
+  if (action === "move" || action === "import") return [toned("bold", `${title} from ${source}`), ...notes];
+
+  const lines = [toned("bold", title), ...notes];
   if (source !== undefined)
     lines.push(toned("cyan", `  # it is ${from ? "moved" : "imported"} from ${source}`));
   if (action !== "create" && id === undefined) lines.push(toned("dim", `  # ${change.reasons.join("; ")}`));
@@ -110,21 +119,30 @@ function headline(change: Visible, now: number): Line[] {
   return lines;
 }
 
-export function driftNotes({ drift, changes }: Plan, reveal: Reveal): Line[] {
+export function driftNotes(plan: Plan, reveal: Reveal): Line[] {
+  const { drift, changes } = plan;
+  const forgotten = new Set(forgottenBy(plan));
   const actions = new Map(changes.map(({ address, action }) => [address, action]));
-  return drift.flatMap((entry) => {
-    const action = actions.get(entry.address);
-    const what = entry.gone ? "no longer exists" : "changed outside pravo";
-    let then = "";
-    if (action === "create") then = "; it will be created again";
-    if (action === "record" || action === "retire" || action === "move")
-      then = entry.gone ? "; its record will be removed" : "; the next apply records that";
-    if (entry.lingering) then = `; this plan leaves ${listSome(entry.lingering.map(formatPath))} as it is`;
-    return [
-      toned("yellow", `${entry.address}: ${what}${then}`),
-      ...driftedAttributeLines(driftedAttributes(entry, reveal), reveal),
-    ];
-  });
+  const drifted = drift
+    .filter(({ address }) => !forgotten.has(address))
+    .flatMap((entry) => {
+      const action = actions.get(entry.address);
+      const what = entry.gone ? "no longer exists" : "changed outside pravo";
+      let then = "";
+      if (action === "create") then = "; it will be created again";
+      if (action && KEEP_THE_OBJECT.includes(action)) then = "; the next apply records that";
+      if (entry.lingering) then = `; this plan leaves ${listSome(entry.lingering.map(formatPath))} as it is`;
+      return [
+        toned("yellow", `${entry.address}: ${what}${then}`),
+        ...driftedAttributeLines(driftedAttributes(entry, reveal), reveal),
+      ];
+    });
+  return [
+    ...drifted,
+    ...[...forgotten].map((address) =>
+      toned("yellow", `${address}: no longer exists; its record will be removed`),
+    ),
+  ];
 }
 
 export function deferredNotes({ deferred, waiting }: Plan): Line[] {
@@ -142,19 +160,26 @@ export function deferredNotes({ deferred, waiting }: Plan): Line[] {
   ];
 }
 
-function arrivals({ changes }: Plan): string {
+/** What the three totals leave out. */
+function otherCounts({ changes }: Plan): string {
+  const howMany = (wanted: Protection) => changes.filter((change) => protectionOf(change) === wanted).length;
   const parts = [
     [changes.filter((change) => change.from !== undefined).length, "to move"],
     [changes.filter((change) => change.import !== undefined).length, "to import"],
+    [howMany("added"), "to protect"],
+    [howMany("lifted"), "to unprotect"],
   ] as const;
   const text = parts.flatMap(([amount, words]) => (amount > 0 ? `${amount} ${words}` : [])).join(", ");
   return text && ` ${text}.`;
 }
 
 export function conclusion(plan: Plan): Line {
-  const { add, change, destroy } = plan.summary;
+  const { add, change, destroy } = summaryOf(plan);
   if (hasVisibleChanges(plan))
-    return toned("bold", `Plan: ${add} to add, ${change} to change, ${destroy} to destroy.${arrivals(plan)}`);
+    return toned(
+      "bold",
+      `Plan: ${add} to add, ${change} to change, ${destroy} to destroy.${otherCounts(plan)}`,
+    );
   if (plan.destroy) return toned("green", "No changes. There is nothing to destroy.");
   if (plan.deferred.length > 0) return toned("green", "No changes outside the deferred part.");
   if (plan.stats.notRead === 0)

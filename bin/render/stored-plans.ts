@@ -7,7 +7,7 @@ import {
   count,
   listSome,
 } from "../../kernel/index.ts";
-import type { Plan, Progress, StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
+import type { Plan, Progress, Protection, StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { table } from "./values.ts";
 
@@ -58,6 +58,7 @@ export function planRows(plans: readonly StoredPlanDocument[], now: number): str
       const age = describeAge(now - Date.parse(plan.created));
       const notes = [
         ...(plan.label === null ? [] : [`label ${plan.label}`]),
+        ...uncounted(plan),
         ...approvalNotes(plan),
         noteOn(plan, now),
       ];
@@ -100,6 +101,18 @@ export function storedHeader(plan: StoredPlanDocument, now: number): Line[] {
 
 function authorOf(plan: StoredPlanDocument): string {
   return plan.for === null ? plan.author : `${plan.author} for ${plan.for}`;
+}
+
+/** What a plan does that its three totals do not tell. */
+function uncounted({ changes, changed_outputs: outputs }: StoredPlanDocument): string[] {
+  const whose = (wanted: Protection) =>
+    changes.filter((change) => change.prevent_destroy === wanted).map(({ addr }) => addr);
+  const parts = [
+    ["lifts prevent_destroy from", whose("lifted")],
+    ["adds prevent_destroy to", whose("added")],
+    [outputs.length > 1 ? "changes the outputs" : "changes the output", changes.length > 0 ? [] : outputs],
+  ] as const;
+  return parts.flatMap(([words, names]) => (names.length > 0 ? `${words} ${listSome(names)}` : []));
 }
 
 function approvalNotes({ approvals: { approvers, missing } }: StoredPlanDocument): string[] {

@@ -97,7 +97,7 @@ export class Bookkeeping {
       await transaction.restate(address, {
         resource: next,
         drifted,
-        outcome: next ? "record updated" : "found gone",
+        outcome: next ? outcomeOf(change) : "found gone",
       });
     }
   }
@@ -121,4 +121,8 @@ export class Bookkeeping {
     const lingering = change.action === "update" ? (change.lingering ?? []) : [];
     return { ...prior, attributes: withParts(prior.attributes, recorded.attributes, lingering), hash: null };
   }
+}
+
+function outcomeOf({ protection }: Change): string {
+  return protection ? `prevent_destroy ${protection}` : "record updated";
 }

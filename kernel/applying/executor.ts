@@ -92,9 +92,8 @@ export class Executor {
     else if (change.action === "import")
       await this.#books.adopt(change.address, change.next, this.#imported(change));
     else if ("after" in change) await this.#build(change);
-    else if (change.action === "record") await this.#books.catchUp(change, change.next);
-    else if (change.action === "retire" && !this.#books.isBegun(change))
-      await this.#books.catchUp(change, change.next);
+    else if (change.action === "retire" && this.#books.isBegun(change)) return;
+    else if ("next" in change && change.action !== "move") await this.#books.catchUp(change, change.next);
   }
 
   async writeOutput({ address, after }: OutputChange): Promise<void> {

@@ -23,6 +23,8 @@ const CIRCUMSTANCES = [
   "interrupted",
   "lastApplied",
   "affected",
+  // The hash covers it, and a plan of the first format lacks it.
+  "protection",
 ];
 
 /** `isBegun` means that an earlier run of the plan has left the change half made. */

@@ -84,7 +84,7 @@ const RULES: readonly Rule[] = [
     if (action === "delete") return after(freedOf(type), [destroyOf(address)]);
     return action === "create" || action === "replace" ? after(buildOf(address), [freedOf(type)]) : [];
   },
-  deleteAfterDependentsThat("record", "move", "retire"),
+  deleteAfterDependentsThat("record", "move", "retire", "protect", "unprotect"),
   // Delete before updating what it depends on, which may be what gives its provider access to it.
   (change, changeAt) =>
     change.action === "delete"

@@ -65,7 +65,7 @@ function hashesOf({ address, hash }: Change, declarations: Declarations) {
 function undoOf(change: Change, declarations: Declarations, snapshot: Snapshot): Undo | undefined {
   const { address } = change;
   const record = snapshot.record(address);
-  if (!record || !(mutates(change) || liftsProtection(change, record))) return undefined;
+  if (!record || !mutates(change)) return undefined;
   const [trails, hashes] = [trailsOf(record), hashesOf(change, declarations)];
   const undo = (effect: Undo["effect"], aspect: Aspect, trail: Trail) => {
     return { address, effect, record, aspect, trail, declaredAt: snapshot.storedAt(address) };
@@ -81,10 +81,6 @@ function undoOf(change: Change, declarations: Declarations, snapshot: Snapshot):
   const trail = trails[aspect] ?? { hash: "" };
   const isStillDeclared = change.action === "replace" && (aspect === "value" || hashes.form === trail.hash);
   return destroys(change) && record.resource && !isStillDeclared ? undo("destroy", aspect, trail) : undefined;
-}
-
-function liftsProtection(change: Change, { resource }: ResourceRecord): boolean {
-  return "next" in change && resource?.preventDestroy === true && !change.next?.preventDestroy;
 }
 
 /** Notes all that the folder declares now. Where the plan leaves a record alone, that is what the record says. */

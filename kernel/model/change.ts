@@ -42,6 +42,8 @@ export type Effect =
   | ({ readonly action: "delete"; readonly deposed?: true } & Deleting & Existing)
   /** The object stays as it is, and comes to be recorded at this address. */
   | ({ readonly action: "move" | "import"; readonly next: Resource } & Existing)
+  /** As "record", but it adds or lifts `prevent_destroy`, which people are shown. */
+  | ({ readonly action: "protect" | "unprotect"; readonly next: Resource } & Existing)
   /** As "record", but it has `retires`. People are shown only those. */
   | { readonly action: "retire"; readonly next: Resource | null }
   /** A data source that must wait until apply. */
@@ -50,6 +52,9 @@ export type Effect =
   | { readonly action: "record"; readonly next: Resource | null };
 
 export type Action = Effect["action"];
+
+/** What becomes of a record's `prevent_destroy`. */
+export type Protection = "added" | "lifted";
 
 /** A change before it is tied to the others. */
 export type Draft = Effect & {
@@ -68,6 +73,8 @@ export type Draft = Effect & {
   readonly from?: Address;
   /** The id by which `prior` was found, masked if it is a secret. No record holds that object yet. */
   readonly import?: string;
+  /** Any action may come with it. An apply lifts no protection but by this. */
+  readonly protection?: Protection;
   /** The deposed objects that an earlier run left, and that this change destroys. */
   readonly retires?: readonly Resource[];
   /** The side effects on its record when it was planned. Later ones are added to `prior` and `next`. */
@@ -91,6 +98,8 @@ export interface OutputChange {
   readonly address: Address;
   readonly before: Marked | null;
   readonly after: Planned | null;
+  /** Of its record, as the plan saw it. */
+  readonly counter?: number;
   /** The resources and data sources that it is computed from. */
   readonly reads?: readonly Address[];
   /** The changes that must be made before it is written. */
@@ -105,6 +114,8 @@ const TRAITS: Record<Action, { add: number; change: number; destroy: number }> =
   delete: { add: 0, change: 0, destroy: 1 },
   move: { add: 0, change: 0, destroy: 0 },
   import: { add: 0, change: 0, destroy: 0 },
+  protect: { add: 0, change: 0, destroy: 0 },
+  unprotect: { add: 0, change: 0, destroy: 0 },
   retire: { add: 0, change: 0, destroy: 0 },
   read: { add: 0, change: 0, destroy: 0 },
   record: { add: 0, change: 0, destroy: 0 },
@@ -115,7 +126,7 @@ export function destroys({ action }: { action: Action }): boolean {
   return TRAITS[action].destroy > 0;
 }
 
-/** True for the changes that touch a real object, or alter which address manages it. */
+/** True for the changes that touch a real object, or alter which address manages it or whether it is protected. */
 export function mutates({ action }: { action: Action }): boolean {
   return action !== "read" && action !== "record";
 }
@@ -123,6 +134,13 @@ export function mutates({ action }: { action: Action }): boolean {
 /** The object is gone already and no longer wanted, so only its record goes. */
 export function forgets(effect: Effect): boolean {
   return "next" in effect && effect.next === null;
+}
+
+/** A plan of the first format does not say so where it destroys a protected object. */
+export function protectionOf(change: Draft): Protection | undefined {
+  if (change.action === "delete" && change.deposed) return undefined;
+  const isImplied = destroys(change) && "prior" in change && change.prior.preventDestroy && !change.import;
+  return change.protection ?? (isImplied ? "lifted" : undefined);
 }
 
 export interface Tally {

@@ -25,7 +25,7 @@ export async function examinePlan(workspace: Workspace, saved: SavedPlan, { alon
     : await (await workspace.state()).snapshot();
   const progress = await saved.progress();
   const judgement = judge(
-    outlineOf(alone ? { ...plan, basis: {} } : plan),
+    outlineOf(alone ? { ...plan, basis: {}, outputs: [] } : plan),
     progress,
     snapshot,
     workspace.now(),

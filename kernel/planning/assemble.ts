@@ -40,6 +40,11 @@ export async function assemble(
     const { stamp = null, revision = 0 } = snapshot.record(shownAt) ?? {};
     return [address, { stamp, revision, mark: refresher.markOf(shownAt) }];
   };
+  const outputs = outputChanges(walk, drafts, context);
+  const relied = [
+    ...changes.flatMap((change) => [change.address, ...usesOf(change)]),
+    ...outputs.flatMap(({ reads = [] }) => reads.filter((read) => snapshot.resources.has(read))),
+  ];
   const deferred = options.destroy ? [] : walk.graph.deferred;
   return {
     created: timestamp(workspace.now()),
@@ -48,13 +53,9 @@ export async function assemble(
     options: { full: options.full, refresh: options.refresh, replace: options.replace },
     lineage: snapshot.lineage,
     inputs: await workspace.inputs(),
-    basis: Object.fromEntries(
-      sortedSet([...changes.flatMap((change) => [change.address, ...usesOf(change)]), ...movedTo.keys()]).map(
-        basisOf,
-      ),
-    ),
+    basis: Object.fromEntries(sortedSet([...relied, ...movedTo.keys()]).map(basisOf)),
     changes,
-    outputs: outputChanges(walk, drafts, context),
+    outputs,
     data: Object.fromEntries(walk.data),
     real: walk.lingering.size > 0 ? realObjects(walk) : undefined,
     deferred: deferred.map(({ address, waitsFor, at }) => ({
@@ -131,7 +132,9 @@ function outputChanges(
       ];
     },
   );
-  return changes.sort(byAddress);
+  return changes
+    .map((change) => ({ ...change, counter: snapshot.outputRecords.get(change.address)?.counter ?? 0 }))
+    .sort(byAddress);
 }
 
 /** Why a part is masked is nothing that a reviewer could see change. */

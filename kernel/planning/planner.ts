@@ -13,6 +13,7 @@ import type { PlanContext, PlanOptions } from "./context.ts";
 import { leaveGraph } from "./handover.ts";
 import { hazardsOf } from "./hazards.ts";
 import { findMoves } from "./moves.ts";
+import { withProtection } from "./protection.ts";
 import { Refresher } from "./refresher.ts";
 import { refusalsOf } from "./refusals.ts";
 import { removeUndeclared, type Removals } from "./removals.ts";
@@ -76,6 +77,7 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
       walk = new Walk((graph = new SpecGraph(begin())), context);
     }
     removals = await withSuccession(await removeUndeclared(walk, context), graph, context);
+    removals = withProtection(removals, graph, context.snapshot);
   } finally {
     // What the reads found holds whether or not a plan comes of it.
     await context.refresher.excuseRunningApplies(state);

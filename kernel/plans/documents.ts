@@ -1,5 +1,12 @@
 import { formatPath, type Address } from "../model/address.ts";
-import type { Change, OutputChange } from "../model/change.ts";
+import {
+  forgets,
+  protectionOf,
+  tally,
+  type Change,
+  type OutputChange,
+  type Protection,
+} from "../model/change.ts";
 import { oneLine } from "../model/diagnostics.ts";
 import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
@@ -45,6 +52,8 @@ export interface ChangeDocument extends Transition {
   readonly create_before_destroy: boolean;
   /** A delete of an object that was replaced earlier. Its address may have another change too. */
   readonly deposed: boolean;
+  /** What becomes of its protection. It may come with any action; "protect" and "unprotect" do no more. */
+  readonly prevent_destroy: Protection | null;
 }
 
 export interface PlanDocument {
@@ -55,6 +64,8 @@ export interface PlanDocument {
     action: "create" | "update" | "delete";
     sensitive: boolean;
   })[];
+  /** The resources that are gone already and no longer wanted, so that only their records go. */
+  readonly forgotten: readonly Address[];
   readonly deferred: readonly { addr: Address; waits_for: readonly Address[]; at: string | null }[];
   readonly waiting: readonly Address[];
   readonly stats: Readonly<Record<string, number>>;
@@ -71,9 +82,30 @@ export type Visible = Exclude<Change, { action: "record" | "retire" }>;
 
 export function visibleChanges({ changes }: Plan): Visible[] {
   return changes.flatMap((change) => {
-    const own = change.action === "record" || change.action === "retire" ? [] : [change];
+    const own = change.action === "record" || change.action === "retire" ? protectionIn(change) : [change];
     return change.retires ? [...own, ...change.retires.map((old) => retirement(change, old))] : own;
   });
+}
+
+/** True if an apply would do anything that people are shown. */
+export function hasVisibleChanges(plan: Plan): boolean {
+  return visibleChanges(plan).length > 0 || plan.outputs.length > 0 || plan.changes.some(forgets);
+}
+
+export function forgottenBy({ changes }: Plan): Address[] {
+  return changes.filter(forgets).map(({ address }) => address);
+}
+
+/** The counts come from the changes, since whoever stored the plan could have written others. */
+export function summaryOf({ summary, changes }: Plan): Summary {
+  return { ...summary, ...tally(changes) };
+}
+
+function protectionIn(change: Exclude<Change, Visible>): Visible[] {
+  const { protection, next } = change;
+  if (!protection || !next) return [];
+  const action = protection === "added" ? "protect" : "unprotect";
+  return [{ ...change, action, next, prior: next, reasons: [], retires: undefined }];
 }
 
 function retirement({ address, dependents, outlives, interrupted }: Change, prior: Resource): Visible {
@@ -104,9 +136,10 @@ export function summaryDocument({ blastRadius, ...counts }: Summary): SummaryDoc
 export function planDocument(plan: Plan, reveal: Reveal): PlanDocument {
   const { withinAge, notRead, ...stats } = plan.stats;
   return {
-    summary: summaryDocument(plan.summary),
+    summary: summaryDocument(summaryOf(plan)),
     changes: visibleChanges(plan).map((change) => changeDocument(change, reveal)),
     outputs: plan.outputs.map((output) => outputDocument(output, reveal)),
+    forgotten: forgottenBy(plan),
     deferred: plan.deferred.map(({ address, waitsFor, at }) => ({
       addr: address,
       waits_for: [...waitsFor],
@@ -138,6 +171,7 @@ export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument 
     import: change.import ?? null,
     create_before_destroy: change.action === "replace" && change.createFirst === true,
     deposed: change.action === "delete" && change.deposed === true,
+    prevent_destroy: protectionOf(change) ?? null,
   };
 }
 

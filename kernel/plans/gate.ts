@@ -1,8 +1,8 @@
 import type { Address } from "../model/address.ts";
-import { tally } from "../model/change.ts";
+import { mutates } from "../model/change.ts";
 import { entryOf } from "../model/collections.ts";
 import { messageOf, type Diagnostic } from "../model/diagnostics.ts";
-import { nearest } from "../model/graph.ts";
+import { nearest, reachable } from "../model/graph.ts";
 import { mapParts, type Value } from "../model/value.ts";
 import { consult, denial, enforce, type Approvals } from "../ports/hooks.ts";
 import type { ChangeReview, HookContext, Verdict } from "../ports/hooks.ts";
@@ -63,8 +63,7 @@ export class Gate {
     const plan = {
       ...this.plan,
       changes: this.plan.changes.map((change) => this.#current(change)),
-      // Policies go by these counts, which whoever stored the plan could have written at will.
-      summary: { ...this.plan.summary, ...tally(this.plan.changes) },
+      summary: { ...this.plan.summary, blastRadius: this.#blastRadius() },
     };
     if (saved) learnSecrets(workspace.redactor, plan);
     // Built on first use: a root without policies has a tap that never looks.
@@ -100,6 +99,16 @@ export class Gate {
       consents: trust && provenance ? consentsOf(trust, approvers, provenance, presented) : [],
       lacking: shortfalls(approvers, required, { trust, id }),
     };
+  }
+
+  /** Policies go by it, and whoever stored the plan could have written less than the records tell. */
+  #blastRadius(): number {
+    const [{ snapshot, saved }, { changes, summary }] = [this.circumstances, this.plan];
+    if (!snapshot || !saved) return summary.blastRadius;
+    const movedTo = new Map(changes.map(({ address, from = address }) => [from, address]));
+    const changed = changes.filter(mutates).map(({ address, from = address }) => from);
+    const reached = [...reachable(changed, (address) => snapshot.dependentsOf(address))];
+    return Math.max(summary.blastRadius, new Set(reached.map((each) => movedTo.get(each) ?? each)).size);
   }
 
   /** A replace destroys at once, and would not be rebuilt if a change that it waits for were then refused. */

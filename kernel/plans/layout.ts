@@ -5,9 +5,10 @@ import { ROLES } from "../ports/trust.ts";
 import { PLANS } from "../state/keys.ts";
 import type { Objects } from "../state/objects.ts";
 import type { Provenance, Requirement } from "./approvals.ts";
+import { summaryOf } from "./documents.ts";
 import { DIGESTED, PROGRESS, type Digested } from "./plan-file.ts";
 import { NO_PROGRESS, type Plan, type Progress, type Summary } from "./plan.ts";
-import { outlineOf, type Outline, type Step } from "./status.ts";
+import { outlineOf, type Outline, type OutputStep, type Step } from "./status.ts";
 
 // The objects of a stored plan.
 
@@ -60,9 +61,13 @@ export const PLAN_META: Shape<PlanMeta> = {
       address: is.string,
       action: is.string,
       from: optional(is.string),
+      protection: optional(oneOf("added", "lifted")),
       uses: is.strings,
       needs: is.strings,
     }),
+  ),
+  outputs: optional(
+    listOf(shaped<OutputStep>({ address: is.string, reads: is.strings, counter: optional(is.integer) })),
   ),
   provenance: optional(
     shaped<Provenance>({
@@ -94,7 +99,7 @@ export function provenanceOf({ digest, plan, signature }: Signed): Provenance | 
 }
 
 export function metaOf(digest: string, plan: Plan, provenance?: Provenance): PlanMeta {
-  const { actor, label, reason, command, summary } = plan;
+  const { actor, label, reason, command } = plan;
   const header = {
     id: planIdOf(digest),
     actor,
@@ -102,7 +107,7 @@ export function metaOf(digest: string, plan: Plan, provenance?: Provenance): Pla
     for: plan.for?.name,
     reason,
     command,
-    summary,
+    summary: summaryOf(plan),
     provenance,
   };
   return { ...header, ...outlineOf(plan), expires: expiryOf(plan) };

@@ -32,7 +32,7 @@ export interface Plan {
   /** Null if nothing had been written to the state. */
   readonly lineage: string | null;
   readonly inputs: Inputs;
-  /** Each record that a change writes or relies on, as the plan saw it. */
+  /** Each record that a change writes or relies on, or that an output reads, as the plan saw it. */
   readonly basis: Readonly<Record<Address, Basis>>;
   /** In apply order. */
   readonly changes: readonly Change[];

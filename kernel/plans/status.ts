@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { destroys, mutates, type Action } from "../model/change.ts";
+import { destroys, mutates, protectionOf, type Action, type Protection } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import { doomedBy, namesakesAmong } from "../model/names.ts";
@@ -15,9 +15,17 @@ export interface Step {
   readonly action: Action;
   /** The record that it moves, and so writes too. It is among `uses`. */
   readonly from?: Address;
+  readonly protection?: Protection;
   readonly uses: readonly Address[];
   /** The other changes that it cannot be applied without. */
   readonly needs: readonly Address[];
+}
+
+/** A change to an output, without its values. */
+export interface OutputStep {
+  readonly address: Address;
+  readonly reads: readonly Address[];
+  readonly counter?: number;
 }
 
 export interface Outline {
@@ -26,9 +34,11 @@ export interface Outline {
   readonly expires?: Timestamp;
   readonly basis: Plan["basis"];
   readonly steps: readonly Step[];
+  /** A summary of the first format has none. */
+  readonly outputs?: readonly OutputStep[];
 }
 
-export function outlineOf({ lineage, created, expires, basis, changes }: Plan): Outline {
+export function outlineOf({ lineage, created, expires, basis, changes, outputs }: Plan): Outline {
   const changed = new Set(changes.map(({ address }) => address));
   // Left for later, the destruction of an object would remove the one that has taken its name.
   const namesakesOf = namesakesAmong(
@@ -43,9 +53,11 @@ export function outlineOf({ lineage, created, expires, basis, changes }: Plan): 
       ...(change.awaits ?? []),
       ...namesakesOf(change),
     ]).filter((other) => changed.has(other));
-    return { address, action, ...(from && { from }), uses, needs };
+    const protection = protectionOf(change);
+    return { address, action, ...(from && { from }), ...(protection && { protection }), uses, needs };
   });
-  return { lineage, created, expires, basis, steps };
+  const outputSteps = outputs.map(({ address, reads = [], counter }) => ({ address, reads, counter }));
+  return { lineage, created, expires, basis, steps, outputs: outputSteps };
 }
 
 /** The records that a change writes, and so must claim. */
@@ -97,6 +109,12 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     const basis = isOwn(record) ? { ...record, mark } : planned;
     return basis ? departures(address, basis, snapshot) : [];
   }
+  function rewritten({ address, counter: planned }: OutputStep): string[] {
+    const { counter = 0, txn = "" } = snapshot.outputRecords.get(address) ?? {};
+    return (planned ?? counter) === counter || txns.has(txn)
+      ? []
+      : [`the output ${address} changed in state`];
+  }
   const movedTo = new Map(
     outline.steps.flatMap(({ address, from }) => (from ? [[from, address] as const] : [])),
   );
@@ -114,13 +132,21 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
   for (const address of reachable(conflicts.keys(), neededBy))
     conflicts.set(address, conflicts.get(address) ?? []);
 
+  // A stored plan that changes no resource is there for its outputs, and stands or falls with them.
+  const standsOnOutputs = outline.expires !== undefined && !outline.steps.some(mutates);
+  const outdated = (standsOnOutputs ? (outline.outputs ?? []) : []).filter((output) => {
+    const reasons = voided ? [voided] : [...rewritten(output), ...output.reads.flatMap(movement)];
+    if (reasons.length > 0) conflicts.set(output.address, reasons);
+    return reasons.length > 0;
+  });
+
   const real = [...remaining.values()].filter(mutates).map(({ address }) => address);
   const applicable = real.filter((address) => !conflicts.has(address));
   let status: Status;
   if (progress.completed !== undefined || (real.length === 0 && outline.steps.some(mutates)))
     status = "applied";
   else if (outline.expires !== undefined && Date.parse(outline.expires) <= now) status = "expired";
-  else if (voided || applicable.length < real.length)
+  else if (voided || outdated.length > 0 || applicable.length < real.length)
     status = applicable.length > 0 ? "partly-stale" : "stale";
   else status = txns.size > 0 ? "partial" : "pending";
 

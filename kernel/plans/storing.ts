@@ -1,4 +1,5 @@
 import { commitOf } from "../checkout/opening.ts";
+import { mutates } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY } from "../model/duration.ts";
@@ -8,6 +9,7 @@ import { requireRole } from "../ports/trust.ts";
 import { unlessOvertaken } from "../state/objects.ts";
 import type { Workspace } from "../workspace.ts";
 import { signAsAuthor, type Requirement } from "./approvals.ts";
+import { hasVisibleChanges } from "./documents.ts";
 import { plansToSupersede, supersede } from "./labels.ts";
 import { metaOf, partKey, provenanceOf, type PlanMeta, type Signed } from "./layout.ts";
 import type { Plan } from "./plan.ts";
@@ -30,6 +32,11 @@ export interface StoreOptions {
 export async function prepareToStore(workspace: Workspace, options: StoreOptions): Promise<void> {
   await workspace.packages();
   await stampsOf(workspace, options);
+}
+
+/** A plan that changes no resource is left to a plain apply, unless it needs approvals, which only a stored one gets. */
+export function isWorthStoring(plan: Plan, { required = [] }: StoreOptions): boolean {
+  return plan.changes.some(mutates) || (required.length > 0 && hasVisibleChanges(plan));
 }
 
 /** The summary is written last: until it is there, nobody sees the plan. */

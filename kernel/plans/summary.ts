@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { mutates, type Action } from "../model/change.ts";
+import { mutates, type Action, type Protection } from "../model/change.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { ApprovalStatus } from "./approvals.ts";
 import { summaryDocument, type SummaryDocument } from "./documents.ts";
@@ -23,9 +23,12 @@ export interface PlanSummaryDocument {
     addr: Address;
     from?: Address;
     action: Action;
+    prevent_destroy?: Protection;
     done: boolean;
     conflicts: boolean;
   }[];
+  /** The names of the outputs that it changes. */
+  readonly changed_outputs: readonly Address[];
   /** For a partly stale plan, the `--only` set that still applies. */
   readonly apply_only: readonly Address[];
   readonly conflicts: readonly string[];
@@ -53,13 +56,15 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
     created: meta.created,
     expires: meta.expires,
     summary: summaryDocument(meta.summary),
-    changes: meta.steps.filter(mutates).map(({ address, from, action }) => ({
+    changes: meta.steps.filter(mutates).map(({ address, from, action, protection }) => ({
       addr: address,
       ...(from && { from }),
       action: action === "retire" ? "delete" : action,
+      ...(protection && { prevent_destroy: protection }),
       done: done.has(address),
       conflicts: conflicts.has(address),
     })),
+    changed_outputs: meta.outputs?.map(({ address }) => address) ?? [],
     apply_only: status === "partly-stale" ? applicable.toSorted() : [],
     conflicts: status === "stale" || status === "partly-stale" ? conflictReasons(judgement) : [],
     superseded: progress.supersededBy !== undefined,

@@ -18,6 +18,8 @@ export class Snapshot {
   /** The resources that exist, with the side effects on them. */
   readonly resources = new Map<Address, Resource>();
   readonly outputs = new Map<Address, Marked>();
+  /** Those of the removed outputs too. */
+  readonly outputRecords = new Map<Address, OutputRecord>();
   /** The resources that have deposed objects. */
   readonly deposing: Address[];
   readonly effects = new Map<Address, Versioned<Effects>>();
@@ -31,7 +33,7 @@ export class Snapshot {
     /** Null until something is first written. */
     readonly lineage: string | null,
     records: readonly Versioned<ResourceRecord>[],
-    private readonly outputRecords: readonly Versioned<OutputRecord>[],
+    private readonly allOutputs: readonly Versioned<OutputRecord>[],
     private readonly allMarks: readonly Versioned<Mark>[],
     effects: readonly Versioned<Effects>[] = [],
     /** The moves that it shows as made, though the store does not hold them yet. */
@@ -52,7 +54,10 @@ export class Snapshot {
       if (resource) this.resources.set(address, resource);
     }
     this.deposing = deposing.filter((address) => this.resources.has(address));
-    for (const { data } of outputRecords) if (data.output) this.outputs.set(data.address, data.output);
+    for (const { data } of allOutputs) {
+      this.outputRecords.set(data.address, data);
+      if (data.output) this.outputs.set(data.address, data.output);
+    }
     for (const mark of allMarks) {
       if (this.record(mark.data.address)?.stamp === mark.data.stamp) this.marks.set(mark.data.address, mark);
       else this.spentMarks.push(mark);
@@ -109,15 +114,8 @@ export class Snapshot {
       marks.delete(mark);
       marks.add({ ...mark, data: { ...mark.data, address } });
     }
-    const { lineage, outputRecords } = this;
-    return new Snapshot(
-      lineage,
-      [...records.values()],
-      outputRecords,
-      [...marks],
-      [...effects.values()],
-      moves,
-    );
+    const { lineage, allOutputs } = this;
+    return new Snapshot(lineage, [...records.values()], allOutputs, [...marks], [...effects.values()], moves);
   }
 
   /** The address whose record in the store holds this resource. */

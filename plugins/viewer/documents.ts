@@ -1,7 +1,8 @@
 // All that the server sends to the browser. It imports nothing, since both sides compile it.
 // Values are already text here, and secrets already masked. Times are in ISO 8601.
 
-export type Action = "create" | "update" | "replace" | "delete" | "read" | "move" | "import";
+export type Action =
+  "create" | "update" | "replace" | "delete" | "read" | "move" | "import" | "protect" | "unprotect";
 export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
 
 /** Stands where the id of a stored plan would, for the file of `pravo serve FILE`. */
@@ -49,6 +50,11 @@ export interface Counts {
   /** Those that are moved, or imported, and otherwise left as they are. */
   readonly move: number;
   readonly import: number;
+  /** Those that gain, or lose, `prevent_destroy`, whatever else happens to them. */
+  readonly protect: number;
+  readonly unprotect: number;
+  /** The outputs that change, if no resource does. */
+  readonly outputs: number;
 }
 
 export interface PlanHead {
@@ -119,6 +125,7 @@ export interface Change {
   readonly type: string;
   readonly action: Action;
   readonly reasons: readonly string[];
+  readonly protection: "added" | "lifted" | null;
   readonly done: boolean;
   readonly conflicts: boolean;
   readonly rows: readonly Row[];
@@ -135,6 +142,8 @@ export interface PlanDetail extends PlanHead {
   readonly remaining: Counts;
   /** The first of the resources that it would destroy. */
   readonly destroys: readonly string[];
+  /** The first of those that would lose `prevent_destroy`. */
+  readonly unprotects: readonly string[];
   readonly changes: Page<Change>;
   readonly outputs: readonly Row[];
   /** From what is recorded to what is real, under the address of each resource. */
@@ -168,7 +177,7 @@ export interface Run {
   readonly steps: readonly Step[];
   readonly warnings: readonly Notice[];
   readonly errors: readonly Notice[];
-  readonly result?: Omit<Counts, "move" | "import"> & { readonly txn?: string };
+  readonly result?: Pick<Counts, "add" | "change" | "destroy"> & { readonly txn?: string };
 }
 
 export interface Claim {

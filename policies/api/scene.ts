@@ -32,6 +32,11 @@ export interface Scene {
   readonly context?: Partial<Context>;
 }
 
+const PROTECTIONS = new Map<unknown, string>([
+  ["protect", "added"],
+  ["unprotect", "lifted"],
+]);
+
 const NOW = "2030-01-01T12:00:00Z";
 
 export function questionsOf(scene: Scene): Question[] {
@@ -67,6 +72,7 @@ function packPlan(plan: NonNullable<Scene["plan"]>) {
   if (!Array.isArray(plan.changes satisfies object)) throw new TypeError("a plan needs a list of changes");
   const changes = plan.changes.map(packChange);
   return {
+    forgotten: [],
     deferred: [],
     waiting: [],
     stats: {},
@@ -89,6 +95,7 @@ function packChange(draft: ChangeDraft, index: number): Packed {
     import: null,
     create_before_destroy: false,
     deposed: false,
+    prevent_destroy: PROTECTIONS.get(draft.action) ?? null,
   };
   const config_unknown = [...listed, ...unknownsIn(config)];
   const exists = draft.action ? draft.action !== "create" && draft.action !== "read" : Boolean(draft.before);
@@ -130,7 +137,7 @@ function summaryOf(changes: readonly Packed[]): Summary {
     change: count("update"),
     destroy: count("delete", "replace"),
     read: count("read"),
-    blast_radius: count("create", "update", "replace", "delete", "move", "import"),
+    blast_radius: count("create", "update", "replace", "delete", "move", "import", "protect", "unprotect"),
   };
 }
 

@@ -8,7 +8,8 @@ export interface Attributes {
 /** The way from a value to a part of it, such as `["ingress", 0, "from_port"]`. */
 export type Path = readonly (string | number)[];
 
-export type Action = "create" | "update" | "replace" | "delete" | "read" | "move" | "import";
+export type Action =
+  "create" | "update" | "replace" | "delete" | "read" | "move" | "import" | "protect" | "unprotect";
 
 export interface Change {
   readonly addr: string;
@@ -35,6 +36,8 @@ export interface Change {
   readonly create_before_destroy: boolean;
   /** A delete of an object that was replaced earlier. Its address may have another change too. */
   readonly deposed: boolean;
+  /** What becomes of its protection. It may come with any action; `protect` and `unprotect` do no more. */
+  readonly prevent_destroy: "added" | "lifted" | null;
 }
 
 export interface OutputChange {
@@ -60,6 +63,8 @@ export interface Plan {
   readonly summary: Summary;
   readonly changes: readonly Change[];
   readonly outputs: readonly OutputChange[];
+  /** The resources that are gone already and no longer wanted, so that only their records go. */
+  readonly forgotten: readonly string[];
   readonly deferred: readonly {
     readonly addr: string;
     readonly waits_for: readonly string[];

@@ -1,8 +1,9 @@
 import { Flags } from "@oclif/core";
 import {
   collectSomePlans,
+  hasVisibleChanges,
+  isWorthStoring,
   makePlan,
-  mutates,
   oneLine,
   planDocument,
   PravoError,
@@ -10,6 +11,7 @@ import {
   reviewPlan,
   storePlan,
   undoingDocuments,
+  warnIfStateIsNew,
   withdrawLabel,
 } from "../../../kernel/index.ts";
 import type { Plan as MadePlan, StoreOptions, Workspace } from "../../../kernel/index.ts";
@@ -17,7 +19,7 @@ import { BaseCommand } from "../../base-command.ts";
 import { durationFlag, noWrite, parallelism, refresh, replace, reporting, toAddresses } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";
 import { planMarkdown } from "../../render/markdown/plan.ts";
-import { hasVisibleChanges, planLines } from "../../render/plan.ts";
+import { planLines } from "../../render/plan.ts";
 import { howToApply, justStored, notStored } from "../../render/stored-plans.ts";
 import type { Line } from "../../terminal/screen.ts";
 
@@ -64,6 +66,7 @@ export default class Plan extends BaseCommand<typeof Plan> {
     const options = { ...flags, replace: toAddresses(flags.replace), noWrite: flags["no-write"] };
     const storing = { ttl: flags.ttl, reserveFor: flags.reserve, label: flags.label, for: flags.for };
     await this.inRoot(async (workspace) => {
+      await warnIfStateIsNew(workspace);
       if (flags.store) await prepareToStore(workspace, storing);
       const plan = await makePlan(workspace, options);
       const { warnings, denials, approvals } = await reviewPlan(workspace, plan, storing);
@@ -108,7 +111,7 @@ export default class Plan extends BaseCommand<typeof Plan> {
       return { lines: howToApply(`Saved the plan to ${out}.`, out) };
     }
     if (!store) return { lines: [] };
-    if (!plan.changes.some(mutates))
+    if (!isWorthStoring(plan, storing))
       return { lines: notStored(await withdrawLabel(workspace, storing.label)) };
 
     const stored = await storePlan(workspace, plan, storing);

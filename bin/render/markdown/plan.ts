@@ -1,4 +1,11 @@
-import { count, visibleChanges, type Diagnostic, type Plan, type Reveal } from "../../../kernel/index.ts";
+import {
+  count,
+  protectionOf,
+  visibleChanges,
+  type Diagnostic,
+  type Plan,
+  type Reveal,
+} from "../../../kernel/index.ts";
 import { textOf, type Line } from "../../terminal/screen.ts";
 import { diagnosticLines } from "../diagnostics.ts";
 import { changeLines, conclusion, deferredNotes, driftNotes, graphLine, outputLines } from "../plan.ts";
@@ -25,12 +32,16 @@ export function planMarkdown(report: PlanReport, reveal: Reveal): string[] {
     const lines = changeLines(change, plan, reveal).map(signFirst);
     return {
       title: lines[0]?.replace(/^# /, ""),
-      // A move is its title alone, and a section without lines is not drawn.
+      // A move or a protection is its title alone, and a section without lines is not drawn.
       lines: lines.length > 1 ? lines.slice(1) : lines,
       folded: true,
-      vital: change.action === "delete" || change.action === "replace",
+      vital: change.action === "delete" || change.action === "replace" || protectionOf(change) === "lifted",
     };
   });
+  // A fold is easily passed over.
+  const unprotected = plan.changes
+    .filter((change) => protectionOf(change) === "lifted")
+    .map(({ address }) => `${address}: prevent_destroy is lifted`);
   const said = (title: string, severity: "Error" | "Warning", diagnostics: readonly Diagnostic[]) => ({
     title,
     lines: diagnostics.flatMap((diagnostic) => diagnosticLines(severity, diagnostic)),
@@ -40,6 +51,7 @@ export function planMarkdown(report: PlanReport, reveal: Reveal): string[] {
   return page(lead, [
     said("Refusals", "Error", denials),
     said("Warnings", "Warning", [...plan.warnings, ...warnings]),
+    { title: "Loses its protection", lines: unprotected, vital: true },
     { title: "Deferred", lines: deferredNotes(plan), vital: true },
     { lines: [...about, graphLine(plan.stats)], vital: true },
     { title: "Changed outside pravo", lines: driftNotes(plan, reveal) },

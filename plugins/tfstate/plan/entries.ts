@@ -104,7 +104,7 @@ function changed(change: Visible, plan: Plan, { nodes }: Context): Item[] {
 
 function actionsOf(change: Visible): string[] {
   if (change.action === "replace") return change.createFirst ? ["create", "delete"] : ["delete", "create"];
-  return change.action === "move" || change.action === "import" ? ["no-op"] : [change.action];
+  return "next" in change ? ["no-op"] : [change.action];
 }
 
 /** Terraform's own rule: a type starts with its provider's name. */

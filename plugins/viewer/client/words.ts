@@ -10,6 +10,8 @@ export const ACTIONS: Record<Action, { sign: string; label: string; tone: Tone }
   read: { sign: "‹", label: "read", tone: "quiet" },
   move: { sign: "→", label: "move", tone: "info" },
   import: { sign: "↓", label: "import", tone: "info" },
+  protect: { sign: "■", label: "protect", tone: "good" },
+  unprotect: { sign: "□", label: "unprotect", tone: "bad" },
 };
 
 export const STATUSES: Record<Status, { label: string; tone: Tone; isOpen: boolean }> = {
@@ -31,17 +33,22 @@ const COLUMNS = [
   ["destroy", "delete"],
   ["move", "move"],
   ["import", "import"],
+  ["protect", "protect"],
+  ["unprotect", "unprotect"],
 ] as const;
 
-/** Moves and imports are rare, and get a column only when there are some. */
+/** Those after the first three are rare, and get a column only when there are some. */
 export const columnsOf = (counts: Counts) =>
-  COLUMNS.filter(([verb]) => counts[verb] > 0 || (verb !== "move" && verb !== "import")).map(
-    ([verb, action]) => ({ verb, amount: counts[verb], ...ACTIONS[action] }),
-  );
+  COLUMNS.filter(([verb], i) => i < 3 || counts[verb] > 0).map(([verb, action]) => ({
+    verb,
+    amount: counts[verb],
+    ...ACTIONS[action],
+  }));
 
 export const forecast = (counts: Counts) =>
   columnsOf(counts)
     .map(({ verb, amount }) => `${numeral(amount)} to ${verb}`)
+    .concat(counts.outputs > 0 ? `${counted(counts.outputs, "output")} to change` : [])
     .join(", ");
 
 const RELATIVE = new Intl.RelativeTimeFormat("en");

@@ -2,10 +2,12 @@ import { createHash } from "node:crypto";
 import {
   changeDocument,
   diff,
+  forgottenBy,
   fromPlanned,
   listSome,
   parsePath,
   PravoError,
+  protectionOf,
   sidesOf,
   tally,
   visibleChanges,
@@ -56,6 +58,7 @@ export function planDetail(
       from,
       import: imported,
       create_before_destroy: createsFirst,
+      prevent_destroy: protection,
     } = changeDocument(change, MASKED);
     const { done = false, conflicts = false } = standings.get(addr) ?? {};
     const forcing = change.action === "replace" ? change.forcesReplacement : [];
@@ -66,7 +69,7 @@ export function planDetail(
     ].filter((note) => typeof note === "string");
     const notes = action === "move" || action === "import" ? origins : [...origins, ...reasons];
     const rows = rowsOf(diff(hide(before), hide(after), forcing), { whole });
-    return { addr, type, action, reasons: notes.map(redact), done, conflicts, rows };
+    return { addr, type, action, reasons: notes.map(redact), protection, done, conflicts, rows };
   };
 
   const matches = matcher(query.get("q"));
@@ -86,9 +89,17 @@ export function planDetail(
     command: redact(summary.command),
     isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),
     blastRadius: summary.summary.blast_radius,
-    remaining: countsOf(tally(remaining), remaining),
+    remaining: countsOf(
+      tally(remaining),
+      remaining.map((change) => ({ action: change.action, prevent_destroy: protectionOf(change) })),
+      plan.outputs.length,
+    ),
     destroys: remaining
       .filter((change) => tally([change]).destroy > 0)
+      .slice(0, DESTROYS_NAMED)
+      .map(({ address }) => address),
+    unprotects: remaining
+      .filter((change) => protectionOf(change) === "lifted")
       .slice(0, DESTROYS_NAMED)
       .map(({ address }) => address),
     changes: pageOf(changes, query.get("page"), CHANGES_PER_PAGE, draw),
@@ -114,6 +125,7 @@ function notesOn({ plan }: Examined): Notice[] {
     ...plan.drift.map((drift) => ({
       summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
     })),
+    ...forgottenBy(plan).map((address) => ({ summary: `${address}: its record will be removed` })),
     ...plan.deferred.map(({ address, waitsFor }) => ({
       summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,
     })),

@@ -1,5 +1,11 @@
 import { isOpen } from "../../../kernel/index.ts";
-import type { Address, PlanSummaryDocument, StoredPlanDocument, Survey } from "../../../kernel/index.ts";
+import type {
+  Address,
+  PlanSummaryDocument,
+  Protection,
+  StoredPlanDocument,
+  Survey,
+} from "../../../kernel/index.ts";
 import { FILE, type Action, type Counts, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
 import { pageOf } from "./paging.ts";
 
@@ -25,7 +31,7 @@ export function headOf(
     expires: plan.id ? plan.expires : null,
     applied,
     reservedUntil: plan.reserved_until,
-    counts: countsOf(plan.summary, plan.changes),
+    counts: countsOf(plan.summary, plan.changes, plan.changed_outputs.length),
     conflicts: [...conflicts.slice(0, MOST_CONFLICTS), ...(more > 0 ? [`and ${more} more`] : [])],
     approvers: plan.approvals?.approvers ?? [],
     missingApprovals: plan.approvals?.missing ?? 0,
@@ -33,11 +39,22 @@ export function headOf(
 }
 
 export function countsOf(
-  { add, change, destroy }: Omit<Counts, "move" | "import">,
-  changes: readonly { action: string }[],
+  { add, change, destroy }: Pick<Counts, "add" | "change" | "destroy">,
+  changes: readonly { action: string; prevent_destroy?: Protection }[],
+  outputs: number,
 ): Counts {
   const only = (wanted: Action) => changes.filter(({ action }) => action === wanted).length;
-  return { add, change, destroy, move: only("move"), import: only("import") };
+  const whose = (wanted: Protection) => changes.filter((each) => each.prevent_destroy === wanted).length;
+  return {
+    add,
+    change,
+    destroy,
+    move: only("move"),
+    import: only("import"),
+    protect: whose("added"),
+    unprotect: whose("lifted"),
+    outputs: changes.length > 0 ? 0 : outputs,
+  };
 }
 
 export function openPlans({ plans }: Survey): StoredPlanDocument[] {

@@ -189,7 +189,7 @@ function Changes({ plan: { changes, outputs, drift } }: { plan: PlanDetail }) {
   );
 }
 
-function ChangeCard({ addr, type, action, reasons, done, conflicts, rows }: Change) {
+function ChangeCard({ addr, type, action, reasons, protection, done, conflicts, rows }: Change) {
   const { label, tone } = ACTIONS[action];
   return (
     <article class="card change" aria-label={addr}>
@@ -205,6 +205,9 @@ function ChangeCard({ addr, type, action, reasons, done, conflicts, rows }: Chan
         <span class="marks">
           {done && <Badge tone="good">done</Badge>}
           {conflicts && <Badge tone="bad">stale</Badge>}
+          {protection && (
+            <Badge tone={protection === "added" ? "good" : "bad"}>prevent_destroy {protection}</Badge>
+          )}
           <Badge tone={tone}>{label}</Badge>
         </span>
       </header>

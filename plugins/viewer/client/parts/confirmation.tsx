@@ -27,8 +27,9 @@ export function Confirmation({ verb, plan, who, onClose }: Decision & { who: str
 
   const isApply = verb === "apply";
   const label = isApply ? "Apply" : "Approve";
-  const { remaining, destroys } = plan;
-  const more = remaining.destroy - destroys.length;
+  const { remaining, destroys, unprotects } = plan;
+  const named = (first: readonly string[], total: number) =>
+    asNotices([...first, ...(total > first.length ? [`and ${total - first.length} more`] : [])]);
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="question">
       <h2 id="question">{label} this plan?</h2>
@@ -45,10 +46,11 @@ export function Confirmation({ verb, plan, who, onClose }: Decision & { who: str
           notices={[{ summary: "The stale changes are left out, and only the rest is applied." }]}
         />
       )}
+      <Notices tone="bad" title="It destroys" notices={named(destroys, remaining.destroy)} />
       <Notices
         tone="bad"
-        title="It destroys"
-        notices={asNotices([...destroys, ...(more > 0 ? [`and ${more} more`] : [])])}
+        title="It lifts prevent_destroy from"
+        notices={named(unprotects, remaining.unprotect)}
       />
       <p>
         {isApply

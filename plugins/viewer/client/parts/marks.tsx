@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Action, Counts, PlanHead, Resource } from "../../documents.ts";
 import { Signal, useSignal } from "../signal.ts";
-import { ACTIONS, columnsOf, forecast, numeral, relative, STATUSES, type Tone } from "../words.ts";
+import { ACTIONS, columnsOf, counted, forecast, numeral, relative, STATUSES, type Tone } from "../words.ts";
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }) {
   return <span class={`badge ${tone}`}>{children}</span>;
@@ -30,6 +30,7 @@ export function Tally({ counts }: { counts: Counts }) {
           {sign + numeral(amount)}
         </span>
       ))}
+      {counts.outputs > 0 && <span class="warn"> {counted(counts.outputs, "output")}</span>}
     </span>
   );
 }
