@@ -7,6 +7,7 @@ const WILDCARDS: Record<string, string> = {
   "<id>": "[0-9a-f]+",
   "<txn>": "[0-9a-f]{16}",
   "<time>": String.raw`\d{4}-\d\d-\d\dT[\d:.]+Z`,
+  "<place>": String.raw`\S+`,
   "<version>": String.raw`\d+\.\d+\.\d+`,
 };
 

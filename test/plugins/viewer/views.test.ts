@@ -90,6 +90,7 @@ test("only what open plans can still change counts as shared", () => {
     id,
     status,
     changes,
+    changed_outputs: [],
     summary: {},
     conflicts: [],
   });
