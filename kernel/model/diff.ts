@@ -103,9 +103,11 @@ function compareParts(
 
   const structs = [before.value ?? {}, after.value ?? {}] as const;
   if (isAttributes(structs[0]) && isAttributes(structs[1]) && !(isEmpty(structs[0]) && isEmpty(structs[1]))) {
+    const isKept = before.value !== null && after.value !== null;
     const fields = namesIn(structs[0], structs[1]).map((name) => {
       const [a, b, forced = []] = [was(name), is(name), forcingIn.get(name)];
-      const isMoot = setting === "element" && forced.length === 0 && isBlank(a.value) && isBlank(b.value);
+      const isMoot =
+        setting === "element" && isKept && forced.length === 0 && isBlank(a.value) && isBlank(b.value);
       return [name, compare(isMoot ? b : a, b, forced, setting)] as const;
     });
     const identity = unchangedIn(fields).flatMap(([name]) => (LANDMARKS.includes(name) ? name : []));

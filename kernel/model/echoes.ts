@@ -1,12 +1,11 @@
 import { digestsOf, isCompressed } from "./disguises.ts";
 import { DISTINCTIVE, Finder, TELLING } from "./finder.ts";
-import { replaceAt } from "./planned.ts";
 import { markedOf, type Resource } from "./record.ts";
 import type { Block } from "./schema.ts";
-import { leavesOf, marksOf, outsideSets, secretPaths, secretsIn, secretsOf } from "./sensitivity.ts";
+import { marksOf, openLeavesOf, outsideSets, secretPaths, secretsIn, secretsOf } from "./sensitivity.ts";
 import { attributeOf, isComputedOnly, typeOfObject } from "./types.ts";
 import { equal, isAttributes, partOf, partsOf } from "./value.ts";
-import type { Attributes, Marked, Path, Value } from "./value.ts";
+import type { Attributes, Marked, Path } from "./value.ts";
 
 // A provider does not say which of the values that it computes hold a secret, so they are searched.
 
@@ -20,6 +19,8 @@ export interface Suspects {
   readonly near?: readonly string[];
   /** Those of its provider. They reach every object, so only the long ones count. */
   readonly far?: readonly string[];
+  /** What its provider's settings give in clear, such as a region, is no suspect. */
+  readonly clear?: ReadonlySet<string>;
 }
 
 /** Marks a provider's answer. `given` is what the provider was told: the spec's values, or the recorded ones. */
@@ -37,8 +38,11 @@ export function markAnswer(
   if (sensitive.length + own.length + former.length + near.length + far.length === 0)
     return { value, sensitive };
 
-  const holds = searchFor({ own: [...new Set(own)], former, near, far }, writtenIn(schema, given));
-  const found = leavesOf(without(value, sensitive)).flatMap((leaf) =>
+  const holds = searchFor(
+    { own: [...new Set(own)], former, near, far },
+    writtenIn(schema, given, suspects.clear),
+  );
+  const found = openLeavesOf({ value, sensitive }).flatMap((leaf) =>
     holds(leaf) ? [outsideSets(typeOfObject(schema), leaf.path)] : [],
   );
   return { value, ...marksOf(secret, [...handedOn, ...found, ...mergedMaps(value, sensitive)]) };
@@ -49,22 +53,28 @@ export function markFound(schema: Block, value: Attributes, recorded: Resource):
   return markAnswer(schema, value, markedOf(recorded));
 }
 
-const without = (value: Value, paths: readonly Path[]) => replaceAt(value, paths, () => null);
-
 /** Tells a text that came from the spec in clear, or is a copy of one. A short secret is in that by chance. */
-function writtenIn(schema: Block, given: Marked<Attributes>): (path: Path, text: string) => boolean {
-  const leaves = leavesOf(without(given.value, given.sensitive)).filter(
+function writtenIn(
+  schema: Block,
+  given: Marked<Attributes>,
+  clear?: ReadonlySet<string>,
+): (path: Path, text: string) => boolean {
+  const leaves = openLeavesOf(given).filter(
     ({ path: [name = ""] }) => name !== "id" && !isComputedOnly(attributeOf(schema, name)),
   );
   const keyOf = ([name]: Path, text: string) => `${name} ${text}`;
   const places = new Set(leaves.map(({ path, text }) => keyOf(path, text)));
   const [texts, secrets] = [new Set(leaves.map(({ text }) => text)), new Set(secretsOf(given))];
-  return (path, text) => places.has(keyOf(path, text)) || (texts.has(text) && !secrets.has(text));
+  return (path, text) =>
+    places.has(keyOf(path, text)) || ((texts.has(text) || clear?.has(text) === true) && !secrets.has(text));
 }
 
 const LIKE_DIGEST = /[\w+/]{22}/;
 
-function searchFor({ own, former, near, far }: Required<Suspects>, isWritten: ReturnType<typeof writtenIn>) {
+function searchFor(
+  { own, former, near, far }: Required<Omit<Suspects, "clear">>,
+  isWritten: ReturnType<typeof writtenIn>,
+) {
   const lazily = (fill: (finder: Finder) => void, ignoresCase = true) => {
     let finder: Finder | undefined;
     return (text: string) => {

@@ -10,12 +10,21 @@ export type Span = readonly [start: number, end: number];
 
 const IN_WORD = /[\p{L}\p{N}]/u;
 
+/** A hash of the last eight characters: the shift has dropped all before them. */
+const rolled = (hash: number, code: number) => ((hash << 4) + code) & 0x3fffffff;
+
+function hashOfStart(text: string, length: number): number {
+  let hash = 0;
+  for (let at = 0; at < length; at++) hash = rolled(hash, text.charCodeAt(at));
+  return hash;
+}
+
 /** Finds many texts in another, escaped or not. A search costs that text, and not the number of those sought. */
 export class Finder {
   /** Whether each counts only where it stands as a word of its own. */
   readonly #sought = new Map<string, boolean>();
-  /** By first characters, the lengths to try. */
-  readonly #lengths = new Map<string, Set<number>>();
+  /** By a hash of the first characters, the lengths to try. */
+  readonly #lengths = new Map<number, Set<number>>();
   readonly #shortLengths = new Set<number>();
 
   constructor(private readonly options: { readonly ignoresCase?: boolean } = {}) {}
@@ -29,7 +38,7 @@ export class Finder {
     const sought = this.#folded(text);
     this.#sought.set(sought, asWord && this.#sought.get(sought) !== false);
     if (sought.length < DISTINCTIVE) this.#shortLengths.add(sought.length);
-    else ensure(this.#lengths, sought.slice(0, DISTINCTIVE), () => new Set()).add(sought.length);
+    else ensure(this.#lengths, hashOfStart(sought, DISTINCTIVE), () => new Set()).add(sought.length);
   }
 
   /** Also without the space around it, composed as providers keep text, and in its encodings. */
@@ -58,10 +67,12 @@ export class Finder {
       const asWord = end <= text.length ? this.#sought.get(text.slice(start, end)) : undefined;
       return asWord ? !IN_WORD.test(text.charAt(start - 1) + text.charAt(end)) : asWord === false;
     };
+    let hash = hashOfStart(text, DISTINCTIVE - 1);
     for (let at = 0; at < text.length; at++) {
       if (this.#shortLengths.size > 0)
         for (const length of this.#shortLengths) if (isAt(at, at + length)) yield [at, at + length];
-      const lengths = this.#lengths.get(text.slice(at, at + DISTINCTIVE));
+      if (at + DISTINCTIVE > text.length) continue;
+      const lengths = this.#lengths.get((hash = rolled(hash, text.charCodeAt(at + DISTINCTIVE - 1))));
       if (lengths) for (const length of lengths) if (isAt(at, at + length)) yield [at, at + length];
     }
   }

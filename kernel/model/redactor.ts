@@ -4,7 +4,7 @@ import type { Diagnostic } from "./diagnostics.ts";
 import { DISTINCTIVE, Finder, TELLING, type Span } from "./finder.ts";
 import { replaceAt } from "./planned.ts";
 import { Quotations } from "./quotations.ts";
-import { joined, leavesOf, secretPaths, secretsOf } from "./sensitivity.ts";
+import { joined, openLeavesOf, secretPaths, secretsOf } from "./sensitivity.ts";
 import { UNKNOWN, type Marked, type Value } from "./value.ts";
 
 export const SENSITIVE = "(sensitive value)";
@@ -80,8 +80,7 @@ export class Redactor {
   markEchoes<T extends Marked>(marked: T): T {
     const finder = this.#finder();
     if (finder.isEmpty) return marked;
-    const open = leavesOf(replaceAt(marked.value, marked.sensitive, () => null));
-    const echoes = open.flatMap(({ path, text }) => (finder.isIn(text) ? [path] : []));
+    const echoes = openLeavesOf(marked).flatMap(({ path, text }) => (finder.isIn(text) ? [path] : []));
     return echoes.length > 0 ? joined(marked, { sensitive: echoes, echoes }) : marked;
   }
 

@@ -172,6 +172,9 @@ export function secretsOf({ value, sensitive }: Marked): string[] {
   return sensitive.flatMap((path) => leavesOf(valueAt(value, path) ?? null).map(({ text }) => text));
 }
 
+export const openLeavesOf = ({ value, sensitive }: Marked) =>
+  leavesOf(replaceAt(value, sensitive, () => null));
+
 /** The strings and numbers in `value`, empty strings aside. */
 export function leavesOf(value: Value, path: Path = []): { path: Path; text: string }[] {
   if (typeof value === "string" || typeof value === "number" || value instanceof ExactNumber) {

@@ -12,6 +12,7 @@ import {
   joined,
   marksIn,
   marksOf,
+  openLeavesOf,
   partAt,
   secretPaths,
   secretsOf,
@@ -43,7 +44,7 @@ interface Settings extends Evaluated {
   readonly provider: Resource["provider"];
   /** It is half of what the hash of a small resource covers. */
   readonly providerJson: Written;
-  readonly secrets: readonly string[];
+  readonly secrets: Pick<Suspects, "far" | "clear">;
 }
 
 /** Plan and apply both declare through this, so the hash that one records is the hash that the next compares. */
@@ -92,7 +93,10 @@ export class Declarer {
     const evaluated = this.evaluate(node.address);
     const marked = this.connections.withSecrets(node, evaluated.config);
     this.redactor.learn(marked, node.address);
-    const secrets = secretsOf({ value: marked.value, sensitive: secretPaths(marked) });
+    const secrets = {
+      far: secretsOf({ value: marked.value, sensitive: secretPaths(marked) }),
+      clear: new Set(openLeavesOf(marked).map(({ text }) => text)),
+    };
     const isKnown = isWhollyKnown(evaluated.config.value);
     const provider = {
       address: node.address,
@@ -114,7 +118,7 @@ export class Declarer {
     // A data source is often given only the name of what holds a secret.
     const near = node.kind === "data" ? redactor.secretsOf(reads) : [];
     redactor.assign(node.address, ingredients);
-    return { own: [...told, ...ingredients], near, far: settings.secrets };
+    return { own: [...told, ...ingredients], near, ...settings.secrets };
   }
 
   /** Data sources have no record, so an edge passes through them to the resources behind. */

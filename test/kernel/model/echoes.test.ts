@@ -48,6 +48,12 @@ describe("a computed value", () => {
     expect(echoesOf({ password: "1", name: "db-1" }, { id: "db-1", url: "host-01" })).toEqual([["url"]]);
   });
 
+  test("that is one of its provider's open settings is not masked", () => {
+    expect(
+      echoesOf({ password: "1" }, { url: "us-east-1" }, { clear: new Set(["us-east-1"]) }),
+    ).toBeUndefined();
+  });
+
   test("is masked for a long secret of its provider, and not for a short one", () => {
     const far = ["test", "long-token"];
     expect(echoesOf({}, { id: "test-1", url: "?t=long-token" }, { far })).toEqual([["url"]]);
