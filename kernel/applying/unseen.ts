@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { isFreshlyImported } from "../model/record.ts";
 import { listSome } from "../model/words.ts";
 import type { Plan } from "../plans/plan.ts";
 import type { Step } from "../plans/status.ts";
@@ -21,8 +22,7 @@ export async function requireImportsSeen(
   for (const address of allowCreate) due.delete(address);
   const missing = changes.flatMap(({ action, address, from, type }) => {
     const recorded = action === "create" && due.has(address) && snapshot.resources.get(from ?? address);
-    const isUnseen = recorded && recorded.origin && recorded.provider.settings === null;
-    return isUnseen ? { address, type, provider: recorded.provider } : [];
+    return recorded && isFreshlyImported(recorded) ? { address, type, provider: recorded.provider } : [];
   });
   if (missing.length === 0) return;
 

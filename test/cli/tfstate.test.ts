@@ -219,6 +219,13 @@ fresh: $random.#Resource.random_shuffle & {input: ["a", random_pet.first.id]}`);
     // OpenTofu leaves the schema's own marks out of planned_values, and pravo repeats them there.
     for (const [address, planned] of Object.entries<object>(expected.planned_values.root_module.resources))
       Object.assign(planned, { sensitive_values: expected.resource_changes[address].change.after_sensitive });
+    // pravo also masks the digests of a secret, since guesses can be tried against them.
+    const file = "local_sensitive_file.password";
+    const digests = ["base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512"];
+    for (const name of ["id", ...digests.map((kind) => `content_${kind}`)]) {
+      expected.resource_changes[file].change.before_sensitive[name] = true;
+      expected.prior_state.values.root_module.resources[file].sensitive_values[name] = true;
+    }
     for (const part of ["format_version", "resource_changes", "planned_values", "output_changes"])
       expect(actual[part], part).toEqual(expected[part]);
     expect(actual.prior_state.values).toEqual(expected.prior_state.values);

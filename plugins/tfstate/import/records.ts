@@ -9,18 +9,17 @@ import type { Declaration } from "./wiring.ts";
 export function recordOf({ entry, edges }: Declaration, lineage: string, { redactor }: Workspace): Resource {
   const { source, version } = entry.slot.package;
   const resourceOf = (object: Upgraded): Resource => {
-    const { sensitive } = redactor.markEchoes({ value: object.attributes, sensitive: object.sensitive });
-    const { attributes: value } = object;
+    const marked = redactor.markEchoes({ value: object.attributes, sensitive: object.sensitive });
     return {
       type: entry.type,
       provider: { address: entry.slot.address, source, version, settings: null },
       attributes: object.attributes,
       schemaVersion: object.schemaVersion,
       private: object.private,
-      ...marksIn(markAnswer(entry.schema, value, { value, sensitive })),
+      ...marksIn(markAnswer(entry.schema, marked.value, marked)),
       edges,
       hash: null,
-      origin: originOf(entry, { ...object, sensitive }, lineage) as Origin & Attributes,
+      origin: originOf(entry, { ...object, sensitive: marked.sensitive }, lineage) as Origin & Attributes,
     };
   };
   return {
