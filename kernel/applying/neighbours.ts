@@ -78,6 +78,7 @@ export class Neighbourhood {
   }
 
   #planned(change: Change): Member[] {
+    if (change.action === "import") return this.#member(change.address, change.next);
     const node = this.site.nodes.get(change.address);
     if (!("after" in change) || node?.kind !== "resource") return [];
     const { type, edges, after } = change;

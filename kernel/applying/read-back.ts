@@ -79,18 +79,19 @@ export class ReadBack {
     const exposed = [...this.#exposed.values()];
     const exists = await mapLimited(exposed, (entry) => this.#stillExists(entry));
     const errors: unknown[] = await this.#otherLosses(missed);
-    const remade: Address[] = [];
+    const remade = new Set<Address>();
     // They are in the order in which they were built, so each comes after what it stands on.
     for (const entry of exposed.filter((_, i) => exists[i] === false)) {
       try {
         await this.#mend(entry, rebuild);
-        remade.push(entry.address);
+        remade.add(entry.address);
       } catch (error) {
         errors.push(error);
       }
     }
+    // The read of any other stays owed, in case its loss could not be written down.
     await mapLimited(
-      exposed.filter((_, i) => exists[i] !== undefined),
+      exposed.filter(({ address }, i) => exists[i] || remade.has(address)),
       ({ debt }) => this.effects.clear(debt),
     );
     return [...errors, ...this.#outdatedReadersOf(remade)];
@@ -185,11 +186,10 @@ export class ReadBack {
   }
 
   /** Their hashes no longer match, so the next plan reaches them. */
-  #outdatedReadersOf(remade: readonly Address[]): PravoError[] {
+  #outdatedReadersOf(remade: ReadonlySet<Address>): PravoError[] {
     const { site } = this;
-    const again = new Set(remade);
-    return (again.size > 0 ? site.plan.changes : []).flatMap(({ address, edges }) => {
-      const read = edges.filter((edge) => again.has(edge));
+    return (remade.size > 0 ? site.plan.changes : []).flatMap(({ address, edges }) => {
+      const read = edges.filter((edge) => remade.has(edge));
       const [node, resource] = [site.nodes.get(address), site.resourceAt(address)];
       if (read.length === 0 || node?.kind !== "resource" || !resource || !site.hasWritten(address)) return [];
       if (site.declarer.declare(node).hash === resource.hash) return [];

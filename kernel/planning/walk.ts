@@ -134,7 +134,10 @@ export class Walk {
     );
     const doubtful =
       looking &&
-      (schema.changesWithClock === true || schema.readsFromFiles === true || snapshot.wasInterrupted(address) || refresher.isPending(address));
+      (schema.changesWithClock === true ||
+        schema.readsFromFiles === true ||
+        snapshot.wasInterrupted(address) ||
+        refresher.isPending(address));
     if (refresher.wants(address, { looking, doubtful }))
       await refresher.read(address, existing.connect, schema);
   }

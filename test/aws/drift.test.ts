@@ -92,7 +92,11 @@ describeWith(["aws-provider", "moto_server", "tofu"], "drift beside OpenTofu, ag
       const root = new TofuRoot({ "main.cue": asCue(estate) }, env);
       await root.ok("init");
 
-      for (const [what, edit] of Object.entries({ "the first apply": () => undefined, ...EDITS })) {
+      await root.apply();
+      // moto drops the tags that a bucket is created with, so that create has not converged.
+      expect(await root.exits(0, "drift")).toContain("1 pending change");
+
+      for (const [what, edit] of Object.entries(EDITS)) {
         edit(estate);
         root.write("main.cue", asCue(estate));
         expect(await root.apply(), what).not.toContain("No changes");

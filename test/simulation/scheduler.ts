@@ -55,7 +55,7 @@ export class Scheduler {
   #last: Process | undefined;
 
   constructor(
-    private readonly scenario: Scenario,
+    private readonly scenario: Pick<Scenario, "faultRate" | "stickiness">,
     private readonly clock: Clock,
     private readonly random: () => number,
     private readonly afterStep: () => Promise<void>,
