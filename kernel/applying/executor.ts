@@ -75,6 +75,11 @@ export class Executor {
     return this.#readBack.during(operation, () => this.#watched(operation));
   }
 
+  /** True if only `finish` can tell whether all that the operations made is still there. */
+  get hasReadsBack(): boolean {
+    return this.#readBack.isNeeded || this.#watches.missed.size > 0;
+  }
+
   /** Comes after the last operation, and gives an error for each object that is lost. */
   async finish(): Promise<unknown[]> {
     await this.#watches.finish();

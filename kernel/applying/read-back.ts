@@ -53,10 +53,14 @@ export class ReadBack {
     this.#deletes = new Set(
       operations.filter(({ phase, change }) => phase === "destroy" && doomedBy(change).some(isReal)),
     );
-    this.#builtEarlier = done.filter((change) => "after" in change).map(({ address }) => address);
+    this.#builtEarlier = done.filter(leavesObject).map(({ address }) => address);
     const leaving = new Set([...this.#deletes].map(({ change }) => change.address));
     const staying = leaving.size > 0 ? [...site.snapshot.resources] : [];
     this.#lookalikesOf = lookalikesAmong(staying, (address) => !leaving.has(address));
+  }
+
+  get isNeeded(): boolean {
+    return [...this.#exposed.values()].some(({ since }) => since < this.#ended.length);
   }
 
   async during(operation: Operation, work: () => Promise<void>): Promise<void> {
@@ -67,7 +71,7 @@ export class ReadBack {
     }
     const since = this.#ended.length;
     await work();
-    if (phase === "build" && "after" in change && since < this.#deletes.size)
+    if (phase === "build" && leavesObject(change) && since < this.#deletes.size)
       await this.#expose(change.address, since, operation);
   }
 
@@ -202,6 +206,8 @@ export class ReadBack {
     });
   }
 }
+
+const leavesObject = (change: Change) => "after" in change || change.action === "import";
 
 const ONE_OBJECT =
   "They were most likely one real object. To rename a resource and keep its object, use $from.";

@@ -109,17 +109,17 @@ export async function runSteps(
       .map(({ address }) => address),
   );
   const left = pending.filter((change) => mutates(change) && unfinished.has(change.address)).length;
-  const isCutShort = finished.size < selected.size;
-  if (isCutShort && workspace.interrupted) errors.push(interruption());
-  else if (isCutShort && transaction.lost) errors.push(lostClaim());
 
   const note = (error: unknown) => void errors.push(error);
   // Otherwise the reads stay owed, and the next run makes them.
-  if (!workspace.interrupted && !transaction.lost && !transaction.broken)
-    await executor.finish().then((losses) => losses.forEach(note), note);
+  const canRead = !workspace.interrupted && !transaction.lost && !transaction.broken;
+  if (canRead) await executor.finish().then((losses) => losses.forEach(note), note);
   const outputs = plan.outputs.filter(({ after, follows }) =>
     after ? follows.every((address) => built.has(address) || !unfinished.has(address)) : left === 0,
   );
+  const isCutShort = finished.size < selected.size || (!canRead && executor.hasReadsBack);
+  if (isCutShort && workspace.interrupted) note(interruption());
+  else if (transaction.lost && (isCutShort || outputs.length > 0)) note(lostClaim());
   if (!transaction.lost) for (const output of outputs) await executor.writeOutput(output).catch(note);
 
   // A data source is read again by each run that needs it.
