@@ -12,7 +12,8 @@ import { Process, Scheduler } from "./scheduler.ts";
 // error advises. Each run that succeeds is held to the cloud itself, and not to the records.
 
 const SLOTS = ["x", "y", "z"];
-const MOST_TRIES = 12;
+/** After this many tries the faults end, and as many again must be enough. */
+const TRIES = 5;
 
 /** What a revision says of one real object. Under a new `version` it has another address, and no `$from`. */
 const sketch = fc.record({
@@ -45,7 +46,8 @@ export async function rollOut(scenario: Rollout): Promise<Set<string>> {
   const team = new Team({}, scenario.seed, cloud);
   Object.assign(team.settings, { lease: LEASE, refresh: scenario.refresh });
   const seen = new Set<string>();
-  const scheduler = new Scheduler(scenario, team.clock, seeded(scenario.seed + 1), async () => {});
+  const weather = { ...scenario };
+  const scheduler = new Scheduler(weather, team.clock, seeded(scenario.seed + 1), async () => {});
   let running = 0;
 
   async function attempt(actor: string, allowCreate: Address[]): Promise<unknown> {
@@ -66,20 +68,21 @@ export async function rollOut(scenario: Rollout): Promise<Set<string>> {
 
   async function client(actor: string) {
     let allowCreate: Address[] = [];
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
+    for (let tries = 0; tries < 2 * TRIES; tries++) {
+      if (tries === TRIES) weather.faultRate = 0;
       const error = await attempt(actor, allowCreate);
       if (!error) {
         if (tries > 0) seen.add("retry");
         // A colleague's run may be between a delete and the create that it will report on.
         if (running === 0) requireAsDeclared(team);
-        return true;
+        return;
       }
       if (!(error instanceof PravoError) || error.failure === "bad-state") throw error;
       seen.add(error.failure);
       await team.clock.sleep(4 * LEASE);
       allowCreate = error.failure === "refused" && running === 0 ? followAdvice(error) : [];
     }
-    return false;
+    assert.fail("no retry succeeds");
   }
 
   /** Looks for what the interrupted create may have made. One that is there is imported. */
@@ -100,9 +103,9 @@ export async function rollOut(scenario: Rollout): Promise<Set<string>> {
   try {
     for (const sketches of scenario.revisions) {
       team.spec = specOf(sketches, team, seen);
+      weather.faultRate = scenario.faultRate;
       const clients = Array.from({ length: scenario.clients }, (_, i) => client(`client${i}`));
       await scheduler.finish(Promise.all(clients));
-      if (!(await Promise.all(clients)).every(Boolean)) return seen.add("given up");
       team.clock.jump(LEASE);
     }
     assert.deepEqual((await team.drift()).drifted, []);
@@ -142,7 +145,9 @@ function specOf(sketches: Rollout["revisions"][number], { cloud }: Team, seen: S
 /** The objects of this resource that its record does not know. */
 function straysOf(team: Team, address: string) {
   const { resource } = team.record(address) ?? {};
-  const known = resource ? [resource, ...(resource.deposed ?? [])].map(({ attributes }) => attributes.id) : [];
+  const known = resource
+    ? [resource, ...(resource.deposed ?? [])].map(({ attributes }) => attributes.id)
+    : [];
   return team.cloud.named(address).filter(({ id }) => !known.includes(id));
 }
 
