@@ -82,7 +82,7 @@ export class Workspace {
   /** For what is stored. A tag on the command line may turn out to be a secret. */
   author(): Pick<WorkspaceOptions, "actor" | "reason" | "command"> {
     const { actor, reason, command } = this.options;
-    return { actor, reason: reason && this.redactor.text(reason), command: this.redactor.text(command) };
+    return { actor, reason: reason && this.redactor.typed(reason), command: this.redactor.typed(command) };
   }
 
   emit(event: RunEvent): void {

@@ -68,6 +68,15 @@ export class Redactor {
     return masked(text, this.#finder());
   }
 
+  /** For a command line or a reason. A short secret counts as a tag's value, or as a word from the environment. */
+  typed(text: string): string {
+    const words = new Finder();
+    const values = Array.from(text.matchAll(/=(\S+)/g), ([, value = ""]) => value);
+    for (const secret of [...this.#fromEnvironment, ...values.filter((value) => this.#known.has(value))])
+      if (secret.length >= TELLING) words.add(secret, { asWord: true });
+    return masked(text, this.#finder(), words);
+  }
+
   /** For a provider's log, any line of which may quote any secret. */
   logLine(text: string): string {
     const all = this.#all;

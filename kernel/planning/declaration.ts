@@ -117,7 +117,7 @@ export class Declarer {
     const ingredients = redactor.ingredientsOf(told, reads);
     // A data source is often given only the name of what holds a secret.
     const near = node.kind === "data" ? redactor.secretsOf(reads) : [];
-    redactor.assign(node.address, ingredients);
+    redactor.assign(node.address, [...ingredients, ...near]);
     return { own: [...told, ...ingredients], near, ...settings.secrets };
   }
 

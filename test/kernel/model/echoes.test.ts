@@ -112,6 +112,12 @@ test("a policy's message is masked for short secrets as words", () => {
   ]);
 });
 
+test("a command line is masked for a short secret that a tag gives", () => {
+  const redactor = new Redactor();
+  redactor.learn(secretly({ a: "zq7", b: "plan" }, ["a"], ["b"]));
+  expect(redactor.typed("pravo plan -t pw=zq7 -t n=3")).toBe(`pravo plan -t pw=${SENSITIVE} -t n=3`);
+});
+
 test("a log line waits for the answer whose secret it holds, though it comes in pieces", async () => {
   const written: string[] = [];
   const from = { schemas: { schema: () => schema } } as unknown as ProviderPackage;
