@@ -8,7 +8,7 @@ import { Lease } from "./state/lease.ts";
 import { lostClaim, Transaction } from "./state/transaction.ts";
 import { interruption, type Workspace } from "./workspace.ts";
 
-export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "plan">;
+export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "imports" | "plan">;
 
 export function requestOf(workspace: Workspace, wanted: Wanted): ClaimRequest {
   return { ...workspace.author(), ...wanted };

@@ -8,7 +8,7 @@ import { Gate } from "../plans/gate.ts";
 import { inputChanges, versionChanges } from "../plans/inputs.ts";
 import type { SavedPlan } from "../plans/plan.ts";
 import { releaseReservations } from "../plans/reservation.ts";
-import { judge, outlineOf, writesOf, type Judgement, type Step } from "../plans/status.ts";
+import { judge, outlineOf, type Judgement, type Step } from "../plans/status.ts";
 import { enforce } from "../ports/hooks.ts";
 import { requireRole } from "../ports/trust.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
@@ -20,7 +20,7 @@ import { accountFor } from "./account.ts";
 import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
-import { importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
+import { claimFor, importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
 import { requireImportsSeen } from "./unseen.ts";
 
 export interface ApplyOptions {
@@ -76,10 +76,9 @@ export async function applyPlan(
     return { applied: tally([]), left: [...remaining.values()].filter(mutates).length };
   }
 
-  const exclusive = steps.flatMap(writesOf);
+  const wanted = await claimFor(workspace, saved, steps);
+  const { exclusive } = wanted;
   const written = new Set(exclusive);
-  const shared = sortedSet(steps.flatMap(({ uses }) => uses)).filter((address) => !written.has(address));
-  const wanted = { kind: "apply", exclusive, shared, plan: saved.id } as const;
 
   const result = await transact(workspace, wanted, options.lockTimeout, async (transaction) => {
     const { snapshot } = transaction;
@@ -97,7 +96,7 @@ export async function applyPlan(
     const begin = async () => {
       await saved.advance((progress) => ({ ...progress, txns: [...progress.txns, transaction.id] }));
       await transaction.begin(
-        [...exclusive, ...plan.outputs.map(({ address }) => address)],
+        [...exclusive, ...[...plan.outputs, ...(plan.fed ?? [])].map(({ address }) => address)],
         undefined,
         await accountFor(workspace, saved, ruling, written, snapshot),
       );

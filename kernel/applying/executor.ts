@@ -1,11 +1,11 @@
 import type { Address } from "../model/address.ts";
-import { forgets, type Change, type OutputChange } from "../model/change.ts";
+import { forgets, type Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { markedOf, objectOf, withDeposed, type Resource } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
-import { markReply, outputOf, resourceOf, type Declaration } from "../planning/declaration.ts";
+import { markReply, resourceOf, type Declaration } from "../planning/declaration.ts";
 import { differingNames } from "../planning/differences.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
 import { merge, withParts } from "../planning/merging.ts";
@@ -99,13 +99,6 @@ export class Executor {
     else if ("after" in change) await this.#build(change);
     else if (change.action === "retire" && this.#books.isBegun(change)) return;
     else if ("next" in change && change.action !== "move") await this.#books.catchUp(change, change.next);
-  }
-
-  async writeOutput({ address, after }: OutputChange): Promise<void> {
-    const output = after && outputOf(this.site.evaluation.evaluate(address));
-    if (output && !isWhollyKnown(output.value)) return;
-    const recorded = this.site.transaction.snapshot.outputs.get(address) ?? null;
-    if (digestOf(output) !== digestOf(recorded)) await this.site.transaction.writeOutput(address, output);
   }
 
   async #read(change: Declared): Promise<void> {

@@ -78,6 +78,7 @@ export async function replan(
     real: fresh.real,
     changes,
     outputs: outputsOf(own, fresh),
+    fed: fresh.fed,
   };
 }
 

@@ -12,6 +12,7 @@ import { interruption, type Workspace } from "../workspace.ts";
 import { conclusionOf } from "./account.ts";
 import { Executor } from "./executor.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
+import { Outputs } from "./outputs.ts";
 import { Site } from "./site.ts";
 
 export interface ApplyResult {
@@ -114,13 +115,14 @@ export async function runSteps(
   // Otherwise the reads stay owed, and the next run makes them.
   const canRead = !workspace.interrupted && !transaction.lost && !transaction.broken;
   if (canRead) await executor.finish().then((losses) => losses.forEach(note), note);
-  const outputs = plan.outputs.filter(({ after, follows }) =>
-    after ? follows.every((address) => built.has(address) || !unfinished.has(address)) : left === 0,
-  );
+  const isReady = ({ follows }: { follows: readonly Address[] }) =>
+    follows.every((address) => built.has(address) || !unfinished.has(address));
+  const outputs = plan.outputs.filter((output) => (output.after ? isReady(output) : left === 0));
   const isCutShort = finished.size < selected.size || (!canRead && executor.hasReadsBack);
   if (isCutShort && workspace.interrupted) note(interruption());
   else if (transaction.lost && (isCutShort || outputs.length > 0)) note(lostClaim());
-  if (!transaction.lost) for (const output of outputs) await executor.writeOutput(output).catch(note);
+  if (!transaction.lost)
+    await new Outputs(site, note).write(outputs, plan.fed?.filter(isReady) ?? []).catch(note);
 
   // A data source is read again by each run that needs it.
   const done = [...finished.values()].filter(({ action }) => action !== "read").map(({ address }) => address);

@@ -1,13 +1,15 @@
+import type { Wanted } from "../claiming.ts";
 import type { Address } from "../model/address.ts";
 import { mutates } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { oneLine, PravoError } from "../model/diagnostics.ts";
 import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
+import { makesObject } from "../model/record.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
-import { doubleImports } from "../planning/imports.ts";
-import type { Plan, Progress } from "../plans/plan.ts";
-import { conflictReasons, type Judgement, type Step } from "../plans/status.ts";
+import { doubleImports, objectsImported } from "../planning/imports.ts";
+import type { Plan, Progress, SavedPlan } from "../plans/plan.ts";
+import { conflictReasons, writesOf, type Judgement, type Step } from "../plans/status.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -75,6 +77,31 @@ export function select(
     summary: `these changes cannot be applied without ${listSome(missing)}`,
     next: `The smallest closed set is: ${onlyFlag(sortedSet(real))}`,
   });
+}
+
+/** What these steps write and rely on, and the objects that they import. */
+export async function claimFor(
+  workspace: Workspace,
+  { plan, id }: SavedPlan,
+  steps: readonly Step[],
+): Promise<Wanted> {
+  const exclusive = steps.flatMap(writesOf);
+  const written = new Set(exclusive);
+  const imports = plan.changes.filter((change) => change.import !== undefined && written.has(change.address));
+  const types = new Set(imports.map(({ type }) => type));
+  // An object that can be imported may be one whose create has yet to reach its record.
+  const records = types.size > 0 ? (await (await workspace.state()).snapshot()).records.values() : [];
+  const creating = [...records].flatMap(({ data: { address, intent } }) =>
+    intent && makesObject(intent) && types.has(intent.type) ? address : [],
+  );
+  const used = sortedSet([...steps.flatMap(({ uses }) => uses), ...creating]);
+  return {
+    kind: "apply",
+    exclusive,
+    shared: used.filter((address) => !written.has(address)),
+    ...(imports.length > 0 && { imports: objectsImported(imports) }),
+    plan: id,
+  };
 }
 
 /** Why the selected steps cannot be applied now, if they cannot. */

@@ -106,6 +106,9 @@ export interface OutputChange {
   readonly follows: readonly Address[];
 }
 
+/** An output that a plan's changes reach and leave as it is, unless another apply changes what else it reads. */
+export type FedOutput = Pick<OutputChange, "address" | "follows" | "counter">;
+
 // A new action must be classified here before anything compiles.
 const TRAITS: Record<Action, { add: number; change: number; destroy: number }> = {
   create: { add: 1, change: 0, destroy: 0 },

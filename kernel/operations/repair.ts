@@ -11,6 +11,7 @@ import { isLive, readClaims, type Claim } from "../state/claims.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { notRecorded } from "./records.ts";
+import { writeOff } from "./write-off.ts";
 
 // Editing the state directly. No provider is called.
 
@@ -48,12 +49,20 @@ export async function forget(
   lockTimeout?: number,
 ): Promise<string> {
   requireRole(await workspace.trust(), "admin", "remove a resource from the state");
-  const exclusive = sortedSet(addresses);
-  const requireAll = (snapshot: Snapshot) => {
-    const missing = exclusive.find((address) => !snapshot.resources.has(address));
-    if (missing !== undefined) throw notRecorded(missing, snapshot);
+  const lost = await writeOff(workspace, addresses, lockTimeout);
+  const writtenOff = new Set(lost?.addresses);
+  const named = sortedSet(addresses).filter((address) => !writtenOff.has(address));
+  if (lost && named.length === 0) return lost.txn;
+
+  // A run that was cut short may have forgotten some of them.
+  const snapshot = await (await workspace.state()).snapshot();
+  const left = named.filter((address) => snapshot.record(address)?.resource !== null);
+  const exclusive = left.length > 0 ? left : named;
+  const requireAll = (current: Snapshot) => {
+    const missing = exclusive.find((address) => !current.resources.has(address));
+    if (missing !== undefined) throw notRecorded(missing, current);
   };
-  requireAll(await (await workspace.state()).snapshot());
+  requireAll(snapshot);
 
   return transact(workspace, { kind: "edit", exclusive, shared: [] }, lockTimeout, async (transaction) => {
     requireAll(transaction.snapshot);

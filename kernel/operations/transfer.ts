@@ -1,7 +1,7 @@
 import { claim, requestOf } from "../claiming.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import { FormatError } from "../model/format.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { listSome } from "../model/words.ts";
 import type { Seal } from "../ports/sealer.ts";
 import { requireRole } from "../ports/trust.ts";
 import {
@@ -9,13 +9,15 @@ import {
   copyLineage,
   copyObjects,
   dropSettled,
+  firstDeparture,
   isUnlogged,
   mirrorSealed,
   repairable,
   requireFastForward,
 } from "../state/copy.ts";
 import { META, OUTPUTS, RESOURCES } from "../state/keys.ts";
-import { Objects } from "../state/objects.ts";
+import { Mending } from "../state/mending.ts";
+import { Objects, unlessDamaged } from "../state/objects.ts";
 import { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -29,6 +31,8 @@ export async function pullState(workspace: Workspace, folder: string): Promise<C
   const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
   if (state.seal) return pullSealed(workspace, state, state.seal, copy);
   await requireFastForward(state, copy);
+  // A damaged state must not overwrite a good copy.
+  if (await copy.meta()) await state.snapshot();
   const { size: objects } = await copyObjects(state.store, copy.store);
   await dropSettled(state, copy);
   return { objects, location: state.store.location };
@@ -57,6 +61,15 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   if (copy.seal) await workspace.states.restoreMembers(copy.seal);
   const state = await workspace.state();
   requireRole(state.seal?.trust, "admin", "push a copy into the state");
+  const target = state.seal ? repairable(state.seal) : state.store;
+  const mended = await new Mending(copy, target).run();
+  if (mended.length > 0 && (await firstDeparture(copy, state)) !== undefined) {
+    workspace.warn({
+      summary: `the state is ahead of the copy, so only what was damaged is restored: ${listSome(mended)}`,
+    });
+    await state.snapshot();
+    return { objects: mended.length, location: state.store.location };
+  }
   await requireFastForward(copy, state);
   await copyLineage(copy.store, state.store);
 
@@ -65,7 +78,6 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   lease.keepAlive();
   try {
     await requireFastForward(copy, state);
-    const target = state.seal ? repairable(state.seal) : state.store;
     await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
       if (isUnlogged(key))
@@ -82,12 +94,7 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
 
 async function requireNoNewerRecord(objects: Objects): Promise<void> {
   const records = [...(await objects.list(RESOURCES)), ...(await objects.list(OUTPUTS))];
-  await mapLimited(records, ({ key }) =>
-    objects.read({}, key).catch((error: unknown) => {
-      const isDamaged = error instanceof Error && error.cause instanceof FormatError && !error.cause.isNewer;
-      if (!isDamaged) throw error;
-    }),
-  );
+  await mapLimited(records, ({ key }) => unlessDamaged(objects.read({}, key)));
 }
 
 /** The backend would blame `$settings.state` for a folder that was typed on the command line. */

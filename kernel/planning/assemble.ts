@@ -1,6 +1,13 @@
 import { inApplyOrder } from "../applying/order.ts";
 import type { Address } from "../model/address.ts";
-import { mutates, tally, type Change, type Draft, type OutputChange } from "../model/change.ts";
+import {
+  mutates,
+  tally,
+  type Change,
+  type Draft,
+  type FedOutput,
+  type OutputChange,
+} from "../model/change.ts";
 import { byAddress, sortedSet } from "../model/collections.ts";
 import { distinct, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
@@ -56,6 +63,7 @@ export async function assemble(
     basis: Object.fromEntries(sortedSet([...relied, ...movedTo.keys()]).map(basisOf)),
     changes,
     outputs,
+    fed: fedOutputs(walk, drafts, outputs, context),
     data: Object.fromEntries(walk.data),
     real: walk.lingering.size > 0 ? realObjects(walk) : undefined,
     deferred: deferred.map(({ address, waitsFor, at }) => ({
@@ -139,6 +147,23 @@ function outputChanges(
 
 /** Why a part is masked is nothing that a reviewer could see change. */
 const looksOf = ({ value, sensitive }: Marked) => digestOf(toPlanned({ value, sensitive }));
+
+function fedOutputs(
+  walk: Walk,
+  drafts: ReadonlyMap<Address, Draft>,
+  changes: readonly OutputChange[],
+  { snapshot }: PlanContext,
+): FedOutput[] | undefined {
+  const before = changesBefore(drafts, walk.graph);
+  const changing = new Set(changes.map(({ address }) => address));
+  const fed = sortedSet(walk.outputs.keys()).flatMap((address) => {
+    const follows = changing.has(address) ? [] : before(address);
+    return follows.length > 0
+      ? { address, follows, counter: snapshot.outputRecords.get(address)?.counter ?? 0 }
+      : [];
+  });
+  return fed.length > 0 ? fed : undefined;
+}
 
 function statsOf(
   walk: Walk,

@@ -3,7 +3,7 @@ import type { Draft } from "../model/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { doomedBy } from "../model/names.ts";
-import { markedOf, type Resource } from "../model/record.ts";
+import { idOf, markedOf, type Resource } from "../model/record.ts";
 import { SENSITIVE } from "../model/redactor.ts";
 import { secretsOf } from "../model/sensitivity.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
@@ -56,21 +56,19 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
   );
   if (imports.length === 0) return [];
 
-  // Some types give many objects one `id`, so the id that imports an object must agree too.
   const holders = new Map<string, Address>();
-  const keyOf = (resource: Resource, importedBy: string) =>
-    JSON.stringify([resource.provider.address, resource.type, resource.attributes.id, importedBy]);
   const types = new Set(imports.map(({ type }) => type));
   for (const [address, resource] of snapshot.resources) {
-    if (!types.has(resource.type)) continue;
-    for (const importedBy of [digestOf(resource.attributes.id ?? null), snapshot.record(address)?.imported])
-      if (importedBy) holders.set(keyOf(resource, importedBy), address);
+    for (const object of [resource, ...(resource.deposed ?? [])].filter(({ type }) => types.has(type))) {
+      const ids = [digestOf(object.attributes.id ?? null), snapshot.record(address)?.imported];
+      for (const sign of signsOf(object, ids)) holders.set(sign, address);
+    }
   }
 
   return imports.flatMap(({ address, prior, id }) => {
-    const key = keyOf(prior, digestOf(id));
-    const holder = holders.get(key);
-    if (holder === undefined && !id.includes(SENSITIVE)) holders.set(key, address);
+    const signs = signsOf(prior, id.includes(SENSITIVE) ? [] : [digestOf(id)]);
+    const holder = signs.map((sign) => holders.get(sign)).find((found) => found !== undefined);
+    if (holder === undefined) for (const sign of signs) holders.set(sign, address);
     // It holds the object itself where an apply has imported it, and stopped before the change was complete.
     if (holder === undefined || holder === address) return [];
     return {
@@ -79,6 +77,29 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
       next: `If this is its new address, add $from: ${JSON.stringify(holder)}. Otherwise correct the id.`,
     };
   });
+}
+
+/**
+ * Two objects with one of these in common are one. Some types give many objects one `id`, so the id that imports
+ * it must agree too, or else all its attributes. Two providers with the same settings reach the same objects.
+ */
+function signsOf(
+  { provider, type, attributes }: Resource,
+  importIds: readonly (string | undefined)[],
+): string[] {
+  const places = [provider.address, ...(provider.settings ? [provider.source + provider.settings] : [])];
+  const marks = [...importIds.filter((id) => id !== undefined), digestOf(attributes)];
+  return places.flatMap((place) => marks.map((mark) => JSON.stringify([place, type, attributes.id, mark])));
+}
+
+/** For a claim. It errs towards a clash, and the second apply then looks closely. */
+export function objectsImported(drafts: readonly Draft[]): Record<string, Address> {
+  const objects = drafts.flatMap((draft) => {
+    if (!("prior" in draft)) return [];
+    const { prior, address } = draft;
+    return [[digestOf([prior.provider.source, prior.type, idOf(prior) ?? null]), address] as const];
+  });
+  return Object.fromEntries(objects);
 }
 
 /** An import id need not be the object's `id`, nor its provider the same alias, so the objects are compared. */

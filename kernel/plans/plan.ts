@@ -1,6 +1,6 @@
 import type { Undoing } from "../checkout/verdict.ts";
 import type { Address } from "../model/address.ts";
-import type { Change, OutputChange, Tally } from "../model/change.ts";
+import type { Change, FedOutput, OutputChange, Tally } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Timestamp } from "../model/time.ts";
@@ -37,6 +37,7 @@ export interface Plan {
   /** In apply order. */
   readonly changes: readonly Change[];
   readonly outputs: readonly OutputChange[];
+  readonly fed?: readonly FedOutput[];
   /** What the data sources gave. Apply does not ask again. */
   readonly data: Readonly<Record<Address, Marked<Attributes>>>;
   /** The real objects whose drift it leaves as it is, and out of their records. Their readers see these. */

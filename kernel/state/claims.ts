@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { sortedSet } from "../model/collections.ts";
 import { describeAge, describeSpan, MINUTE, SECOND } from "../model/duration.ts";
 import { is, oneOf, optional, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
@@ -15,6 +16,8 @@ export interface ClaimRequest {
   /** The records that it writes, and those that must hold still meanwhile. */
   readonly exclusive: readonly Address[];
   readonly shared: readonly Address[];
+  /** For a digest of each object that it imports, the address that takes it. */
+  readonly imports?: Readonly<Record<string, Address>>;
   /** A stored plan: a collection holds it exclusively, and the others share it. */
   readonly plan?: string;
 }
@@ -38,6 +41,7 @@ export const CLAIM: Shape<Claim> = {
   reason: optional(is.string),
   exclusive: is.strings,
   shared: is.strings,
+  imports: optional(is.struct),
   plan: optional(is.string),
   since: is.time,
   expires: is.time,
@@ -72,8 +76,9 @@ export function clashBetween(mine: ClaimRequest, claim: Claim): Clash | undefine
   const addresses = [
     ...mine.exclusive.filter((address) => written.has(address) || read.has(address)),
     ...mine.shared.filter((address) => written.has(address)),
+    ...Object.keys(mine.imports ?? {}).flatMap((object) => claim.imports?.[object] ?? []),
   ];
-  return addresses.length > 0 ? { claim, addresses: addresses.sort() } : undefined;
+  return addresses.length > 0 ? { claim, addresses: sortedSet(addresses) } : undefined;
 }
 
 /** Who holds what, since when, and why. */

@@ -43,15 +43,20 @@ export async function requireFastForward(from: State, to: State): Promise<void> 
     );
   }
 
-  const departures = await mapLimited(await to.objects.list(LOG), async ({ key }) =>
-    (await hashOf(from.store, key)) === (await hashOf(to.store, key)) ? [] : [key],
-  );
-  const [first] = departures.flat();
+  const first = await firstDeparture(from, to);
   if (first === undefined) return;
   throw refuse(
     `${to.store.location} has history that ${from.store.location} lacks, from ${first} on`,
     "Copying would forget those changes. Start from a newer copy, or copy into an empty place.",
   );
+}
+
+/** The first entry of the target's log that the source lacks. */
+export async function firstDeparture(from: State, to: State): Promise<string | undefined> {
+  const departures = await mapLimited(await to.objects.list(LOG), async ({ key }) =>
+    (await hashOf(from.store, key)) === (await hashOf(to.store, key)) ? [] : [key],
+  );
+  return departures.flat()[0];
 }
 
 async function hashOf(store: Store, key: string): Promise<string | undefined> {
@@ -108,6 +113,17 @@ export function isUnlogged(key: string): boolean {
   return key.startsWith(PLANS) || key.startsWith(PLUGINS);
 }
 
+/** A plugin may keep any bytes. */
+function isWhole(key: string, body: Uint8Array): boolean {
+  if (!key.endsWith(".json")) return body.length > 0;
+  try {
+    JSON.parse(new TextDecoder().decode(body));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 interface Copying {
   /** One more object, which comes before all others. */
   readonly first?: string;
@@ -143,7 +159,8 @@ export async function copyObjects(
         ]);
         if (!source) return;
         const stays =
-          target && (sha256(target.body) === sha256(source.body) || (target.body.length > 0 && keeps?.(key)));
+          target &&
+          (sha256(target.body) === sha256(source.body) || (isWhole(key, target.body) && keeps?.(key)));
         // After a conflict, which may be a lost reply, the next pass looks again.
         const expected = target && mayReplace(key) ? target.version : "absent";
         const version = stays

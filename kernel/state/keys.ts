@@ -27,6 +27,11 @@ export function isObjectKey(key: string): boolean {
   return key.endsWith(".json") && DOCUMENTS.some((prefix) => key.startsWith(prefix));
 }
 
+/** Whether reading the real objects, or running again, makes up for the loss of what is under this key. */
+export function isDisposable(key: string): boolean {
+  return key === READS || [MARKS, EFFECTS, CLAIMS].some((prefix) => key.startsWith(prefix));
+}
+
 /** The version of the format that is written under this key. */
 export function formatAt(key: string): number {
   if (key.startsWith(RESOURCES) || key.startsWith(LATE)) return RECORD_FORMAT;

@@ -2,17 +2,20 @@ import { PravoError } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
 import { FORMAT } from "../model/format.ts";
 import type { BaseRecord } from "../model/record.ts";
+import { mapLimited } from "../model/schedule.ts";
 import type { Head, LogMemory } from "../ports/sealer.ts";
 import type { Version } from "../ports/store.ts";
 import { FAULTS, forgotten, type Fault } from "./faults.ts";
 import { LEDGER, LOG, logKey } from "./keys.ts";
 import { LOG_ENTRY, type LogEntry } from "./log.ts";
-import { unlessOvertaken, type Fetched, type Objects, type Versioned } from "./objects.ts";
+import { unlessDamaged, unlessOvertaken, type Fetched, type Objects, type Versioned } from "./objects.ts";
 
 const MOST_FAULTS = 20;
 
 const RESTORE =
   '"pravo state verify" lists all that is wrong. Restore it from a backup, as with "pravo state push".';
+const GIVE_UP =
+  'With no backup, give up a missing record with "pravo state rm ADDR", and take its object over with $import.';
 
 type Written = readonly [counter: number, txn: string, hash: string];
 
@@ -26,7 +29,6 @@ interface Account {
 }
 
 interface Packed {
-  readonly format: number;
   readonly head: Head;
   readonly records: [string, Written][];
   readonly open: [string, string[]][];
@@ -37,9 +39,9 @@ const BLANK: Account = { head: undefined, records: new Map(), open: new Map() };
 const byKey = (entries: readonly Fetched<LogEntry>[]) => new Map(entries.map((entry) => [entry.key, entry]));
 
 /**
- * Holds the records of a sealed state to its log: a signature shows who wrote a record, and only the log shows
- * that it is the latest. A packed account spares reading the whole log, and counts only if the log still has
- * the entry that it ends with.
+ * Holds the records to the log, which alone shows that one is missing or not the latest. A packed account spares
+ * reading the whole log, and counts only if the log still has the entry that it ends with. Anyone can rewrite the
+ * log of an unsealed state, so there it is taken as far as it goes, and only a loss of records is a fault.
  */
 export class Ledger {
   #account = BLANK;
@@ -49,7 +51,8 @@ export class Ledger {
 
   constructor(
     private readonly objects: Objects,
-    private readonly memory: LogMemory,
+    /** Undefined in a state that is not sealed. */
+    private readonly memory: LogMemory | undefined,
   ) {}
 
   /** The log's signature then covers the record. */
@@ -71,25 +74,33 @@ export class Ledger {
       const [counter = 0, txn] = before.records.get(key) ?? [];
       missing.delete(key);
       if (data.counter < counter) faults.push([key, FAULTS.older(data.counter, counter)]);
+      else if (!this.memory) continue;
       else if (data.counter > counter) unlogged.push(record);
       else if (data.txn !== txn) faults.push([key, FAULTS.edited]);
     }
     for (const key of missing) faults.push([key, FAULTS.missing]);
     if (unlogged.length > 0) faults.push(...(await this.#unexplained(unlogged, before)));
 
-    if (faults.length > 0) throw this.#tampered(faults);
-    if (before.head) this.memory.remember(before.head);
+    if (faults.length > 0) throw this.#tampered(faults, missing.size > 0 ? `${RESTORE} ${GIVE_UP}` : RESTORE);
+    if (before.head) this.memory?.remember(before.head);
     return groups;
+  }
+
+  /** For each key that the log has, the number of its latest write. */
+  async counters(): Promise<Map<string, number>> {
+    const { records } = await this.#advance();
+    return new Map(Array.from(records, ([key, [counter]]) => [key, counter]));
   }
 
   /** For the end of a run that wrote. */
   async close(mayPack: boolean): Promise<void> {
     const { head, records, open } = await this.#advance();
     if (!head) return;
-    this.memory.remember(head);
+    this.memory?.remember(head);
 
     if (!mayPack || head.hash === this.#packedHead?.hash) return;
-    const text = JSON.stringify({ format: FORMAT, head, records: [...records], open: [...open] });
+    const packed = { head, records: [...records], open: [...open] };
+    const text = JSON.stringify({ format: FORMAT, ...packed, sum: sha256(JSON.stringify(packed)) });
     await unlessOvertaken(this.objects.store.put(LEDGER, new TextEncoder().encode(text), this.#packed));
   }
 
@@ -116,7 +127,7 @@ export class Ledger {
     const entries = packed.head ? await this.#entriesAfter(packed.head) : await this.#allEntries();
     const { head } = this.#enter(packed, entries);
 
-    const { seen } = this.memory;
+    const seen = this.memory?.seen;
     if (!seen || seen.hash === head?.hash || seen.hash === packed.head?.hash) return;
     await this.#requireDescent(seen, head, byKey(entries));
   }
@@ -131,7 +142,7 @@ export class Ledger {
     for (const entry of await this.objects.readEach(LOG_ENTRY, unread)) atHand.set(entry.key, entry);
 
     const fault = forgotten(seen, atHand.get(logKey(seen.sequence)));
-    if (fault) throw this.#tampered([fault], this.memory.howToForget);
+    if (fault) throw this.#tampered([fault], this.memory?.howToForget);
     const since = await this.#entriesAfter(seen, atHand);
     if (since.some(({ body }) => sha256(body) === head?.hash)) return;
     throw this.#tampered([[logKey(Math.min(last, seen.sequence + since.length) + 1), "is missing"]]);
@@ -140,10 +151,9 @@ export class Ledger {
   async #unpack(): Promise<Account> {
     const found = await this.objects.store.get(LEDGER);
     this.#packed = found?.version ?? "absent";
-    // The store gives an empty body for a cache that fails its checks.
-    if (!found?.body.length) return BLANK;
-    const { format, head, records, open } = JSON.parse(new TextDecoder().decode(found.body)) as Packed;
-    if (format !== FORMAT) return BLANK;
+    const packed = found && unpacked(found.body);
+    if (!packed) return BLANK;
+    const { head, records, open } = packed;
 
     const last = await this.objects.store.get(logKey(head.sequence));
     if (!last || sha256(last.body) !== head.hash) return BLANK;
@@ -151,7 +161,9 @@ export class Ledger {
   }
 
   async #allEntries(): Promise<Fetched<LogEntry>[]> {
-    const listed = await this.objects.readAll(LOG_ENTRY, LOG);
+    const found = await mapLimited(await this.objects.list(LOG), ({ key }) => this.#entry(key));
+    const listed = found.filter((entry) => entry !== undefined);
+    if (!this.memory) return listed;
     const entries = await this.#entriesAfter(undefined, byKey(listed));
     if (entries.length < listed.length) throw this.#tampered([[logKey(entries.length + 1), "is missing"]]);
     return entries;
@@ -163,13 +175,18 @@ export class Ledger {
     let { sequence, hash }: Partial<Head> = head ?? {};
     for (sequence ??= 0; ; sequence++) {
       const key = logKey(sequence + 1);
-      const entry = atHand?.get(key) ?? (await this.objects.read(LOG_ENTRY, key));
+      const entry = atHand?.get(key) ?? (await this.#entry(key));
       if (!entry) return entries;
-      if (entry.data.previous !== (hash ?? null))
+      if (this.memory && entry.data.previous !== (hash ?? null))
         throw this.#tampered([[logKey(sequence), FAULTS.notFollowedBy(key)]]);
       entries.push(entry);
       hash = sha256(entry.body);
     }
+  }
+
+  #entry(key: string): Promise<Fetched<LogEntry> | undefined> {
+    const reading = this.objects.read(LOG_ENTRY, key);
+    return this.memory ? reading : unlessDamaged(reading);
   }
 
   #enter(known: Account, entries: readonly Fetched<LogEntry>[]): Account {
@@ -199,5 +216,16 @@ export class Ledger {
       "bad-state",
       all.map((fault, i) => (i === all.length - 1 ? { ...fault, next } : fault)),
     );
+  }
+}
+
+/** Undefined for a cache that is damaged, or of another format. */
+function unpacked(body: Uint8Array): Packed | undefined {
+  try {
+    const { format, sum, ...packed } = JSON.parse(new TextDecoder().decode(body)) as Packed &
+      Record<string, unknown>;
+    return format === FORMAT && sum === sha256(JSON.stringify(packed)) ? packed : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -4,7 +4,7 @@ import { toJson } from "../model/json.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import { VersionConflict, type Listed, type Store, type Version } from "../ports/store.ts";
-import { formatAt } from "./keys.ts";
+import { formatAt, isDisposable } from "./keys.ts";
 
 /** A document of the state, and the version that its next write must expect. */
 export interface Versioned<T> extends Listed {
@@ -95,13 +95,14 @@ export class Objects {
 
   unreadable(key: string, cause: FormatError): PravoError {
     const { message, isNewer } = cause;
+    const remedy = isDisposable(key)
+      ? "Delete that object while no apply runs. No record is lost with it."
+      : 'Restore that object from a backup, as with "pravo state push", or from an earlier version. pravo will not overwrite it.';
     return new PravoError(
       "bad-state",
       {
         summary: `${key} in ${this.store.location} ${message}`,
-        next: isNewer
-          ? "Upgrade pravo."
-          : "Restore that object from a backup or an earlier version. pravo will not overwrite it.",
+        next: isNewer ? "Upgrade pravo." : remedy,
       },
       { cause },
     );
@@ -145,4 +146,16 @@ export async function unlessOvertaken<T>(write: Promise<T>): Promise<T | undefin
     if (error instanceof VersionConflict) return undefined;
     throw error;
   }
+}
+
+/** An object of a newer format is not damaged. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof Error && error.cause instanceof FormatError && !error.cause.isNewer;
+}
+
+export function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error: unknown) => {
+    if (isDamage(error)) return undefined;
+    throw error;
+  });
 }

@@ -8,7 +8,7 @@ import type { Store } from "../ports/store.ts";
 import { holds } from "../ports/trust.ts";
 import { within } from "./confined.ts";
 import { effectRecords } from "./effects.ts";
-import { MARKS, META } from "./keys.ts";
+import { LOG, MARKS, META, OUTPUTS, RESOURCES } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { MARK } from "./marks.ts";
 import { Objects, type Fetched } from "./objects.ts";
@@ -33,7 +33,7 @@ export class State {
   readonly rescue: Objects | undefined;
   /** In a sealed state, where that folder has the results from before the sealing. */
   readonly earlierRescue: Objects | undefined;
-  readonly #ledger: Ledger | undefined;
+  readonly #ledger: Ledger;
   #writable: Promise<string> | undefined;
 
   constructor(
@@ -47,12 +47,12 @@ export class State {
     this.index = new RecordIndex(this.objects);
     const plain = rescue && new Objects(rescue, runtime);
     this.rescue = plain;
+    this.#ledger = new Ledger(this.objects, seal?.memory);
     if (!seal) return;
 
     this.rescue = rescue && new Objects(seal.encrypting(within(rescue, `${seal.trust.lineage}/`)), runtime);
     this.earlierRescue = plain;
-    const ledger = (this.#ledger = new Ledger(this.objects, seal.memory));
-    seal.spare((key, body) => ledger.vouchesFor(key, body));
+    seal.spare((key, body) => this.#ledger.vouchesFor(key, body));
   }
 
   now(): Timestamp {
@@ -72,7 +72,7 @@ export class State {
       this.index.load(effectRecords),
     ]);
     const load = () => Promise.all([this.index.load(resourceRecords), this.index.load(outputRecords)]);
-    const [records, outputs] = await (this.#ledger ? this.#ledger.check(load) : load());
+    const [records, outputs] = await this.#ledger.check(load);
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks, effects);
@@ -82,6 +82,14 @@ export class State {
     }
 
     return snapshot;
+  }
+
+  /** For each record that the log has and the store lacks, the number of its latest write. */
+  async lostRecords(): Promise<Map<string, number>> {
+    const counters = await this.#ledger.counters();
+    for (const prefix of [RESOURCES, OUTPUTS])
+      for (const { key } of await this.objects.list(prefix)) counters.delete(key);
+    return counters;
   }
 
   /** Comes before any write: creates the state if it is new, refuses an unsafe store, and gives the lineage. */
@@ -103,13 +111,14 @@ export class State {
 
   /** Notes how far this run has taken the log. A failure loses nothing that the next run does not make up. */
   async close(): Promise<void> {
-    if (!this.#writable || !this.seal) return;
-    await this.#ledger?.close(holds(this.seal.trust.me, "writer")).catch(() => undefined);
+    if (!this.#writable) return;
+    await this.#ledger.close(!this.seal || holds(this.seal.trust.me, "writer")).catch(() => undefined);
   }
 
   async #createAndProbe(): Promise<string> {
     let meta = await this.meta();
-    if (!meta && !this.seal && (await this.objects.list(resourceRecords.prefix)).length === 0) {
+    const isEmpty = async (prefix: string) => (await this.objects.list(prefix)).length === 0;
+    if (!meta && !this.seal && (await isEmpty(RESOURCES)) && (await isEmpty(LOG))) {
       const fresh = { lineage: this.runtime.randomId() + this.runtime.randomId(), created: this.now() };
       meta = await this.objects.update(META_SHAPE, META, (current) => (current ? undefined : fresh));
     }

@@ -185,7 +185,7 @@ export class Transaction {
     if (!(await unlessOvertaken(this.#write(record, outcome)))) throw lostClaim();
   }
 
-  /** Outputs are not claimed, so that applies on disjoint resources may both feed one. The last writer wins. */
+  /** Outputs are not claimed, so the last writer wins. */
   async writeOutput(address: Address, output: Marked | null): Promise<void> {
     const write = this.state.objects.update(outputRecords.shape, outputKey(address), (current) => ({
       address,

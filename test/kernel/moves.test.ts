@@ -163,9 +163,13 @@ describe("$import", () => {
     const team = await Team.applied({ net: thing(), other: thing() });
     team.cloud.objects.set("alias", team.cloud.named("net")[0]);
     const vpc = thing({ name: "net" }, { import: "alias" });
+    await expect(team.plan({ spec: { ...team.spec, vpc } })).rejects.toThrow("which net manages already");
+    const [net] = team.cloud.named("net");
+    team.cloud.objects.set("alias", { ...net, size: 5 });
     await expect(team.plan({ spec: { vpc } })).rejects.toThrow(
       "looks like that of net, which the plan destroys",
     );
+    team.cloud.objects.set("alias", net);
     await team.run((workspace) => forget(workspace, addresses("net")));
     expect(actionsOf(await team.plan({ spec: { vpc } }))).toEqual(["delete other", "import vpc"]);
   });

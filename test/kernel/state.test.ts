@@ -80,6 +80,50 @@ test.each([
   expect(team.store.objects).toEqual(before);
 });
 
+describe.each([
+  ["with", async () => {}],
+  ["without", async (team: Team) => void team.store.objects.delete("cache/ledger")],
+  [
+    "with a damaged",
+    (team: Team) =>
+      team.overwrite("cache/ledger", team.text("cache/ledger").replace("resources/net", "resources/nut")),
+  ],
+])("a state %s digest of its log", (_, spoil) => {
+  test.each([
+    [`${NET} in memory is in the log, but missing`, ({ remove }) => remove(NET)],
+    ["outputs/tag.json in memory is in the log, but missing", ({ remove }) => remove("outputs/tag.json")],
+    [
+      `${NET} in memory is older than the log says (write 2 of 4)`,
+      ({ team, old }) => team.overwrite(NET, old),
+    ],
+  ])("stops at %s", async (message, damage) => {
+    const history = await withHistory();
+    const { team } = history;
+    const made = [...team.cloud.changes];
+    await damage(history);
+    await spoil(team);
+    for (const run of [() => team.plan(), () => team.apply(), () => team.apply({ destroy: true })])
+      await expect(run()).rejects.toMatchObject({ failure: "bad-state", message });
+    expect(team.cloud.changes).toEqual(made);
+  });
+
+  test("is still used when only its old log entries are lost or damaged", async () => {
+    const { team, remove } = await withHistory();
+    remove(log(1));
+    await team.overwrite(log(2), "");
+    await spoil(team);
+    expect(await team.apply({ spec: specOf(3) })).toMatchObject({ applied: { change: 1 } });
+  });
+});
+
+test("a lost record can be given up, and its object imported", async () => {
+  const { team, remove } = await withHistory();
+  remove(NET, "outputs/tag.json");
+  await team.run((root) => forget(root, addresses("net", "tag")));
+  await team.apply({ spec: { ...specOf(2), net: thing({ size: 2 }, { import: "id-001" }) } });
+  expect([team.cloud.objects.size, await team.problems()]).toEqual([2, []]);
+});
+
 describe("the index", () => {
   const fleetOf = (size) =>
     Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`node${i}`, thing({ size: i ? 0 : size })]));
@@ -189,6 +233,55 @@ describe("a copy of a state", () => {
     expect([(await team.plan()).changes, recordsRead()]).toEqual([[], []]);
   });
 
+  test.each([NET, "meta.json", log(2), log(4), "reads.json", "outputs/tag.json"])(
+    "mends %s, damaged or lost",
+    async (key) => {
+      const { team, remove } = await withHistory();
+      await team.plan({ refresh: "all" });
+      await pull(team);
+      const good = team.text(key);
+      for (const damage of [() => team.overwrite(key, '{"for'), async () => remove(key)]) {
+        await damage();
+        await push(team);
+        expect([team.text(key), await team.problems()]).toEqual([good, []]);
+      }
+    },
+  );
+
+  test("mends a stored plan, and clears a damaged claim", async () => {
+    const { team } = await withHistory();
+    const id = await team.storePlan({ spec: specOf(3) });
+    await pull(team);
+    for (const key of [`plans/${id}.plan.json`, "claims/0123.json"]) await team.overwrite(key, '{"for');
+    await push(team);
+    expect(await team.applyStored(id, { spec: specOf(3) })).toMatchObject({ applied: { change: 1 } });
+  });
+
+  test("that is old mends what has not changed since, and rolls nothing back", async () => {
+    const { team, remove } = await withHistory();
+    await pull(team);
+    await team.apply({ spec: (team.spec = specOf(3)) });
+    remove("resources/web.json", log(1));
+    await team.overwrite("meta.json", "");
+    await push(team);
+    expect([(await team.plan()).changes, await team.problems()]).toEqual([[], []]);
+
+    remove("resources/web.json", NET);
+    await expect(push(team)).rejects.toMatchObject({
+      failure: "bad-state",
+      message: `${NET} in memory is in the log, but missing`,
+    });
+  });
+
+  test("is not overwritten by a damaged state", async () => {
+    const { team } = await withHistory();
+    await pull(team);
+    await team.overwrite(NET, "{");
+    await expect(pull(team)).rejects.toMatchObject({ failure: "bad-state" });
+    await push(team);
+    expect(await team.problems()).toEqual([]);
+  });
+
   test("is not pushed over later history, nor over another state", async () => {
     const { team } = await withHistory();
     await pull(team);
@@ -207,6 +300,8 @@ describe("a copy of a state", () => {
     team.cloud.tamper("web", { size: null });
     await team.plan({ refresh: "all" });
     await pull(team);
-    expect([...(team.folders.get("/alice/copy")?.objects.keys() ?? [])].sort()).toEqual(team.keys());
+    expect([...(team.folders.get("/alice/copy")?.objects.keys() ?? [])].sort()).toEqual(
+      team.keys().filter((key) => !key.startsWith("cache/")),
+    );
   });
 });

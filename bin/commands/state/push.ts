@@ -3,7 +3,7 @@ import { count, pushState } from "../../../kernel/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 
 export default class StatePush extends BaseCommand<typeof StatePush> {
-  static override summary = "Copy a folder into the state, which must be empty or no newer than the folder";
+  static override summary = "Copy a folder into the state, or restore from it what is damaged there";
   static override args = {
     folder: Args.string({ required: true, description: 'A local state, or what "pravo state pull" wrote' }),
   };

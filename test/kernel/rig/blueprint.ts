@@ -1,4 +1,4 @@
-import { UNKNOWN, mapParts, partOf } from "../../../kernel/index.ts";
+import { isWhollyKnown, UNKNOWN, mapParts, partOf } from "../../../kernel/index.ts";
 import type {
   Address,
   Attributes,
@@ -11,7 +11,7 @@ import type {
 import { digestOf } from "../../../kernel/model/digest.ts";
 import { SOURCE } from "./cloud.ts";
 
-/** A spec as plain data. In a config, the string "@net.id" reads the attribute `id` of the node `net`. */
+/** A spec as plain data. In a config, the string "@net.id" reads the attribute `id` of the node `net`, and `{$min: […]}` computes. */
 export type Blueprint = Readonly<Record<string, Node>>;
 
 interface Node {
@@ -68,6 +68,11 @@ function evaluationOf(blueprint: Blueprint): Evaluation {
     const { kind, config = {}, dependsOn = [], lifecycle = {}, from, import: id } = blueprint[address] ?? {};
     const reads = new Set(dependsOn);
     function resolve(value: Value) {
+      const operands = partOf(value, "$min");
+      if (operands) {
+        const numbers = resolve(operands);
+        return isWhollyKnown(numbers) ? Math.min(...numbers) : UNKNOWN;
+      }
       const [, node, attribute] = (typeof value === "string" && /^@(.+)\.(\w+)$/.exec(value)) || [];
       if (!node || !attribute) return mapParts(value, resolve);
       reads.add(node);

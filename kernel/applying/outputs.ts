@@ -1,0 +1,78 @@
+import type { Address } from "../model/address.ts";
+import type { FedOutput, OutputChange } from "../model/change.ts";
+import { digestOf } from "../model/digest.ts";
+import { markedOf } from "../model/record.ts";
+import { isWhollyKnown } from "../model/value.ts";
+import { outputOf } from "../planning/declaration.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { Site } from "./site.ts";
+
+/**
+ * Writes outputs, which are not claimed, so that applies on different resources may feed one. Each apply looks at
+ * the records again after it has written, so the last to write has seen them all.
+ */
+export class Outputs {
+  /** For each output, a digest of the value that this run last gave it or found it to have. */
+  readonly #settled = new Map<Address, string>();
+  #state: Snapshot;
+
+  constructor(
+    private readonly site: Site,
+    private readonly note: (error: unknown) => void,
+  ) {
+    this.#state = site.transaction.snapshot;
+  }
+
+  async write(changes: readonly OutputChange[], fed: readonly FedOutput[]): Promise<void> {
+    const { site } = this;
+    const due = [...changes, ...fed.filter(({ address }) => site.nodes.get(address)?.kind === "output")];
+    const isShared = due.some((output) => this.#readsOf(output).some((read) => !site.hasWritten(read)));
+    for (let hasWritten = true; hasWritten;) {
+      if (isShared) await this.#catchUp();
+      hasWritten = false;
+      for (const output of due) if (await this.#settle(output).catch(this.note)) hasWritten = isShared;
+    }
+  }
+
+  /** True if it wrote. Only a new value is written, or two runs with different specs would never agree. */
+  async #settle(output: OutputChange | FedOutput): Promise<boolean> {
+    const { address } = output;
+    const value = isRemoval(output) ? null : outputOf(this.site.evaluation.evaluate(address));
+    if (value && !isWhollyKnown(value.value)) return false;
+    const digest = digestOf(value);
+    if (this.#settled.get(address) === digest) return false;
+    this.#settled.set(address, digest);
+
+    const recorded = this.#state.outputs.get(address) ?? null;
+    if (digest === digestOf(recorded) || (!("after" in output) && this.#isRedefined(output))) return false;
+    await this.site.transaction.writeOutput(address, value);
+    return true;
+  }
+
+  /** Someone has changed it since the plan, and not by changing what it reads. */
+  #isRedefined(output: FedOutput): boolean {
+    const record = this.#state.outputRecords.get(output.address);
+    if (!record?.output) return true;
+    if (record.counter === output.counter || record.txn === this.site.transaction.id) return false;
+    return !this.#readsOf(output).some((read) => this.#state.record(read)?.changed?.txn === record.txn);
+  }
+
+  #readsOf(output: OutputChange | FedOutput): readonly Address[] {
+    return isRemoval(output) ? [] : this.site.evaluation.evaluate(output.address).reads;
+  }
+
+  /** Takes in what other applies have written. */
+  async #catchUp(): Promise<void> {
+    const { site } = this;
+    const state = await (await site.workspace.state()).snapshot();
+    for (const [address, resource] of state.resources) {
+      const isNews = state.record(address)?.stamp !== this.#state.record(address)?.stamp;
+      if (isNews && !site.hasWritten(address)) site.evaluation.supply(address, markedOf(resource));
+    }
+    this.#state = state;
+  }
+}
+
+function isRemoval(output: OutputChange | FedOutput): boolean {
+  return "after" in output && output.after === null;
+}
