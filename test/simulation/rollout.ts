@@ -80,7 +80,12 @@ export async function rollOut(scenario: Rollout): Promise<Set<string>> {
       if (!(error instanceof PravoError) || error.failure === "bad-state") throw error;
       seen.add(error.failure);
       await team.clock.sleep(4 * LEASE);
-      allowCreate = error.failure === "refused" && running === 0 ? followAdvice(error) : [];
+      allowCreate = [];
+      if (error.failure !== "refused") continue;
+      // One person looks into it, once nobody else is at work.
+      if (actor !== "client0") return;
+      while (running > 0) await team.clock.sleep(HOUR);
+      allowCreate = followAdvice(error);
     }
     assert.fail("no retry succeeds");
   }
