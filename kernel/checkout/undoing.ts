@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { destroys, mutates, type Change } from "../model/change.ts";
 import { ensure } from "../model/collections.ts";
-import type { Attribution, ResourceRecord } from "../model/record.ts";
+import type { ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import { ASPECTS, isRemoval, removalOf, shortHash, trailsOf } from "../model/trail.ts";
 import type { Aspect, Declarations, Trail } from "../model/trail.ts";
@@ -47,11 +47,14 @@ export async function withUndoing(made: Plan, walk: Walk, context: PlanContext):
 
   const judged = await mapLimited(undos, async (undo): Promise<Undoing[]> => {
     const begin = await beginOf(undo.trail);
-    const by: Attribution | undefined = begin ?? undo.record.changed;
+    // Any other transaction than an apply may have recorded the work of someone else.
+    const by = begin?.spec === undefined ? undo.record.changed : begin;
     if (!by) return [];
     const [{ address, effect }, { txn, actor, time }] = [undo, by];
     const standing = await evidence.standingOf(undo, begin);
-    return [{ address, effect, txn, actor, time, commit: begin?.commit?.id, standing }];
+    return [
+      { address, effect, txn, actor, time, commit: by === begin ? begin.commit?.id : undefined, standing },
+    ];
   });
   const undoes = judged.flat();
   return { ...plan, undoes, warnings: [...plan.warnings, ...warningsOf(undoes, workspace.now())] };

@@ -36,3 +36,15 @@ test("a root with a state and plans of version 1 opens whole", async () => {
   }
   expect(root.read("note.txt")).toBe("9007199254740993\n");
 });
+
+test("a folder's memory of version 1 vouches for records from before there were trails", async () => {
+  const root = new Sandbox();
+  cpSync(join(projectRoot, "test/fixtures/root-v1"), root.dir, { recursive: true });
+  cpSync(join(projectRoot, "test/fixtures/checkout-v1"), root.path(".pravo"), { recursive: true });
+  root.edit("main.cue", "list.Range(0, 14, 1)", "list.Range(0, 13, 1)");
+
+  expect((await root.json("plan", "--refresh=false")).undoes).toMatchObject([
+    { addr: "early", behind: null },
+    { addr: "many[13]", behind: false },
+  ]);
+});
