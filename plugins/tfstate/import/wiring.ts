@@ -103,10 +103,13 @@ export class Wiring {
     return new Set([...reads, ...ordered]);
   }
 
-  /** A plan marks a resource's own secrets and their echoes, and not what becomes a secret further on. */
+  /** A plan marks a resource's own secrets, those that its record has, and their echoes. */
   #staysSecret({ entry, path }: Holder): boolean {
     const { attributes: value, sensitive } = entry.object;
-    const given = { value, sensitive: [...sensitive, ...(this.#withheld.get(entry) ?? [])] };
+    const given = this.redactor.markEchoes({
+      value,
+      sensitive: [...sensitive, ...(this.#withheld.get(entry) ?? [])],
+    });
     return markAnswer(entry.schema, value, given).sensitive.some((own) => startsWith(path, own));
   }
 
