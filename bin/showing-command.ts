@@ -4,6 +4,7 @@ import {
   judgeStoredPlan,
   oneLine,
   openStoredPlan,
+  otherInputs,
   planDocument,
   previewPlan,
   undoingDocuments,
@@ -33,15 +34,23 @@ export abstract class ShowingCommand<T extends typeof Command> extends BaseComma
       () => ({
         ...kept.summary,
         ...planDocument(withVerdict(kept), this.reveal),
+        other_inputs: otherInputs(kept.plan, this.reveal),
         undoes: undoingDocuments(kept.plan),
         denials: (kept.denials ?? []).map(oneLine),
       }),
-      () => (style.markdown ? planMarkdown({ ...kept, root: style.chdir }, this.reveal) : this.linesOf(kept)),
+      () =>
+        style.markdown
+          ? planMarkdown({ ...kept, about: this.#about(kept), root: style.chdir }, this.reveal)
+          : this.linesOf(kept),
     );
   }
 
   protected linesOf(kept: Kept): Line[] {
-    return [...(kept.about ?? []), "", ...planLines(withVerdict(kept), [], this.reveal)];
+    return [...this.#about(kept), "", ...planLines(withVerdict(kept), [], this.reveal)];
+  }
+
+  #about({ about = [], plan }: Kept): Line[] {
+    return [...about, ...otherInputs(plan, this.reveal).map((input) => `  input:   ${input}`)];
   }
 }
 

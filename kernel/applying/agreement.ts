@@ -1,7 +1,9 @@
 import { formatPath, type Address } from "../model/address.ts";
-import type { Change } from "../model/change.ts";
+import { protectionOf, type Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { digestOf } from "../model/digest.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
+import type { Resource } from "../model/record.ts";
 import type { Block } from "../model/schema.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
 import { upToSecrets } from "../model/sensitivity.ts";
@@ -11,6 +13,7 @@ import type { Declaration } from "../planning/declaration.ts";
 import { differences, isAlike, wholePaths } from "../planning/differences.ts";
 import { withParts } from "../planning/merging.ts";
 import type { Proposal, RemoteObject } from "../ports/provider.ts";
+import type { Workspace } from "../workspace.ts";
 
 // Apply does what was shown, or nothing. These checks come before each provider call that changes anything.
 
@@ -33,6 +36,28 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
       .join();
     throw departed(change.address, `its input ${input} is no longer what the plan showed`);
   }
+}
+
+/** A protection stays unless the plan showed that it is lifted. The hash then differs, so the next plan does show it. */
+export function keepingProtection(
+  declaration: Declaration,
+  change: Change,
+  recorded: Resource | undefined,
+  workspace: Workspace,
+): Declaration {
+  const { lifecycle, hash } = declaration;
+  if (!recorded?.preventDestroy || lifecycle.preventDestroy !== false || protectionOf(change) === "lifted")
+    return declaration;
+  workspace.warn({
+    address: change.address,
+    summary: "it keeps its prevent_destroy, since the plan did not show that the spec lifts it",
+    next: 'Run "pravo plan" again to lift it.',
+  });
+  return {
+    ...declaration,
+    lifecycle: { ...lifecycle, preventDestroy: true },
+    hash: hash && digestOf([hash]),
+  };
 }
 
 /** What the plan showed, with `current`'s values where the object has moved on and the plan left it alone. */

@@ -2,6 +2,7 @@ import type { Address } from "../model/address.ts";
 import { mutates, tally } from "../model/change.ts";
 import { byAddress, sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import type { Declarations } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
 import { adoptLate, adoptLatest } from "../operations/recover.ts";
 import { Gate } from "../plans/gate.ts";
@@ -17,6 +18,7 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { raiseConflict, transact } from "../claiming.ts";
 import { accountFor } from "./account.ts";
+import type { Doubt } from "./audit.ts";
 import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
@@ -93,22 +95,28 @@ export async function applyPlan(
     for (const warning of warnings) workspace.warn(warning);
     enforce({ warnings, denials: [...denials, ...lacking] });
 
-    const begin = async () => {
+    const begin = async (declarations?: Declarations) => {
       await saved.advance((progress) => ({ ...progress, txns: [...progress.txns, transaction.id] }));
       await transaction.begin(
         [...exclusive, ...[...plan.outputs, ...(plan.fed ?? [])].map(({ address }) => address)],
         undefined,
-        await accountFor(workspace, saved, ruling, written, snapshot),
+        await accountFor(workspace, { ...saved, plan: { ...plan, declarations } }, ruling, written, snapshot),
       );
     };
     const claimed = new Set(steps.map(({ address }) => address));
     const runnable = work.steps.filter(({ address }) => claimed.has(address));
-    return runSteps(workspace, saved, transaction, gate, work.judgement, runnable, begin);
+    const doubt = options.justMade ? undefined : await doubtOf(saved, saved !== given);
+    return runSteps(workspace, saved, transaction, gate, work.judgement, runnable, begin, doubt);
   });
 
   // A reservation that cannot be released ends by itself.
   if (saved.id && result.left === 0) await releaseReservations(workspace, saved.id).catch(() => undefined);
   return result;
+}
+
+async function doubtOf(saved: SavedPlan, isReplanned: boolean): Promise<Doubt> {
+  const txns = new Set((await saved.progress()).txns);
+  return { txns, isReplanned, canBeApproved: saved.provenance !== undefined };
 }
 
 /** In order of name. It reads no resource: the apply before it has learnt the secrets that an output may echo. */

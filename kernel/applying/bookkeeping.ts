@@ -30,22 +30,8 @@ export class Bookkeeping {
     return "prior" in change ? this.broughtForward(change, change.prior) : null;
   }
 
-  /** An object as the plan has it, with the side effects that its record has gained since. */
-  broughtForward({ address, affected }: Change, planned: Resource): Resource {
-    const { site } = this;
-    const home = site.homeOf(address);
-    const [{ resource: recorded }, current] = [
-      site.transaction.record(home),
-      site.transaction.resource(home),
-    ];
-    if (!recorded || !current || current === recorded || current.schemaVersion !== planned.schemaVersion)
-      return planned;
-    const before = { ...recorded.attributes, ...affected };
-    return {
-      ...planned,
-      attributes: merge(site.schemaOf(planned), planned.attributes, before, current.attributes),
-      ...marksIn(joined(planned, site.transaction.margins.effectsOn(home) ?? planned)),
-    };
+  broughtForward(change: Change, planned: Resource): Resource {
+    return broughtForward(this.site, change, planned);
   }
 
   deposedAt(address: Address): readonly Resource[] {
@@ -104,11 +90,12 @@ export class Bookkeeping {
 
   /** The real object, if the plan leaves a drift of it out of `resource`. */
   #drifted({ address }: Change, resource: Resource | null): RemoteObject | undefined {
-    const { plan, transaction } = this.site;
-    if (!resource || !plan.real || !Object.hasOwn(plan.real, address)) return undefined;
+    const { transaction } = this.site;
+    const real = this.site.real.get(address);
+    if (!resource || !real) return undefined;
     // The mark has the side effects since the plan was made.
     const marked = transaction.margins.markOn(this.site.homeOf(address))?.found;
-    return marked ?? { ...objectOf(resource), attributes: plan.real[address]?.value ?? resource.attributes };
+    return marked ?? { ...objectOf(resource), attributes: real.value };
   }
 
   /** What a moved record holds on arrival. It has no hash while its change has more to do. */
@@ -125,4 +112,18 @@ export class Bookkeeping {
 
 function outcomeOf({ protection }: Change): string {
   return protection ? `prevent_destroy ${protection}` : "record updated";
+}
+
+/** An object as the plan has it, with the side effects that its record has gained since. */
+export function broughtForward(site: Site, { address, affected }: Change, planned: Resource): Resource {
+  const home = site.homeOf(address);
+  const [{ resource: recorded }, current] = [site.transaction.record(home), site.transaction.resource(home)];
+  if (!recorded || !current || current === recorded || current.schemaVersion !== planned.schemaVersion)
+    return planned;
+  const before = { ...recorded.attributes, ...affected };
+  return {
+    ...planned,
+    attributes: merge(site.schemaOf(planned), planned.attributes, before, current.attributes),
+    ...marksIn(joined(planned, site.transaction.margins.effectsOn(home) ?? planned)),
+  };
 }

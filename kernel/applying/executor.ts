@@ -18,6 +18,7 @@ import {
   cameOutAsPlanned,
   departed,
   expectedOf,
+  keepingProtection,
   requireSameDeclaration,
   requireSameProposal,
   type Declared,
@@ -244,7 +245,8 @@ export class Executor {
     if (!node || !("type" in node)) throw departed(change.address, "the spec no longer declares it");
     const declaration = this.site.declarer.declare(node);
     requireSameDeclaration(change, declaration);
-    return declaration;
+    const { snapshot, workspace } = this.site;
+    return keepingProtection(declaration, change, snapshot.resources.get(change.address), workspace);
   }
 
   async #connect({ node, config, settings }: Declaration): Promise<Connection> {

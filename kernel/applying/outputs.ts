@@ -37,7 +37,7 @@ export class Outputs {
   /** True if it wrote. Only a new value is written, or two runs with different specs would never agree. */
   async #settle(output: OutputChange | FedOutput): Promise<boolean> {
     const { address } = output;
-    const value = isRemoval(output) ? null : outputOf(this.site.evaluation.evaluate(address));
+    const value = isRemoval(output) ? null : outputOf(this.site.evaluate(address));
     if (value && !isWhollyKnown(value.value)) return false;
     const digest = digestOf(value);
     if (this.#settled.get(address) === digest) return false;

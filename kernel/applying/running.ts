@@ -4,12 +4,14 @@ import { sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { schedule } from "../model/schedule.ts";
 import { timestamp } from "../model/time.ts";
+import type { Declarations } from "../model/trail.ts";
 import type { Gate } from "../plans/gate.ts";
 import type { SavedPlan } from "../plans/plan.ts";
 import type { Judgement, Step } from "../plans/status.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
 import { conclusionOf } from "./account.ts";
+import { audit, type Doubt } from "./audit.ts";
 import { Executor } from "./executor.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
 import { Outputs } from "./outputs.ts";
@@ -41,7 +43,9 @@ export async function runSteps(
   gate: Gate,
   { remaining }: Judgement,
   steps: readonly Step[],
-  begin: () => Promise<void>,
+  begin: (declarations?: Declarations) => Promise<void>,
+  /** Absent if this run has made the plan. */
+  doubt?: Doubt,
 ): Promise<ApplyResult> {
   const { plan } = saved;
   const selected = new Set(steps.map(({ address }) => address));
@@ -57,11 +61,13 @@ export async function runSteps(
     await workspace.spec(),
     await workspace.packages(),
   );
-  const { operations, keys, prerequisites } = orderOf(pending.filter(({ address }) => selected.has(address)));
+  const changes = pending.filter(({ address }) => selected.has(address));
+  const work = doubt ? await audit(site, changes, doubt) : { ...plan, changes };
+  const { operations, keys, prerequisites } = orderOf(work.changes);
   const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
   const executor = new Executor(site, gate, [...operations.values()], earlier);
   await executor.check();
-  await begin();
+  await begin(work.declarations);
   await executor.start();
   workspace.emit({
     kind: "applying",
@@ -117,12 +123,12 @@ export async function runSteps(
   if (canRead) await executor.finish().then((losses) => losses.forEach(note), note);
   const isReady = ({ follows }: { follows: readonly Address[] }) =>
     follows.every((address) => built.has(address) || !unfinished.has(address));
-  const outputs = plan.outputs.filter((output) => (output.after ? isReady(output) : left === 0));
+  const outputs = work.outputs.filter((output) => (output.after ? isReady(output) : left === 0));
   const isCutShort = finished.size < selected.size || (!canRead && executor.hasReadsBack);
   if (isCutShort && workspace.interrupted) note(interruption());
   else if (transaction.lost && (isCutShort || outputs.length > 0)) note(lostClaim());
   if (!transaction.lost)
-    await new Outputs(site, note).write(outputs, plan.fed?.filter(isReady) ?? []).catch(note);
+    await new Outputs(site, note).write(outputs, work.fed?.filter(isReady) ?? []).catch(note);
 
   // A data source is read again by each run that needs it.
   const done = [...finished.values()].filter(({ action }) => action !== "read").map(({ address }) => address);

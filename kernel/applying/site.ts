@@ -3,7 +3,8 @@ import type { Change } from "../model/change.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import type { Schema } from "../model/schema.ts";
-import type { Path } from "../model/value.ts";
+import { flagged } from "../model/sensitivity.ts";
+import type { Attributes, Marked, Path } from "../model/value.ts";
 import { Declarer } from "../planning/declaration.ts";
 import { takeGraph } from "../planning/handover.ts";
 import type { Plan } from "../plans/plan.ts";
@@ -14,6 +15,7 @@ import { Connections } from "../providers/connections.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Transaction } from "../state/transaction.ts";
 import type { Workspace } from "../workspace.ts";
+import { Rereading } from "./rereading.ts";
 
 /** What all the parts of one apply work with: the spec with the plan's values, the records and the providers. */
 export class Site {
@@ -23,6 +25,10 @@ export class Site {
   readonly declarer: Declarer;
   /** The state as the apply found it, with each resource at the address that the spec gives it. */
   readonly snapshot: Snapshot;
+  /** The real objects whose drift stays out of their records. */
+  readonly real = new Map<Address, Marked<Attributes>>();
+  readonly rereading: Rereading;
+  #unknowns: ReadonlyMap<Address, readonly Path[]> | undefined;
 
   constructor(
     readonly workspace: Workspace,
@@ -46,8 +52,21 @@ export class Site {
       locate: (address, path) => evaluation.locate(address, path),
       warn: (warning) => workspace.warn(warning),
     });
-    const evaluate = (address: Address) => evaluation.evaluate(address);
-    this.declarer = new Declarer(this.nodes, evaluate, this.connections, workspace.redactor);
+    this.rereading = new Rereading(evaluation, (address, evaluated) => this.#unshown(address, evaluated));
+    this.declarer = this.newDeclarer();
+  }
+
+  evaluate(address: Address): Evaluated {
+    return this.rereading.evaluate(address);
+  }
+
+  newDeclarer(): Declarer {
+    return new Declarer(
+      this.nodes,
+      (address) => this.evaluate(address),
+      this.connections,
+      this.workspace.redactor,
+    );
   }
 
   /** The address whose record holds this resource now. It is the old one until a move is made. */
@@ -94,13 +113,37 @@ export class Site {
     return this.connections.toOwnerOf(address, { ...resource, provider }, this.settingsOf(provider)?.config);
   }
 
+  #unshown(address: Address, { config }: Evaluated): readonly Path[] {
+    const node = this.nodes.get(address);
+    if (node?.kind === "provider" || node?.kind === "data") return [[]];
+    this.#unknowns ??= new Map([
+      ...this.plan.changes.map(
+        (change) => [change.address, "config" in change ? change.config.unknown : []] as const,
+      ),
+      ...this.plan.outputs.map(
+        ({ address, after }) => [address, after?.unknown.map((path) => ["value", ...path]) ?? []] as const,
+      ),
+    ]);
+    const writeOnly =
+      node?.kind === "resource"
+        ? flagged(
+            this.connections.schemaOf(node.provider.source, "resource", node.type),
+            config.value,
+            "writeOnly",
+          )
+        : [];
+    return [...(this.#unknowns.get(address) ?? []), ...writeOnly];
+  }
+
   #supplyValues(pending: readonly Change[]): void {
     const { evaluation, plan, snapshot, workspace } = this;
     for (const [address, resource] of snapshot.resources) evaluation.supply(address, markedOf(resource));
     for (const change of pending)
       if ("next" in change && change.next) evaluation.supply(change.address, markedOf(change.next));
 
-    for (const [address, value] of Object.entries({ ...plan.real, ...plan.data })) {
+    for (const [address, value] of Object.entries(plan.real ?? {}))
+      if (snapshot.resources.has(address as Address)) this.real.set(address as Address, value);
+    for (const [address, value] of [...this.real, ...Object.entries(plan.data)]) {
       workspace.redactor.learn(value, address as Address);
       evaluation.supply(address as Address, value);
     }

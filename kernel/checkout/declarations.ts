@@ -9,8 +9,10 @@ import type { PlanContext } from "../planning/context.ts";
 import type { SpecGraph } from "../planning/spec-graph.ts";
 import type { Inputs, Plan } from "../plans/plan.ts";
 
+type Context = Pick<PlanContext, "connections">;
+
 /** Undefined unless the spec declares this resource whatever the values of the others are. */
-export function formOf(address: Address, graph: SpecGraph, { connections }: PlanContext): string | undefined {
+export function formOf(address: Address, graph: SpecGraph, { connections }: Context): string | undefined {
   const [node, evaluated] = [graph.nodes.get(address), graph.initial.get(address)];
   if (node?.kind !== "resource" || !evaluated) return undefined;
   const { type, provider } = node;
@@ -19,7 +21,7 @@ export function formOf(address: Address, graph: SpecGraph, { connections }: Plan
   return shortHash(digestOf([type, provider.address, config, evaluated.reads, evaluated.lifecycle]));
 }
 
-export function declarationsOf({ changes }: Plan, graph: SpecGraph, context: PlanContext): Declarations {
+export function declarationsOf({ changes }: Plan, graph: SpecGraph, context: Context): Declarations {
   const declarations = new Map<Address, string | null>();
   for (const { from } of changes) if (from !== undefined) declarations.set(from, null);
   for (const change of changes) {

@@ -7,7 +7,7 @@ export const FORMAT = 1;
 export const RECORD_FORMAT = 2;
 export const PLAN_FORMAT = 2;
 
-type Check = (value: Value | undefined) => boolean;
+export type Check = (value: Value | undefined) => boolean;
 
 /** One check for each field of a stored `T`. */
 export type Shape<T> = { readonly [Field in keyof T]-?: Check };

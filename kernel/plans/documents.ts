@@ -10,7 +10,7 @@ import {
 import { oneLine } from "../model/diagnostics.ts";
 import { fromPlanned, toPlanned, type Planned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
-import { mask } from "../model/redactor.ts";
+import { mask, SENSITIVE } from "../model/redactor.ts";
 import { upToSecrets } from "../model/sensitivity.ts";
 import type { Attributes, Marked, Path, Value } from "../model/value.ts";
 import { DEPOSED } from "../planning/reasons.ts";
@@ -99,6 +99,21 @@ export function forgottenBy({ changes }: Plan): Address[] {
 /** The counts come from the changes, since whoever stored the plan could have written others. */
 export function summaryOf({ summary, changes }: Plan): Summary {
   return { ...summary, ...tally(changes) };
+}
+
+/**
+ * The tags and variables that an apply takes from the plan, and that its command line does not show. Any of them
+ * may be a secret.
+ */
+export function otherInputs({ inputs, command }: Plan, { showSensitive }: Reveal): string[] {
+  const isTyped = ([name, value]: [string, string]) =>
+    ["", "--tag="].some((flag) => `${command} `.includes(` ${flag}${name}=${value} `));
+  const said = (kind: string, [name, value]: [string, string | null]) =>
+    value === null ? `${kind} ${name} unset` : `${kind} ${name}=${showSensitive ? value : SENSITIVE}`;
+  return [
+    ...Object.entries(inputs.tags).flatMap((tag) => (isTyped(tag) ? [] : said("tag", tag))),
+    ...Object.entries(inputs.env).map((variable) => said("variable", variable)),
+  ];
 }
 
 function protectionIn(change: Exclude<Change, Visible>): Visible[] {

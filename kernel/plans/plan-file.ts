@@ -3,6 +3,7 @@ import { digestOf } from "../model/digest.ts";
 import { decode, FormatError, is, optional, PLAN_FORMAT, shaped, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { NO_PROGRESS, type Plan, type Progress, type SavedPlan } from "./plan.ts";
+import { requireSound } from "./soundness.ts";
 
 export interface Digested {
   readonly digest: string;
@@ -32,6 +33,7 @@ export function openPlanFile(name: string, text: string, save: (text: string) =>
   try {
     const { digest, plan, progress } = decode(PLAN_FILE, text, PLAN_FORMAT);
     if (digestOf(plan) !== digest) throw new FormatError(DIGEST_MISMATCH);
+    requireSound(plan);
     return inMemory(plan, progress, (next) => save(encodePlanFile(plan, next)));
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;

@@ -9,6 +9,7 @@ import { readProgress, SIGNED, storedParts, withSupersession } from "./layout.ts
 import { reservedUntil, type ListedPlan } from "./listing.ts";
 import { DIGEST_MISMATCH, unusablePlan } from "./plan-file.ts";
 import type { SavedPlan } from "./plan.ts";
+import { requireSound } from "./soundness.ts";
 import { judge } from "./status.ts";
 
 export interface StoredPlan extends SavedPlan {
@@ -61,8 +62,12 @@ async function open(workspace: Workspace, id: string): Promise<StoredPlan> {
   });
   if (!stored) throw removed();
   const { plan, digest } = stored.data;
-  if (digestOf(plan) !== digest || planIdOf(digest) !== id)
-    throw unusablePlan(`the stored plan ${id}`, new FormatError(DIGEST_MISMATCH));
+  try {
+    if (digestOf(plan) !== digest || planIdOf(digest) !== id) throw new FormatError(DIGEST_MISMATCH);
+    requireSound(plan);
+  } catch (error) {
+    throw error instanceof FormatError ? unusablePlan(`the stored plan ${id}`, error) : error;
+  }
 
   return {
     id,

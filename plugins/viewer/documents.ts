@@ -135,6 +135,8 @@ export interface PlanDetail extends PlanHead {
   /** Names exactly what is shown. Approve and apply hand it back, and are refused if it no longer does. */
   readonly fingerprint: string;
   readonly command: string;
+  /** The tags and variables that it was made with, besides those in `command`. */
+  readonly otherInputs: readonly string[];
   /** It was stored by or for the member whom the viewer acts as. */
   readonly isOwn: boolean;
   readonly blastRadius: number;

@@ -106,11 +106,36 @@ test("only yes confirms", async () => {
   expect(root.exists("lone.txt")).toBe(true);
 });
 
+test("plan and apply say on stderr that the state does not exist yet, until it does", async () => {
+  const root = await initialised(["std"], CHAIN);
+  const notice = `the state at ${root.path("pravo.state")} does not exist yet`;
+  for (const command of [
+    ["plan", "--json"],
+    ["apply", "--auto-approve"],
+  ]) {
+    const { stdout, stderr } = await root.run(...command);
+    expect(stderr).toContain(notice);
+    expect(stdout).not.toContain(notice);
+  }
+  expect((await root.run("plan")).stderr).toBe("");
+});
+
+test("a protection alone, like an output alone, counts under --detailed-exitcode", async () => {
+  const root = await initialised(["std"], "db: $std.#Resource.std_value & {input: 1}");
+  await root.apply();
+  root.edit("main.cue", "input: 1", "input: 1, $lifecycle: prevent_destroy: true");
+  expect(await root.exits(2, "plan", "--detailed-exitcode")).toContain("db (std_value) will be protected");
+  await root.apply();
+  root.write("main.cue", `${root.read("main.cue")}\nname: pravo.#Output & {value: db.id}\n`);
+  expect(await root.exits(2, "plan", "--store", "--detailed-exitcode")).toContain("so it is not stored");
+});
+
 test("a plan file is shown, applied once, and private like the state", async () => {
   const root = await initialised(["std"], CHAIN);
   const planned = await root.exits(2, "plan", "--out", "saved.plan", "--detailed-exitcode");
   expect(planned).toContain("pravo apply saved.plan");
-  expect(await root.ok("show", "saved.plan")).toContain(planned.slice(0, planned.indexOf("\nGraph")));
+  const actions = planned.slice(planned.indexOf("pravo will"), planned.indexOf("\nGraph"));
+  expect(await root.ok("show", "saved.plan")).toContain(actions);
 
   root.write("altered.plan", root.read("saved.plan").replaceAll("lone.txt", "else.txt"));
   expect(await root.exits(1, "apply", "altered.plan")).toContain("digest");

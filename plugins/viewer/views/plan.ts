@@ -5,6 +5,7 @@ import {
   forgottenBy,
   fromPlanned,
   listSome,
+  otherInputs,
   parsePath,
   PravoError,
   protectionOf,
@@ -87,6 +88,7 @@ export function planDetail(
     ),
     fingerprint: fingerprintOf(examined),
     command: redact(summary.command),
+    otherInputs: otherInputs(plan, MASKED),
     isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),
     blastRadius: summary.summary.blast_radius,
     remaining: countsOf(

@@ -92,6 +92,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
             <a href="#overlaps">{counted(plan.overlaps.length, "open plan")}</a>
           ),
           Command: <code>{plan.command}</code>,
+          "Other inputs": plan.otherInputs.length > 0 && <code>{plan.otherInputs.join(", ")}</code>,
         }}
       />
 
