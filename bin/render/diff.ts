@@ -2,6 +2,7 @@ import {
   count,
   diff,
   equal,
+  excerpt,
   inContext,
   isAttributes,
   isBlank,
@@ -127,7 +128,7 @@ class Drawing {
     const width = widths.reduce((a, b) => Math.max(a, b), 0);
     return [
       ...shown.flatMap(([name, part]) => {
-        const head = `${label(this.whole ? name : String(shortened(name))).padEnd(width)} `;
+        const head = `${label(this.whole ? name : excerpt(name)).padEnd(width)} `;
         const lines = this.value(part, { head, depth: depth + 1 });
         return isResource ? this.fitted(lines, depth + 2) : lines;
       }),

@@ -6,7 +6,7 @@ import { departure, fromPlanned } from "../model/planned.ts";
 import type { Resource } from "../model/record.ts";
 import type { Block } from "../model/schema.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
-import { upToSecrets } from "../model/sensitivity.ts";
+import { secretPaths, upToSecrets } from "../model/sensitivity.ts";
 import { equal, valueAt, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Declaration } from "../planning/declaration.ts";
@@ -25,10 +25,10 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
   if (unplanned.length > 0)
     throw departed(change.address, `it now reads ${listSome(unplanned)}, which the plan did not show`);
 
-  const { value, sensitive } = fromPlanned(change.config);
+  const { value } = fromPlanned(change.config);
   // A data source waits in order to read what came out, which with the older SDK need not be what was planned.
   // Its secrets still bind, since a plan does not carry those that come from the environment.
-  for (const part of change.action === "read" ? sensitive : [[]]) {
+  for (const part of change.action === "read" ? secretPaths(change.config) : [[]]) {
     const inner = departure(valueAt(value, part) ?? null, valueAt(shown.value, part) ?? null);
     if (!inner) continue;
     const input = upToSecrets([[...part, ...inner]], change.config, shown)

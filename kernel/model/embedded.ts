@@ -115,7 +115,7 @@ function readYaml(text: string): Embedded | undefined {
 /** Without quotes, some version of YAML reads these as something other than a string. */
 const NO_STRING = /^(?:|~|null|true|false|yes|no|on|off|y|n|<<|[-+]?\.(?:inf|nan)|[-+.]?\d[\w.:+ -]*)$/i;
 
-function scalarOf({ type, value, range }: Scalar, text: string): Value {
+function scalarOf({ type, value, range }: Scalar, text: string): string | ExactNumber {
   const content = String(value);
   if (type !== "PLAIN") return content;
   // Text that only happens to parse would lose its line breaks here.

@@ -55,7 +55,7 @@ export function storable(schema: Block, config: Marked<Attributes>): Marked<Attr
   return { value, ...withSecretsAt(config, flagged(schema, value, "sensitive")) };
 }
 
-/** Marks what a provider returned: what its schema calls secret, what came from a secret, and copies of either. */
+/** Marks an object that another tool recorded: what its schema calls secret, what came from a secret, and copies of either. */
 export function markResult(
   schema: Block,
   value: Attributes,

@@ -23,7 +23,7 @@ export function shortenedPair(before: Value, after: Value): [Value, Value] {
     : [shortened(before), shortened(after)];
 }
 
-const excerpt = (text: string) => (text.length > LONGEST ? cut(text, 4 * MARGIN, MARGIN) : text);
+export const excerpt = (text: string) => (text.length > LONGEST ? cut(text, 4 * MARGIN, MARGIN) : text);
 
 function excerpts(before: string, after: string): [string, string] {
   const shorter = Math.min(before.length, after.length);

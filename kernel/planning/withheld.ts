@@ -2,7 +2,7 @@ import { formatPath } from "../model/address.ts";
 import type { Draft } from "../model/change.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Resource } from "../model/record.ts";
-import { leavesOf } from "../model/sensitivity.ts";
+import { leavesOf, secretPaths } from "../model/sensitivity.ts";
 import { startsWith, isWhollyKnown, valueAt, type Value } from "../model/value.ts";
 import type { Evaluated } from "../ports/spec.ts";
 
@@ -16,7 +16,7 @@ export function withheldSecret(
   recorded: Resource | undefined,
 ): Diagnostic | undefined {
   if ((action !== "create" && action !== "replace") || !declared || !recorded?.origin) return undefined;
-  const path = recorded.sensitive.find(
+  const path = secretPaths(recorded).find(
     (secret) =>
       declared.lifecycle.ignoreChanges?.some((ignored) => startsWith(secret, ignored)) &&
       !isBlank(valueAt(recorded.attributes, secret)) &&

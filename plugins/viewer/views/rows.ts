@@ -1,6 +1,7 @@
 import {
   count,
   equal,
+  excerpt,
   formatPath,
   inContext,
   partsOf,
@@ -59,7 +60,7 @@ function fitted(rows: Row[], { path, whole }: Place): Row[] {
 function bare({ path, isForced = false, element }: Place, edit: Row["edit"]): Row {
   const isChanged = edit !== "same";
   return {
-    path: String(shortened(formatPath(path))),
+    path: excerpt(formatPath(path)),
     edit,
     before: null,
     after: null,
