@@ -13,11 +13,22 @@ const RESCUE_FOLDER = "pravo.rescue";
 export class States {
   readonly #stores: Store[] = [];
   #own: Promise<State> | undefined;
+  #isEnrolling = false;
 
   constructor(private readonly workspace: Workspace) {}
 
   own(): Promise<State> {
     return (this.#own ??= this.#openOwn());
+  }
+
+  /** Comes before `own`, in a command that may use a state which the root's trust does not name yet. */
+  enrol(): void {
+    this.#isEnrolling = true;
+  }
+
+  async allowUnsealed(): Promise<void> {
+    const [{ store }, settings] = [await this.own(), await this.workspace.settings()];
+    this.workspace.host.sealer.get().allowUnsealed(store, this.#contextOf(settings.state, "own"));
   }
 
   /** Forgets all that was read of the root's own state. */
@@ -81,7 +92,13 @@ export class States {
 
   #contextOf(settings: SealContext["settings"], relation: SealContext["relation"]): SealContext {
     const { workspace } = this;
-    return { root: workspace.options.root, settings, relation, warn: (warning) => workspace.warn(warning) };
+    return {
+      root: workspace.options.root,
+      settings,
+      relation,
+      isEnrolling: this.#isEnrolling,
+      warn: (warning) => workspace.warn(warning),
+    };
   }
 
   async #openStore(settings: Settings["state"]): Promise<Store> {

@@ -18,15 +18,33 @@ export interface SealReport extends SealStatus {
   readonly me: Member;
 }
 
+function stateToSeal(workspace: Workspace): Promise<State> {
+  workspace.states.enrol();
+  return workspace.state();
+}
+
+/** Lets a root that pins other states use this one unsealed. Gives its location. */
+export async function allowUnsealed(workspace: Workspace): Promise<string> {
+  const { store, seal } = await stateToSeal(workspace);
+  if (seal) {
+    throw new PravoError("failed", {
+      summary: `${store.location} is sealed`,
+      next: 'An admin pins it with "pravo seal init".',
+    });
+  }
+  await workspace.states.allowUnsealed();
+  return store.location;
+}
+
 /** Undefined if the state is not sealed. */
 export async function sealStatus(workspace: Workspace): Promise<SealReport | undefined> {
-  const { seal } = await workspace.state();
+  const { seal } = await stateToSeal(workspace);
   return seal && reportOf(seal);
 }
 
 /** `wasSealed` says that there was nothing to do but to pin it. */
 export async function sealState(workspace: Workspace): Promise<SealReport & { wasSealed: boolean }> {
-  const state = await workspace.state();
+  const state = await stateToSeal(workspace);
   if (!state.seal) {
     await requireNoRun(state);
     // Sealing signs whatever is there.
@@ -72,7 +90,7 @@ async function administer(
   action: string,
   step: (seal: Seal) => Promise<void> | void,
 ): Promise<SealReport> {
-  const state = await workspace.state();
+  const state = await stateToSeal(workspace);
   const { seal } = state;
   if (!seal) {
     throw new PravoError("failed", {

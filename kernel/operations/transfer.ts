@@ -56,6 +56,7 @@ async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: 
 
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
 export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
+  workspace.states.enrol();
   const copy = await workspace.states.unsealed(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot()).records.keys()];
   if (copy.seal) await workspace.states.restoreMembers(copy.seal);

@@ -1,8 +1,9 @@
 import { withUndoing } from "../checkout/undoing.ts";
 import type { Address } from "../model/address.ts";
 import { messageOf, PravoError, throwAll, type Diagnostic } from "../model/diagnostics.ts";
+import { judgeResources } from "../plans/census.ts";
 import type { Plan } from "../plans/plan.ts";
-import { consult, enforce } from "../ports/hooks.ts";
+import { enforce } from "../ports/hooks.ts";
 import { Connections } from "../providers/connections.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
 import { ReadTimes } from "../state/read-times.ts";
@@ -33,10 +34,8 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   const begin = () => spec.begin(packages);
   let graph = new SpecGraph(begin());
 
-  const resources = () => ({
-    resources: graph.resources().map(({ address, type }) => ({ addr: address, type })),
-  });
-  const verdict = await consult(workspace.host.hooks.beforePlan, await workspace.surroundings(), resources);
+  const declared = graph.resources();
+  const verdict = await judgeResources(workspace, () => declared);
   enforce(verdict);
   const unsettled = await findUnsettled(state, snapshot);
   const warnings = [...unsettled.map((finding) => warnOf(finding, workspace.now())), ...verdict.warnings];
@@ -85,6 +84,12 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
       await context.refresher.save(state).catch((error: unknown) => warnings.push(unsaved(error)));
   }
 
+  // What a deferred part has revealed is judged too.
+  if (graph.resources().length > declared.length) {
+    const second = await judgeResources(workspace, () => graph.resources());
+    enforce(second);
+    warnings.push(...second.warnings);
+  }
   const stray = options.replace?.find((address) => graph.nodes.get(address)?.kind !== "resource");
   if (stray !== undefined) {
     throw new PravoError("failed", {

@@ -11,6 +11,7 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
 import { approvalStatus, approversOf, consentsOf, requirementOf, shortfalls } from "./approvals.ts";
 import type { Approval, ApprovalStatus, Requirement } from "./approvals.ts";
+import { judgeResourcesOf } from "./census.ts";
 import {
   changeDocument,
   planDocument,
@@ -91,7 +92,11 @@ export class Gate {
 
     const changes = this.#reviews.length > 0 ? document().changes : [];
     const reviews = changes.map((change) => this.#review(change, surroundings.context, false));
-    const parts = [discreet(workspace.redactor, whole), ...(await Promise.all(reviews))];
+    const parts = [
+      discreet(workspace.redactor, whole),
+      ...(await Promise.all(reviews)),
+      ...(await this.#census()),
+    ];
     return {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
@@ -99,6 +104,15 @@ export class Gate {
       consents: trust && provenance ? consentsOf(trust, approvers, provenance, presented) : [],
       lacking: shortfalls(approvers, required, { trust, id }),
     };
+  }
+
+  /** A plan that was just made has been before `beforePlan` already. */
+  async #census(): Promise<Verdict[]> {
+    const { saved, snapshot } = this.circumstances;
+    if (!saved) return [];
+    // A preview goes on in a checkout that does not load, and reports that as an obstacle.
+    if (!snapshot && !(await this.workspace.packages().catch(() => undefined))) return [];
+    return [await judgeResourcesOf(this.workspace, this.plan)];
   }
 
   /** Policies go by it, and whoever stored the plan could have written less than the records tell. */

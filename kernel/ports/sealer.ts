@@ -9,6 +9,8 @@ export interface SealContext {
   readonly settings: Attributes;
   /** The root's own state, another root's, or a folder that the user names and so vouches for. */
   readonly relation: "own" | "other" | "copy";
+  /** The command is one that brings a state under the root's trust, so the root need not name it yet. */
+  readonly isEnrolling?: boolean;
   readonly warn: (warning: Diagnostic) => void;
 }
 
@@ -111,6 +113,9 @@ export interface Sealer {
 
   /** Begins the sealing of a state, with the caller as its admin. */
   create(store: Store, context: SealContext, state: { lineage: string; suite?: string }): Promise<void>;
+
+  /** Notes in the root that this state is meant to be unsealed. */
+  allowUnsealed(store: Store, context: SealContext): void;
 
   /** Gives `store` the members of `copy`, if it is empty or has an earlier form of them. */
   restore(store: Store, context: SealContext, copy: Seal): Promise<void>;

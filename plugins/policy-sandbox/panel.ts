@@ -29,7 +29,8 @@ export class Panel {
     return new Panel(sandbox, await loadPolicies(sandbox, sources));
   }
 
-  beforePlan(event: Event<"beforePlan">): Promise<void> {
+  async beforePlan(event: Event<"beforePlan">): Promise<void> {
+    if (this.#having("beforePlan").length === 0) return;
     const { context, resources } = event;
     return this.#ask({ hook: "beforePlan", context, subject: { resources } }, [event]);
   }

@@ -1,8 +1,8 @@
-import { isAbsolute } from "node:path";
 import { PravoError, type SealContext } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import { Memory } from "./memory.ts";
-import { findPin, otherRoots, savePin, TRUST_FILE, type Pin } from "./pins.ts";
+import { findPin, isStranger, otherRoots, savePin, saveUnsealed, TRUST_FILE, type Pin } from "./pins.ts";
+import { Place } from "./place.ts";
 
 /** The object that holds the membership chain. */
 export const CHAIN = "seal.json";
@@ -10,6 +10,7 @@ export const CHAIN = "seal.json";
 /** What the store is held to, since whoever can write it could put any chain there: pins, and this client's memory. */
 export class Expectations {
   readonly memory: Memory;
+  readonly #place: Place;
   #pins: readonly Pin[];
 
   constructor(
@@ -19,8 +20,9 @@ export class Expectations {
   ) {
     const { root, relation } = context;
     const roots = relation === "other" ? otherRoots(root, location) : relation === "own" ? [root] : [];
-    this.#pins = roots.flatMap((folder) => findPin(folder, location) ?? []);
-    this.memory = new Memory(location, context, configDir);
+    this.#place = new Place(location, context);
+    this.#pins = roots.flatMap((folder) => findPin(folder, this.#place) ?? []);
+    this.memory = new Memory(this.#place, context, configDir);
   }
 
   /** How many links are pinned. */
@@ -41,6 +43,24 @@ export class Expectations {
         "is missing, though this client has seen the state sealed",
         this.memory.howToForget,
       );
+  }
+
+  /** A spec that names another state would otherwise escape the members, policies and approvals of the pinned one. */
+  requireNamed(condition: "is sealed" | "is not sealed"): void {
+    const { root, relation, isEnrolling } = this.context;
+    if (relation !== "own" || isEnrolling || !isStranger(root, this.#place)) return;
+    const remedy =
+      condition === "is sealed"
+        ? `get the latest ${TRUST_FILE} from an admin, who writes it with "pravo seal init"`
+        : 'seal it with "pravo seal init", or list it as unsealed with "pravo seal allow-unsealed"';
+    throw new PravoError("bad-state", {
+      summary: `${this.location} ${condition}, and this root's ${TRUST_FILE} does not name it`,
+      next: `Check $settings.state and the tags. If this is the state that you mean, ${remedy}.`,
+    });
+  }
+
+  allowUnsealed(): void {
+    saveUnsealed(this.context.root, this.#place);
   }
 
   require(chain: Chain): void {
@@ -73,12 +93,8 @@ export class Expectations {
   }
 
   pin({ head }: Chain): void {
-    const { root, settings } = this.context;
-    // A folder's absolute path differs from one checkout to the next.
-    const state =
-      isAbsolute(this.location) && typeof settings.path === "string" ? settings.path : this.location;
-    const pin = { state, ...head };
-    savePin(root, this.location, pin);
+    const pin = { state: this.#place.name, ...head };
+    savePin(this.context.root, this.#place, pin);
     this.#pins = [pin];
   }
 

@@ -22,8 +22,10 @@ export function sealing(source: IdentitySource): Plugin {
           const found = await store.get(CHAIN);
           if (!found) {
             expected.requireNone();
+            expected.requireNamed("is not sealed");
             return undefined;
           }
+          expected.requireNamed("is sealed");
           const { openSeal, caller } = await load();
           return openSeal(store, found, expected, caller);
         },
@@ -31,6 +33,10 @@ export function sealing(source: IdentitySource): Plugin {
         async create(store, context, state) {
           const { createSeal, caller } = await load();
           await createSeal(store, new Expectations(store.location, context, source.configDir), caller, state);
+        },
+
+        allowUnsealed(store, context) {
+          new Expectations(store.location, context, source.configDir).allowUnsealed();
         },
 
         async restore(store, context, copy) {

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { is, messageOf, optional, sha256, shaped } from "../../kernel/index.ts";
 import type { Head, LogMemory, SealContext, Shape } from "../../kernel/index.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
+import type { Place } from "./place.ts";
 
 /** The latest that this client has seen of one state. */
 interface Seen {
@@ -28,12 +30,19 @@ export class Memory implements LogMemory {
   #hasFailed = false;
 
   constructor(
-    private readonly location: string,
+    private readonly place: Place,
     private readonly context: SealContext,
     configDir: string,
   ) {
-    const name = sha256(JSON.stringify([location, context.settings.endpoint]));
-    const path = join(configDir, "seen", `${name.slice(0, 32)}.json`);
+    const fileFor = (name: string) =>
+      join(
+        configDir,
+        "seen",
+        `${sha256(JSON.stringify([name, context.settings.endpoint])).slice(0, 32)}.json`,
+      );
+    // A folder that is reached through a link may have its file under that spelling.
+    const [own, spelt] = [fileFor(place.location), fileFor(place.spelling)];
+    const path = !existsSync(own) && existsSync(spelt) ? spelt : own;
     this.howToForget = `Restore the latest state. If an admin went back to this one on purpose, delete ${path}.`;
     this.#path = context.relation === "copy" ? undefined : path;
     this.#latest = this.#first = this.#read();
@@ -50,7 +59,7 @@ export class Memory implements LogMemory {
   /** A chain of another origin replaces all that was seen. */
   rememberChain(origin: string, chain: Head): void {
     if (this.#first?.origin !== origin) this.#first = undefined;
-    this.#note({ state: this.location, origin, chain });
+    this.#note({ state: this.place.location, origin, chain });
   }
 
   remember(log: Head): void {
@@ -69,7 +78,7 @@ export class Memory implements LogMemory {
     } catch (error) {
       this.#hasFailed = true;
       this.context.warn({
-        summary: `cannot note how far ${this.location} has come, so a rollback to here may go unseen: ${messageOf(error)}`,
+        summary: `cannot note how far ${this.place.location} has come, so a rollback to here may go unseen: ${messageOf(error)}`,
         next: "Set PRAVO_CONFIG_DIR to a folder that can be written.",
       });
     }

@@ -1,7 +1,17 @@
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
-import { is, listOf, messageOf, PravoError, shaped, type Head, type Shape } from "../../kernel/index.ts";
+import { dirname, isAbsolute, join } from "node:path";
+import {
+  is,
+  listOf,
+  messageOf,
+  optional,
+  PravoError,
+  shaped,
+  type Head,
+  type Shape,
+} from "../../kernel/index.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
+import type { Place } from "./place.ts";
 
 export const TRUST_FILE = "pravo.trust";
 
@@ -15,32 +25,65 @@ export interface Pin extends Head {
 }
 
 const PIN: Shape<Pin> = { state: is.string, sequence: is.integer, hash: is.string };
-const PINS: Shape<{ states: readonly Pin[] }> = { states: listOf(shaped(PIN)) };
 
-function readPins(root: string): readonly Pin[] {
+interface TrustFile {
+  readonly states: readonly Pin[];
+  /** Named like the states of pins. */
+  readonly unsealed?: readonly string[];
+}
+
+const SHAPE: Shape<TrustFile> = { states: listOf(shaped(PIN)), unsealed: optional(is.strings) };
+
+function readTrust(root: string): TrustFile | undefined {
   const repair =
     "Restore it from version control. After a merge conflict, keep the higher sequence of each state.";
-  return readDocument(join(root, TRUST_FILE), PINS, repair)?.states ?? [];
+  return readDocument(join(root, TRUST_FILE), SHAPE, repair);
 }
 
-const isAt = (root: string, location: string) => (pin: Pin) =>
-  pin.state === location || resolve(root, pin.state) === location;
-
-export function findPin(root: string, location: string): Pin | undefined {
-  return readPins(root).find(isAt(root, location));
+function writeTrust(root: string, { states, unsealed = [] }: TrustFile): void {
+  writeDocument(join(root, TRUST_FILE), {
+    states: states.toSorted((a, b) => (a.state < b.state ? -1 : 1)),
+    unsealed: unsealed.length > 0 ? unsealed.toSorted() : undefined,
+  });
 }
 
-export function savePin(root: string, location: string, pin: Pin): void {
-  const pins = readPins(root);
-  const current = pins.find(isAt(root, location));
+export function findPin(root: string, place: Place): Pin | undefined {
+  return readTrust(root)?.states.find(({ state }) => place.isCalled(state, root));
+}
+
+/** Whether the root has a trust file that neither pins this state nor lists it as unsealed. */
+export function isStranger(root: string, place: Place): boolean {
+  const trust = readTrust(root);
+  const names = trust && [...trust.states.map(({ state }) => state), ...(trust.unsealed ?? [])];
+  return names?.every((name) => !place.isCalled(name, root)) ?? false;
+}
+
+export function savePin(root: string, place: Place, pin: Pin): void {
+  const { states = [], unsealed = [] } = readTrust(root) ?? {};
+  const current = states.find(({ state }) => place.isCalled(state, root));
   if (current?.hash === pin.hash) return;
-  const states = [...pins.filter((other) => other !== current), pin];
   try {
-    writeDocument(join(root, TRUST_FILE), { states: states.sort((a, b) => (a.state < b.state ? -1 : 1)) });
+    writeTrust(root, {
+      states: [...states.filter((other) => other !== current), pin],
+      unsealed: unsealed.filter((name) => !place.isCalled(name, root)),
+    });
   } catch (error) {
     throw new PravoError("failed", {
       summary: `the state has changed, but ${TRUST_FILE} cannot be written: ${messageOf(error)}`,
       next: 'Make the root writable, and run "pravo seal init" to pin the state.',
+    });
+  }
+}
+
+export function saveUnsealed(root: string, place: Place): void {
+  const { states = [], unsealed = [] } = readTrust(root) ?? {};
+  if (unsealed.some((name) => place.isCalled(name, root))) return;
+  try {
+    writeTrust(root, { states, unsealed: [...unsealed, place.name] });
+  } catch (error) {
+    throw new PravoError("failed", {
+      summary: `${TRUST_FILE} cannot be written: ${messageOf(error)}`,
+      next: "Make the root writable.",
     });
   }
 }

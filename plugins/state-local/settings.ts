@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { PravoError, type Attributes } from "../../kernel/index.ts";
 
 const DEFAULT_PATH = "pravo.state";
@@ -10,17 +10,20 @@ const refuse = (problem: string) =>
     next: `Name a folder that holds nothing else, such as "${DEFAULT_PATH}".`,
   });
 
-/** The absolute path of the state's folder, which need not exist yet. */
+/** The real path of the state's folder, which need not exist yet. */
 export function stateFolder({ path = DEFAULT_PATH }: Attributes, root: string): string {
   if (typeof path !== "string") throw refuse("must be a string");
-  const folder = resolve(root, path);
+  const folder = canonical(resolve(root, path));
   // Every file under the folder is taken for an object, and hidden from git.
-  if (canonical(root).startsWith(canonical(folder))) {
+  if (join(canonical(root), sep).startsWith(join(folder, sep))) {
     throw refuse(`is ${JSON.stringify(path)}, a folder that holds the spec itself`);
   }
   return folder;
 }
 
+/** With every link followed, so that policies and pins see one name for one place. */
 function canonical(folder: string): string {
-  return join(existsSync(folder) ? realpathSync.native(folder) : resolve(folder), sep);
+  if (existsSync(folder)) return realpathSync.native(folder);
+  const parent = dirname(folder);
+  return parent === folder ? folder : join(canonical(parent), basename(folder));
 }

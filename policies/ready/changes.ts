@@ -16,6 +16,16 @@ export function matcher(patterns: readonly string[]): (text: string) => boolean 
   return (text) => expressions.some((expression) => expression.test(text));
 }
 
+/** Judges by `except`, which a move must not be a way into: both ends count. */
+export function exceptions(except: readonly string[]) {
+  const matches = matcher(except);
+  return {
+    isExcepted: ({ addr, from }: Change) => matches(addr) && matches(from ?? addr),
+    /** Once there, a later plan could do what this one may not. */
+    isMovingIn: ({ addr, from }: Change) => matches(addr) && !matches(from ?? addr),
+  };
+}
+
 export function listSome(addrs: readonly string[]): string {
   return addrs.slice(0, 5).join(", ") + (addrs.length > 5 ? ` and ${addrs.length - 5} more` : "");
 }

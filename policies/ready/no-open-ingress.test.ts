@@ -33,3 +33,11 @@ test("a private range, egress and a group without rules pass", async () => {
 test("an unknown range waits", async () => {
   assertEqual((await group({ cidr_blocks: [unknown] })).undecided, ["sg"]);
 });
+
+test("a move to an excepted address is denied, and one between two is not", async () => {
+  const change = { addr: "public.sg", type: "aws_security_group", action: "move" };
+  const moved = (from: string) =>
+    judge(noOpenIngress({ except: ["public.*"] }), { changes: [{ ...change, from }] });
+  assertDenied(await moved("sg"), "the move from sg would exempt it");
+  assertAllowed(await moved("public.old"));
+});

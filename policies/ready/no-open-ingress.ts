@@ -1,5 +1,5 @@
 import { definePolicy, type Attributes, type Change, type Policy } from "pravo/policy";
-import { matcher, writes } from "./changes.ts";
+import { exceptions, writes } from "./changes.ts";
 import { checkOptions, listOf, optional, text, whole, type Named } from "./options.ts";
 
 interface Options extends Named {
@@ -12,6 +12,13 @@ interface Options extends Named {
 /** A range this wide is as good as everywhere: 0.0.0.0/1 is half of IPv4, and 2000::/3 all of public IPv6. */
 const EVERYWHERE = /\/0*[0-3]$/;
 
+const JUDGED = [
+  "aws_security_group",
+  "aws_default_security_group",
+  "aws_security_group_rule",
+  "aws_vpc_security_group_ingress_rule",
+];
+
 const SOURCES = ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"];
 const WITH_PORTS = ["tcp", "udp", "6", "17"];
 
@@ -23,13 +30,16 @@ export function noOpenIngress(options: Options = {}): Policy {
     allowPorts = [],
     except = [],
   } = checkOptions("noOpenIngress", options, kinds);
-  const isExcepted = matcher(except);
+  const { isExcepted, isMovingIn } = exceptions(except);
   const allowed = [...new Set(allowPorts)];
   return definePolicy({
     name,
     description: `No ingress from everywhere${allowed.length > 0 ? `, except to ${allowed.join(", ")}` : ""}`,
     eachChange({ change, deny }) {
-      if (!writes(change) || isExcepted(change.addr)) return;
+      if (isExcepted(change) || !JUDGED.includes(change.type)) return;
+      if (isMovingIn(change) && change.action !== "delete")
+        deny(`the move from ${change.from ?? ""} would exempt it from this policy`);
+      if (!writes(change)) return;
       for (const rule of rulesOf(change)) {
         const ranges = SOURCES.flatMap((source) => rule[source] ?? []) as string[];
         const open = ranges.find((range) => EVERYWHERE.test(range));
@@ -41,18 +51,9 @@ export function noOpenIngress(options: Options = {}): Policy {
 }
 
 /** From `config`, since a group that declares no rules has them unknown until it exists. */
-function rulesOf(change: Change): readonly Attributes[] {
-  switch (change.type) {
-    case "aws_security_group":
-    case "aws_default_security_group":
-      return (change.config?.ingress ?? []) as Attributes[];
-    case "aws_security_group_rule":
-      return change.config?.type === "ingress" ? [change.config] : [];
-    case "aws_vpc_security_group_ingress_rule":
-      return [change.config ?? {}];
-    default:
-      return [];
-  }
+function rulesOf({ type, config }: Change): readonly Attributes[] {
+  if (type.endsWith("_group")) return (config?.ingress ?? []) as Attributes[];
+  return type === "aws_security_group_rule" && config?.type !== "ingress" ? [] : [config ?? {}];
 }
 
 /** Undefined if the rule opens only allowed ports. */

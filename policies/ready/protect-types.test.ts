@@ -21,3 +21,14 @@ test("giving the address another type destroys the protected one all the same", 
   const change = { addr: "db", before_type: "aws_db_instance", type: "aws_instance", action: "replace" };
   assertDenied(await judge(policy, { changes: [change] }), "db: aws_db_instance is protected");
 });
+
+test("a move to an excepted address is denied, whatever comes with it", async () => {
+  const moved = (action: string, from: string, addr: string, type = "aws_db_instance") =>
+    judge(policy, { changes: [{ addr, from, type, action }] });
+  for (const action of ["move", "update", "replace", "delete"])
+    assertDenied(await moved(action, "db", "scratch[0]"), "is protected");
+  assertDenied(await moved("replace", "scratch[0]", "db"));
+  assertAllowed(await moved("move", "scratch[0]", "db"));
+  assertAllowed(await moved("move", "db", "main"));
+  assertAllowed(await moved("move", "web", "scratch[0]", "aws_instance"));
+});

@@ -1,5 +1,5 @@
 import { definePolicy, type Policy } from "pravo/policy";
-import { destroyedType, destroys, matcher } from "./changes.ts";
+import { destroyedType, destroys, exceptions, matcher } from "./changes.ts";
 import { checkOptions, listOf, optional, text, type Named } from "./options.ts";
 
 interface Options extends Named {
@@ -9,18 +9,21 @@ interface Options extends Named {
   readonly except?: readonly string[];
 }
 
-/** Denies the delete or the replace of a resource of these types. */
+/** Denies the delete or the replace of a resource of these types, and its move to an excepted address. */
 export function protectTypes(options: Options): Policy {
   const kinds = { types: listOf(text), except: optional(listOf(text)) };
   const { name = "protect-types", types, except = [] } = checkOptions("protectTypes", options, kinds);
-  const [isProtected, isExcepted] = [matcher(types), matcher(except)];
+  const isProtected = matcher(types);
+  const { isExcepted, isMovingIn } = exceptions(except);
   return definePolicy({
     name,
     description: `Nothing of the type ${types.join(", ")} is destroyed`,
     eachChange({ change, deny }) {
-      if (destroys(change) && isProtected(destroyedType(change)) && !isExcepted(change.addr)) {
-        deny(`${destroyedType(change)} is protected, and this ${change.action} would destroy it`);
-      }
+      const type = destroyedType(change);
+      if (!isProtected(type) || isExcepted(change)) return;
+      if (destroys(change)) deny(`${type} is protected, and this ${change.action} would destroy it`);
+      else if (isMovingIn(change))
+        deny(`${type} is protected, and the move from ${change.from ?? ""} would end that`);
     },
   });
 }

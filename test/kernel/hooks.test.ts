@@ -31,6 +31,17 @@ describe("beforePlan", () => {
     expect((await team.plan()).warnings).toMatchObject([{ summary: "alice plans thing net, thing dns" }]);
   });
 
+  test("judges a plan that was stored before it came, on all the spec's resources", async () => {
+    const team = await Team.applied(spec);
+    team.spec = { ...spec, web: thing() };
+    const id = await team.storePlan();
+    team.tap("census", ({ beforePlan }) =>
+      beforePlan.tap("census", ({ resources, deny }) => deny(resources.map(({ addr }) => addr).join(", "))),
+    );
+    await expect(team.applyStored(id)).rejects.toMatchObject(refusal("refused by census: net, dns, web"));
+    expect(team.cloud.named("web")).toEqual([]);
+  });
+
   test("denies before any provider is called, once every tap has spoken", async () => {
     const team = await Team.applied(spec);
     for (const name of ["freeze", "audit"])

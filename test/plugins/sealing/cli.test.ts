@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from "@aws-sdk/client-s3";
 import { expect, onTestFinished, test } from "vitest";
@@ -134,4 +134,36 @@ test("one root pins a state for each tag, and another root of its module holds t
   expect(await inApp(0, "plan")).not.toContain("pravo.trust");
   cpSync(sandbox.path("states/dev"), sandbox.path("states/prod"), { recursive: true });
   expect(await inApp(7, "plan")).toContain("is not the chain that pravo.trust pins");
+});
+
+test("a root with pravo.trust uses no state that the file does not name, however that is spelt", async () => {
+  const sandbox = new Sandbox({
+    "root/main.cue": "package p\n_at: string @tag(at)\n$settings: state: path: _at",
+    "root/policies/where.js":
+      'export default { name: "where", beforePlan: ({ context, warn }) => warn(`at ${context.state}.`) };',
+  });
+  const run = actors(sandbox, "root")("alice");
+  const at = (state: string, code: number, ...args: string[]) => run(code, ...args, "-t", `at=${state}`);
+  await run(0, "id", "new", "--name", "alice", "--no-passphrase");
+  await at("scratch", 0, "init");
+  await at("dev", 0, "seal", "init");
+  const withoutProd = sandbox.read("root/pravo.trust");
+  await at("prod", 0, "seal", "init");
+
+  symlinkSync("prod", sandbox.path("root/alias"));
+  expect(await at("./alias/", 0, "plan")).toMatch(/at \S+\/root\/prod\.\n/);
+  await at("alias", 1, "seal", "allow-unsealed");
+
+  expect(await at("scratch", 7, "apply", "--auto-approve")).toContain("pravo seal allow-unsealed");
+  await at("scratch", 0, "seal", "allow-unsealed");
+  await at("scratch", 0, "apply", "--auto-approve");
+  await at("scratch", 0, "seal", "init");
+  expect(JSON.parse(sandbox.read("root/pravo.trust"))).not.toHaveProperty("unsealed");
+
+  await at("prod", 0, "state", "pull", "copy");
+  sandbox.write("root/pravo.trust", withoutProd);
+  expect(await at("prod", 7, "plan")).toContain("is sealed, and this root's pravo.trust does not name it");
+  await at("prod", 0, "seal", "status");
+  await at("moved", 0, "state", "push", "copy");
+  await at("moved", 0, "plan");
 });

@@ -129,6 +129,7 @@ export class Crew extends Team {
     host.sealer.register({
       open: (store, context) => sealerOf(context).open(store, real(context)),
       create: (store, context, state) => sealerOf(context).create(store, real(context), state),
+      allowUnsealed: (store, context) => sealerOf(context).allowUnsealed(store, real(context)),
       restore: (store, context, copy) => sealerOf(context).restore(store, real(context), copy),
       decrypt: () => Promise.reject(new Error("the rig has no plan files")),
     });

@@ -1,0 +1,16 @@
+import { allowUnsealed } from "../../../kernel/index.ts";
+import { BaseCommand } from "../../base-command.ts";
+import { json } from "../../flags.ts";
+
+export default class SealAllowUnsealed extends BaseCommand<typeof SealAllowUnsealed> {
+  static override summary = "List the state in pravo.trust as one that is meant to be unsealed";
+  static override flags = json;
+
+  async run(): Promise<void> {
+    const location = await this.inRoot(allowUnsealed);
+    this.answer(
+      () => ({ sealed: false, state: location }),
+      () => [`${location} may be used unsealed. Commit pravo.trust, so that every checkout accepts it.`],
+    );
+  }
+}
