@@ -29,7 +29,7 @@ import { Demolition } from "./demolition.ts";
 import { Lookout } from "./lookout.ts";
 import { destroysLast, type Operation } from "./order.ts";
 import { Precheck } from "./precheck.ts";
-import { ReadBack } from "./read-back.ts";
+import { lost, ReadBack } from "./read-back.ts";
 import { SideEffects } from "./side-effects.ts";
 import type { Site } from "./site.ts";
 import { Watches } from "./watches.ts";
@@ -50,7 +50,7 @@ export class Executor {
     private readonly gate: Gate,
     private readonly operations: readonly Operation[],
     /** The changes that earlier runs of the plan have made. */
-    done: readonly Change[],
+    private readonly done: readonly Change[],
   ) {
     this.#calls = new Calls(site.workspace, site.transaction, site.plan);
     this.#books = new Bookkeeping(site, this.#calls);
@@ -84,7 +84,17 @@ export class Executor {
   /** Comes after the last operation, and gives an error for each object that is lost. */
   async finish(): Promise<unknown[]> {
     await this.#watches.finish();
-    return this.#readBack.finish(this.#watches.missed, (operation) => this.#watched(operation));
+    const losses = await this.#readBack.finish(this.#watches.missed, (operation) => this.#watched(operation));
+    return losses.length > 0 ? losses : this.#earlierLosses();
+  }
+
+  /** A run that resumes a plan has not applied it while an object that an earlier run made is gone. */
+  #earlierLosses(): PravoError[] {
+    return this.done
+      .filter(
+        (change) => "after" in change && this.site.transaction.margins.markOn(change.address)?.found === null,
+      )
+      .map(({ address }) => lost(address, "an earlier run of this plan made it, and it no longer exists"));
   }
 
   #watched(operation: Operation): Promise<void> {

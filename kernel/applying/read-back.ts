@@ -27,7 +27,7 @@ interface Exposed {
   readonly since: number;
   readonly debt: Debt;
   /** Whether a read found it before a delete. */
-  seen?: Promise<boolean>;
+  seen?: Promise<boolean | undefined>;
 }
 
 /** Two resources may be one real object, however differently they name it. Only a read after the delete can tell. */
@@ -70,9 +70,13 @@ export class ReadBack {
       return work().finally(() => this.#ended.push(change.address));
     }
     const since = this.#ended.length;
+    const node = this.site.nodes.get(change.address);
+    const isExposed = phase === "build" && leavesObject(change) && since < this.#deletes.size;
+    if (!isExposed || node?.kind !== "resource" || this.site.schemaOf(node).isRecordOnly) return work();
+
+    const debt = await this.effects.oweCheck(change.address);
     await work();
-    if (phase === "build" && leavesObject(change) && since < this.#deletes.size)
-      await this.#expose(change.address, since, operation);
+    this.#expose({ address: change.address, operation, since, debt }, this.site.schemaOf(node).isRepeatable);
   }
 
   /** Makes again what a delete took along, where that is safe. Gives an error for each loss that remains. */
@@ -84,6 +88,8 @@ export class ReadBack {
     const exists = await mapLimited(exposed, (entry) => this.#stillExists(entry));
     const errors: unknown[] = await this.#otherLosses(missed);
     const remade = new Set<Address>();
+    for (const { address, operation, seen } of exposed.filter((_, i) => exists[i] === undefined))
+      if (operation ?? (await seen)) errors.push(unconfirmed(address));
     // They are in the order in which they were built, so each comes after what it stands on.
     for (const entry of exposed.filter((_, i) => exists[i] === false)) {
       try {
@@ -114,27 +120,24 @@ export class ReadBack {
     this.#builtEarlier = [];
     await mapLimited(bystanders, (other) =>
       ensure(this.#bystanders, other, async () => {
-        if (!this.#exposed.has(other)) await this.#expose(other, this.#ended.length);
+        const [resource, since] = [this.site.resourceAt(other), this.#ended.length];
+        const schema = resource && this.site.knownSchemaOf(resource.provider.source, resource.type);
+        if (!schema || schema.isRecordOnly || this.#exposed.has(other)) return;
+        const debt = await this.effects.oweCheck(other);
+        if (!this.#exposed.has(other)) this.#expose({ address: other, since, debt });
       }),
     );
 
     const unseen = this.#unseen;
-    await mapLimited(unseen, (entry) => (entry.seen ??= this.#isThere(entry)));
+    await mapLimited(unseen, (entry) => (entry.seen ??= this.#exists(entry.address)));
     this.#unseen = this.#unseen.filter(({ seen }) => seen === undefined);
   }
 
-  async #expose(address: Address, since: number, operation?: Operation): Promise<void> {
-    const resource = this.site.resourceAt(address);
-    const schema = resource && this.site.knownSchemaOf(resource.provider.source, resource.type);
-    if (!resource || !schema || schema.isRecordOnly) return;
-    const entry: Exposed = { address, operation, since, debt: await this.effects.owe(address, resource) };
-    this.#exposed.delete(address);
-    this.#exposed.set(address, entry);
-    if (!operation || !schema.isRepeatable) this.#unseen.push(entry);
-  }
-
-  async #isThere({ address }: Exposed): Promise<boolean> {
-    return (await this.#exists(address)) === true;
+  /** One that can simply be made again need not be read beforehand. */
+  #expose(entry: Exposed, isRepeatable = false): void {
+    this.#exposed.delete(entry.address);
+    this.#exposed.set(entry.address, entry);
+    if (!isRepeatable) this.#unseen.push(entry);
   }
 
   /** Undefined if nobody can tell. */
@@ -147,7 +150,7 @@ export class ReadBack {
 
   async #stillExists({ address, operation, since, seen }: Exposed): Promise<boolean | undefined> {
     // One that was missing before the delete is not this apply's loss.
-    if (since === this.#ended.length || (!operation && !(await seen))) return true;
+    if (since === this.#ended.length || (!operation && (await seen) === false)) return true;
     return this.#existsOnRetry(address);
   }
 
@@ -212,6 +215,11 @@ const leavesObject = (change: Change) => "after" in change || change.action === 
 const ONE_OBJECT =
   "They were most likely one real object. To rename a resource and keep its object, use $from.";
 
-function lost(address: Address, summary: string, detail?: string): PravoError {
+function unconfirmed(address: Address): PravoError {
+  const summary = "it may have gone with an object that this apply destroyed, and could not be read";
+  return new PravoError("failed", { address, summary, next: "Plan and apply again: that reads it." });
+}
+
+export function lost(address: Address, summary: string, detail?: string): PravoError {
   return new PravoError("failed", { address, summary, detail, next: "Plan and apply again to create it." });
 }

@@ -30,24 +30,16 @@ export class SideEffects {
     private readonly lookout: Lookout,
   ) {}
 
-  /** Notes that the object must be read again, in case this run is killed. Without `before`, only for being there. */
-  async owe(address: Address, resource: Resource, before?: RemoteObject): Promise<Debt> {
-    const { transaction, workspace } = this.site;
-    const recorded = before && (await this.lookout.recorded(address, resource));
-    const drifted =
-      recorded && differingNames(this.site.schemaOf(resource), recorded.attributes, before.attributes);
-    const owed: Owed = {
-      txn: transaction.id,
-      actor: workspace.options.actor,
-      time: timestamp(workspace.now()),
-      before: drifted && pick(before.attributes, drifted),
-    };
-    const at = this.site.homeOf(address);
-    await transaction.margins.reviseEffects(at, (effects) => ({
-      ...effects,
-      owed: [...without(effects.owed, owed), owed],
-    }));
-    return { at, owed };
+  /** Notes that the object must be read again and compared with `before`, in case this run is killed. */
+  async owe(address: Address, resource: Resource, { attributes }: RemoteObject): Promise<Debt> {
+    const recorded = await this.lookout.recorded(address, resource);
+    const drifted = differingNames(this.site.schemaOf(resource), recorded.attributes, attributes);
+    return this.#note(this.site.homeOf(address), pick(attributes, drifted));
+  }
+
+  /** The same, for an object that only has to be there. */
+  oweCheck(address: Address): Promise<Debt> {
+    return this.#note(address, undefined);
   }
 
   clear({ at, owed }: Debt): Promise<void> {
@@ -133,6 +125,21 @@ export class SideEffects {
     );
     // One at a time, since several may be on one object.
     for (const debt of debts) if (!running.has(debt.owed.txn)) await this.#pay(debt.address, debt);
+  }
+
+  async #note(at: Address, before: Owed["before"]): Promise<Debt> {
+    const { transaction, workspace } = this.site;
+    const owed = {
+      txn: transaction.id,
+      actor: workspace.options.actor,
+      time: timestamp(workspace.now()),
+      before,
+    };
+    await transaction.margins.reviseEffects(at, (effects) => ({
+      ...effects,
+      owed: [...without(effects.owed, owed), owed],
+    }));
+    return { at, owed };
   }
 
   async #pay(address: Address, debt: Debt): Promise<void> {

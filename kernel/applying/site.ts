@@ -9,7 +9,7 @@ import { Declarer } from "../planning/declaration.ts";
 import { takeGraph } from "../planning/handover.ts";
 import type { Plan } from "../plans/plan.ts";
 import type { ProviderPackage } from "../ports/provider.ts";
-import type { Evaluated, Evaluation, Spec, SpecNode } from "../ports/spec.ts";
+import type { Evaluated, Evaluation, Spec, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
 import { Connections } from "../providers/connections.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -84,7 +84,7 @@ export class Site {
     return this.transaction.record(address).changed?.txn === this.transaction.id;
   }
 
-  schemaOf({ provider, type }: Pick<Resource, "provider" | "type">): Schema {
+  schemaOf({ provider, type }: Resource | TypedNode): Schema {
     return this.connections.schemaOf(provider.source, "resource", type);
   }
 

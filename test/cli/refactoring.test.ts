@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { describeWith } from "../support/tools.ts";
 import { actionsOf, expectInOrder, initialised } from "./support.ts";
@@ -90,14 +89,14 @@ describeWith(["providers"], "with real providers", () => {
     );
   });
 
-  test("create_before_destroy fails if destroying the old object takes the new one", async () => {
+  test("create_before_destroy creates again if destroying the old object takes the new one", async () => {
     const file = (content: string) =>
       `motd: $local.#Resource.local_file & {filename: "motd.txt", content: "${content}", $lifecycle: create_before_destroy: true}`;
     const root = await initialised(["local"], file("one"));
     await root.apply();
     root.declare(file("two"));
-    expectInOrder(await root.exits(1, "apply", "--auto-approve"), "+/- motd", "removed the new one too");
-    expect(existsSync(root.path("motd.txt"))).toBe(false);
-    expect(await root.actions()).toEqual(["create motd"]);
+    const { code, all } = await root.run("apply", "--auto-approve");
+    expect([code, root.read("motd.txt")], all).toEqual([0, "two"]);
+    expect(await root.actions("--refresh", "all")).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { lookup, output, thing } from "./rig/blueprint.ts";
-import { failing, pauseAt } from "./rig/steps.ts";
+import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { Tangle } from "./rig/tangle.ts";
 import { actionsOf, HOUR, LEASE, Team } from "./rig/team.ts";
 
@@ -53,6 +53,27 @@ describe("a delete that takes a new object along", () => {
       diagnostics: [{ address: "fresh" }],
     });
     expect(team.cloud.changes.filter((change) => change === "create fresh")).toHaveLength(1);
+    expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
+  });
+
+  test("fails the apply if the object cannot be read", async () => {
+    const team = await renaming();
+    const gate = failing("read fresh", faults.errorBefore, 1);
+    await expect(team.apply({ gate })).rejects.toMatchObject({ failure: "failed" });
+    expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
+  });
+
+  test("fails the run that resumes a stored plan after a kill", async () => {
+    const team = await renaming();
+    const id = await team.storePlan();
+    const crash = pauseAt("delete old", { landed: true });
+    await Promise.race([crash.reached, team.applyStored(id, { gate: crash.gate })]);
+    team.clock.jump(LEASE);
+
+    await expect(team.applyStored(id)).rejects.toMatchObject({
+      failure: "failed",
+      diagnostics: [{ address: "fresh" }],
+    });
     expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
   });
 
