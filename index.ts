@@ -10,6 +10,7 @@ export {
   Kernel,
   makePlan,
   planDocument,
+  requireUpToDate,
   reviewPlan,
 } from "./kernel/index.ts";
 export type {

@@ -42,7 +42,7 @@ export class Neighbourhood {
       ...sides.flatMap(({ attributes }) =>
         stringsIn(attributes).flatMap((text) => fewOf(this.#bearers.get(text))),
       ),
-    ];
+    ].filter(({ address }) => address !== change.address);
     const isNew = change.action === "create" || change.action === "replace";
     const isRemade = change.action === "create" && this.site.snapshot.resources.has(change.address);
     const neighbours = [

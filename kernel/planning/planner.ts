@@ -79,9 +79,11 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
     removals = withProtection(removals, graph, context.snapshot);
   } finally {
     // What the reads found holds whether or not a plan comes of it.
-    await context.refresher.excuseRunningApplies(state);
-    if (!options.noWrite)
-      await context.refresher.save(state).catch((error: unknown) => warnings.push(unsaved(error)));
+    const { refresher } = context;
+    await refresher
+      .excuseRunningApplies(state)
+      .then(() => (options.noWrite ? undefined : refresher.save(state)))
+      .catch((error: unknown) => warnings.push(unsaved(error)));
   }
 
   // What a deferred part has revealed is judged too.
