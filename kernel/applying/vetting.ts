@@ -1,4 +1,3 @@
-import type { Address } from "../model/address.ts";
 import { destroys, forgets, protectionOf, type Change } from "../model/change.ts";
 import { digestOf } from "../model/digest.ts";
 import { markFound } from "../model/echoes.ts";
@@ -102,8 +101,11 @@ export class Vetting {
   /** No provider has planned it, so no provider's plan will be compared with what it shows. */
   #checkGuess(change: Declared, declaration: Declaration): void {
     const guess = fromPlanned(outcomeOf(declaration).after);
-    if (change.action === "read") return this.site.evaluation.supply(change.address, guess);
-    if (declaration.providerReads.length === 0 || departure(fromPlanned(change.after).value, guess.value))
+    if (change.action === "read") this.site.evaluation.supply(change.address, guess);
+    else if (
+      declaration.providerReads.length === 0 ||
+      departure(fromPlanned(change.after).value, guess.value)
+    )
       throw departed(
         change.address,
         "the plan shows values for it that neither its provider nor the spec gave",

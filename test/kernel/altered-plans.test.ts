@@ -59,7 +59,7 @@ async function estate(spec: Blueprint) {
 }
 
 function asQuiet(change, next) {
-  for (const field of ["config", "after", "prior", "protection"]) delete change[field];
+  for (const field of ["config", "after", "prior", "protection"]) change[field] = undefined;
   Object.assign(change, { action: "record", next });
 }
 
