@@ -23,99 +23,44 @@ import {
   requireSameProposal,
   type Declared,
 } from "./agreement.ts";
-import { Bookkeeping } from "./bookkeeping.ts";
-import { Calls } from "./calls.ts";
+import type { Bookkeeping } from "./bookkeeping.ts";
+import type { Calls } from "./calls.ts";
 import { Demolition } from "./demolition.ts";
-import { Lookout } from "./lookout.ts";
+import type { Lookout } from "./lookout.ts";
 import { destroysLast, type Operation } from "./order.ts";
-import { Precheck } from "./precheck.ts";
-import { lost, ReadBack } from "./read-back.ts";
-import { SideEffects } from "./side-effects.ts";
+import type { Precheck } from "./precheck.ts";
 import type { Site } from "./site.ts";
-import { Watches } from "./watches.ts";
 
-/** Carries out the operations of one plan: evaluate, plan again, compare, record the intent, call, record. */
+/** Carries out one operation: evaluate, plan again, compare, record the intent, call, record. */
 export class Executor {
-  readonly #calls: Calls;
-  readonly #books: Bookkeeping;
-  readonly #lookout: Lookout;
-  readonly #precheck: Precheck;
-  readonly #effects: SideEffects;
-  readonly #watches: Watches;
-  readonly #readBack: ReadBack;
   readonly #demolition: Demolition;
 
   constructor(
     private readonly site: Site,
     private readonly gate: Gate,
-    private readonly operations: readonly Operation[],
-    /** The changes that earlier runs of the plan have made. */
-    private readonly done: readonly Change[],
+    private readonly calls: Calls,
+    private readonly books: Bookkeeping,
+    private readonly lookout: Lookout,
+    private readonly precheck: Precheck,
   ) {
-    this.#calls = new Calls(site.workspace, site.transaction, site.plan);
-    this.#books = new Bookkeeping(site, this.#calls);
-    this.#lookout = new Lookout(site);
-    this.#precheck = new Precheck(site, this.#books, this.#lookout);
-    this.#effects = new SideEffects(site, this.#lookout);
-    this.#watches = new Watches(site, this.#lookout, this.#effects, operations);
-    this.#readBack = new ReadBack(site, this.#lookout, this.#effects, operations, done);
-    this.#demolition = new Demolition(site, this.#books, this.#calls, this.#precheck);
+    this.#demolition = new Demolition(site, books, calls, precheck);
   }
 
-  /** Reads the objects that the operations change, and refuses if one is not as planned. It writes only marks. */
-  check(): Promise<void> {
-    return this.#precheck.requireAsPlanned([...new Set(this.operations.map(({ change }) => change))]);
-  }
-
-  /** Comes before the first operation. */
-  start(): Promise<void> {
-    return this.#effects.payOldDebts();
-  }
-
-  run(operation: Operation): Promise<void> {
-    return this.#readBack.during(operation, () => this.#watched(operation));
-  }
-
-  /** True if only `finish` can tell whether all that the operations made is still there. */
-  get hasReadsBack(): boolean {
-    return this.#readBack.isNeeded || this.#watches.missed.size > 0;
-  }
-
-  /** Comes after the last operation, and gives an error for each object that is lost. */
-  async finish(): Promise<unknown[]> {
-    await this.#watches.finish();
-    const losses = await this.#readBack.finish(this.#watches.missed, (operation) => this.#watched(operation));
-    return losses.length > 0 ? losses : this.#earlierLosses();
-  }
-
-  /** A run that resumes a plan has not applied it while an object that an earlier run made is gone. */
-  #earlierLosses(): PravoError[] {
-    return this.done
-      .filter(
-        (change) => "after" in change && this.site.transaction.margins.markOn(change.address)?.found === null,
-      )
-      .map(({ address }) => lost(address, "an earlier run of this plan made it, and it no longer exists"));
-  }
-
-  #watched(operation: Operation): Promise<void> {
-    return this.#watches.during(operation, () => this.#carryOut(operation));
-  }
-
-  async #carryOut({ change, phase }: Operation): Promise<void> {
-    if (change.from !== undefined) await this.#books.move(change, change.from);
+  async run({ change, phase }: Operation): Promise<void> {
+    if (change.from !== undefined) await this.books.move(change, change.from);
     if (phase === "destroy") await this.#destroy(change);
     else if (change.action === "read") await this.#read(change);
     else if (change.action === "import")
-      await this.#books.adopt(change.address, change.next, this.#imported(change));
+      await this.books.adopt(change.address, change.next, this.#imported(change));
     else if ("after" in change) await this.#build(change);
-    else if (change.action === "retire" && this.#books.isBegun(change)) return;
-    else if ("next" in change && change.action !== "move") await this.#books.catchUp(change, change.next);
+    else if (change.action === "retire" && this.books.isBegun(change)) return;
+    else if ("next" in change && change.action !== "move") await this.books.catchUp(change, change.next);
   }
 
   async #read(change: Declared): Promise<void> {
     const declaration = this.#declare(change);
     await this.#admit(change, declaration);
-    await this.#calls.announce(change.address, "read", async () => {
+    await this.calls.announce(change.address, "read", async () => {
       const found = await (await this.#connect(declaration)).query(declaration.config.value);
       const value = markReply(declaration, found.value, found);
       this.site.workspace.redactor.learn(value, change.address);
@@ -126,10 +71,10 @@ export class Executor {
 
   async #destroy(change: Change): Promise<void> {
     if (destroysLast(change) || forgets(change)) return this.#demolition.retire(change);
-    if (!this.#books.priorOf(change)) return;
+    if (!this.books.priorOf(change)) return;
     if ("after" in change) await this.#rehearse(change);
     await this.#demolition.retire(change);
-    const doomed = this.#books.priorOf(change);
+    const doomed = this.books.priorOf(change);
     if (doomed) await this.#demolition.destroy(change, doomed, this.#imported(change));
   }
 
@@ -152,9 +97,9 @@ export class Executor {
 
   async #build(change: Declared): Promise<void> {
     const { address, action, type } = change;
-    const current = this.#books.priorOf(change);
+    const current = this.books.priorOf(change);
     // An earlier run of this plan got this far, and has only deposed objects left to destroy.
-    if (current?.hash && this.#books.isBegun(change)) {
+    if (current?.hash && this.books.isBegun(change)) {
       this.site.evaluation.supply(address, markedOf(current));
       return;
     }
@@ -168,13 +113,13 @@ export class Executor {
     const config = declaration.config.value;
     if (change.config.unknown.length > 0 || change.provisional) await connection.validate("resource", config);
 
-    const prior = action === "update" && current ? await this.#precheck.confirm(change, current) : null;
+    const prior = action === "update" && current ? await this.precheck.confirm(change, current) : null;
     const request = { prior, config, ignoreChanges: declaration.lifecycle.ignoreChanges ?? [] };
     const proposal = await connection.plan(request);
     try {
       requireSameProposal(change, expectedOf(change, declaration.schema, prior), proposal);
     } catch (error) {
-      await this.#precheck.markAnyDifference(address);
+      await this.precheck.markAnyDifference(address);
       throw error;
     }
     await this.#admit(change, declaration, proposal);
@@ -187,10 +132,10 @@ export class Executor {
       const summary = "its provider reported success, but returned no object";
       if (!object) throw new PravoError("failed", connection.place({ summary }));
       real = resourceOf(declaration, object, before);
-      this.#lookout.saw(address, objectOf(real));
+      this.lookout.saw(address, objectOf(real));
       const kept = withoutDrift(real);
       const made = withDeposed(kept ? resourceOf(declaration, kept, before) : real, [
-        ...this.#books.deposedAt(address),
+        ...this.books.deposedAt(address),
         ...displaced,
       ]);
       const settled = cameOutAsPlanned(declaration.schema, proposal, object)
@@ -204,7 +149,7 @@ export class Executor {
       };
     };
     const intent = { action: action === "replace" ? action : operation, type } as const;
-    const resource = await this.#calls.make(change, {
+    const resource = await this.calls.make(change, {
       operation,
       intent,
       connection,
@@ -222,7 +167,7 @@ export class Executor {
     const resource = this.site.resourceAt(change.address);
     if (change.action !== "update" || !change.lingering || !prior || !resource) return () => undefined;
     const schema = this.site.schemaOf(resource);
-    const recorded = await this.#lookout.recorded(change.address, resource);
+    const recorded = await this.lookout.recorded(change.address, resource);
     const undrifted = withParts(prior.attributes, recorded.attributes, change.lingering);
     return (result: RemoteObject): RemoteObject | undefined => {
       const attributes = merge(schema, undrifted, prior.attributes, result.attributes);

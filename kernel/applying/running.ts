@@ -12,10 +12,10 @@ import { lostClaim, type Transaction } from "../state/transaction.ts";
 import { interruption, type Workspace } from "../workspace.ts";
 import { conclusionOf } from "./account.ts";
 import { audit, type Doubt } from "./audit.ts";
-import { Executor } from "./executor.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
 import { Outputs } from "./outputs.ts";
 import { Site } from "./site.ts";
+import { Supervision } from "./supervision.ts";
 
 export interface ApplyResult {
   /** Absent if there was nothing to write. */
@@ -65,10 +65,10 @@ export async function runSteps(
   const work = doubt ? await audit(site, changes, doubt) : { ...plan, changes };
   const { operations, keys, prerequisites } = orderOf(work.changes);
   const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
-  const executor = new Executor(site, gate, [...operations.values()], earlier);
-  await executor.check();
+  const supervision = new Supervision(site, gate, [...operations.values()], earlier);
+  await supervision.check();
   await begin(work.declarations);
-  await executor.start();
+  await supervision.start();
   workspace.emit({
     kind: "applying",
     operations: [...operations.values()].reduce((sum, operation) => sum + announcementsOf(operation), 0),
@@ -91,7 +91,7 @@ export async function runSteps(
       const operation = operations.get(key);
       if (!operation) return true;
       try {
-        await executor.run(operation);
+        await supervision.run(operation);
       } catch (error) {
         errors.push(error);
         culprits.push(operation.change.address);
@@ -120,11 +120,11 @@ export async function runSteps(
   const note = (error: unknown) => void errors.push(error);
   // Otherwise the reads stay owed, and the next run makes them.
   const canRead = !workspace.interrupted && !transaction.lost && !transaction.broken;
-  if (canRead) await executor.finish().then((losses) => losses.forEach(note), note);
+  if (canRead) await supervision.finish().then((losses) => losses.forEach(note), note);
   const isReady = ({ follows }: { follows: readonly Address[] }) =>
     follows.every((address) => built.has(address) || !unfinished.has(address));
   const outputs = work.outputs.filter((output) => (output.after ? isReady(output) : left === 0));
-  const isCutShort = finished.size < selected.size || (!canRead && executor.hasReadsBack);
+  const isCutShort = finished.size < selected.size || (!canRead && supervision.hasReadsBack);
   if (isCutShort && workspace.interrupted) note(interruption());
   else if (transaction.lost && (isCutShort || outputs.length > 0)) note(lostClaim());
   if (!transaction.lost)
