@@ -121,12 +121,15 @@ test("plan and apply say on stderr that the state does not exist yet, until it d
 });
 
 test("a protection alone, like an output alone, counts under --detailed-exitcode", async () => {
-  const root = await initialised(["std"], "db: $std.#Resource.std_value & {input: 1}");
+  const root = await initialised(
+    ["std"],
+    'db: $std.#Resource.std_value & {input: 1}\nname: pravo.#Output & {value: "one"}',
+  );
   await root.apply();
   root.edit("main.cue", "input: 1", "input: 1, $lifecycle: prevent_destroy: true");
   expect(await root.exits(2, "plan", "--detailed-exitcode")).toContain("db (std_value) will be protected");
   await root.apply();
-  root.write("main.cue", `${root.read("main.cue")}\nname: pravo.#Output & {value: db.id}\n`);
+  root.edit("main.cue", '"one"', '"two"');
   expect(await root.exits(2, "plan", "--store", "--detailed-exitcode")).toContain("so it is not stored");
 });
 
