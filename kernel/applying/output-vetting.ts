@@ -50,7 +50,8 @@ export function vettedOutputs(
     if (site.nodes.get(address)?.kind !== "output")
       throw departed(address, "the spec declares no such output");
     const evaluated = site.evaluate(address);
-    const [{ value }, recorded] = [outputOf(evaluated), snapshot.outputs.get(address)?.value ?? null];
+    const { value } = outputOf(evaluated);
+    const recorded = snapshot.outputs.get(address)?.value ?? null;
     const isAsShown =
       !departure(fromPlanned(after).value, value) &&
       (equal(before?.value ?? null, recorded) || equal(value, recorded));

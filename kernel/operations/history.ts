@@ -102,16 +102,8 @@ function commitDocument(commit: Commit | undefined) {
   return { commit: commit?.id ?? null, dirty: commit?.dirty ?? null };
 }
 
-function authorDocument({
-  name,
-  key = null,
-  time,
-  reason = null,
-  command,
-  label = null,
-  digest = null,
-  ...rest
-}: Authorship) {
+function authorDocument(author: Authorship) {
+  const { name, key = null, time, reason = null, command, label = null, digest = null, ...rest } = author;
   const beneficiary = rest.for ? { name: rest.for.name, key: rest.for.key ?? null } : null;
   return {
     name,

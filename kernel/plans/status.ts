@@ -102,7 +102,7 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     const record = snapshot.record(address);
     const planned = outline.basis[address];
     // The basis of what the plan created would match again once that is destroyed.
-    if (done.has(address) && !isOwn(record) && !record?.resource && planned?.stamp === null)
+    if (done.has(address) && !record?.resource && !isOwn(record) && planned?.stamp === null)
       return [`${address} changed in state (it was destroyed after this plan made it)`];
     // A drift that the plan saw and left as it was is marked again under the new stamp.
     const mark = planned?.mark ? findingOf(snapshot.marks.get(address)?.data) : null;

@@ -16,7 +16,7 @@ export function checkout(env: Env): Plugin {
           return {
             commit: async () => (await repository())?.commit(),
             kinship: async (commit) =>
-              (await repository())?.kinship(commit) ?? {
+              (await (await repository())?.kinship(commit)) ?? {
                 contains: undefined,
                 lookalikes: () => Promise.resolve([]),
               },

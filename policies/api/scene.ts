@@ -32,7 +32,7 @@ export interface Scene {
   readonly context?: Partial<Context>;
 }
 
-const PROTECTIONS = new Map<unknown, string>([
+const PROTECTIONS = new Map<unknown, Change["prevent_destroy"]>([
   ["protect", "added"],
   ["unprotect", "lifted"],
 ]);

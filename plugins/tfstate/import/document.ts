@@ -55,10 +55,9 @@ function documentOf(text: string): Attributes {
       'Run "tofu state pull" beside its configuration, which writes it in clear.',
     );
   if (has("format_version")) throw new Unreadable('is the output of "show -json", and not a state');
-  const holdsResources = [
-    document,
-    ...partsOf(partOf(document, "modules") ?? null).map(([, each]) => each),
-  ].some((holder) => partsOf(partOf(holder, "resources") ?? null).length > 0);
+  const modules = partsOf(partOf(document, "modules") ?? null).map(([, each]): Value => each);
+  const holders: Value[] = [document, ...modules];
+  const holdsResources = holders.some((holder) => partsOf(partOf(holder, "resources") ?? null).length > 0);
   if (has("backend") && !holdsResources)
     throw new Unreadable("holds the settings of a backend, and not its state");
   if (!isAttributes(document) || typeof version !== "number")
