@@ -120,6 +120,8 @@ export class Vetting {
       throw refuse(`the state has no ${from} to move`);
     if ((from ?? change.import) !== undefined && transaction.record(address).resource)
       throw refuse("the state holds another resource there");
+    if (plan.basis[from ?? address]?.revision !== transaction.record(from ?? address).revision)
+      throw refuse("its revision is not the one that the plan has");
     if (!recorded) return;
 
     const typesShown = ["prior" in change && change.prior.type, !("after" in change) && change.type];

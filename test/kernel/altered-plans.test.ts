@@ -143,6 +143,15 @@ describe("the record that a quiet change writes", () => {
     await crew.refuses(`its ${name} is not what`, spec, (_, { db }) => (db.next.attributes[name] = "9"));
   });
 
+  test("cannot be given another revision", async () => {
+    const crew = await estate({ db: thing() });
+    await crew.refuses(
+      "its revision is not",
+      { db: thing({}, GUARDED) },
+      ({ basis }) => (basis.db.revision = 40),
+    );
+  });
+
   test("cannot pass an update off as made", async () => {
     const crew = await estate({ db: thing({ size: 1 }) });
     await crew.refuses("its provider plans to update it", { db: thing({ size: 2 }) }, (_, { db }) =>
