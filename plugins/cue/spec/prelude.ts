@@ -1,13 +1,14 @@
 import type { SpecRequest } from "../../../kernel/index.ts";
 import { BuiltinError, fn, param } from "../eval/builtin.ts";
-import { Secret, type Path } from "../eval/data.ts";
+import { Secret } from "../eval/data.ts";
 import { Mark, type Package } from "../eval/package.ts";
+import type { Problem } from "../eval/problem.ts";
 import { generatedFile } from "./generated.ts";
 import { PRAVO } from "./import-paths.ts";
 import type { Role } from "./role.ts";
 
 // No setting has a default here: it would cancel a user's own, as in `refresh: *"1h" | string @tag(age)`.
-const prelude = (hosted: { env: string; secretEnv: string; output: string }) => `package pravo
+const prelude = (hosted: { self: string; env: string; secretEnv: string; output: string }) => `package pravo
 
 // #Settings is the type of a root's $settings.
 #Settings: {
@@ -38,7 +39,7 @@ const prelude = (hosted: { env: string; secretEnv: string; output: string }) => 
 }
 
 // #Env gives the environment variable name as value.
-#Env: {
+#Env: ${hosted.self}{
 	name:     string
 	default?: string
 	value:    ${hosted.env}
@@ -59,25 +60,44 @@ const prelude = (hosted: { env: string; secretEnv: string; output: string }) => 
 }
 `;
 
-export const editorPrelude = prelude({ env: "string", secretEnv: "string", output: "" });
+export const editorPrelude = prelude({ self: "", env: "string", secretEnv: "string", output: "" });
 
-/** The evaluator tells of an unset variable as of a failed call, in a field and of a function that are ours. */
-export function rewordUnset<T extends { message: string; path?: Path }>(mistake: T): T {
-  const [, message] = /^_(?:env|secretEnv): (.* is not set)$/s.exec(mistake.message) ?? [];
+/** The fields by which a user may expect an #Env to be masked. */
+const MASKS = ["sensitive", "secret"];
+const USE_SECRET_ENV = "Remove the field, and use pravo.#SecretEnv for a variable that must be masked.";
+
+/** The evaluator tells of a variable's fault as of a failed call, in a field and of a function that are ours. */
+export function rewordEnv<T extends Pick<Problem, "message"> & Partial<Problem>>(mistake: T): T {
+  const { code, name = "", candidates = [] } = mistake;
+  if (code === "not-allowed" && MASKS.includes(name) && candidates.join() === "name,default,value")
+    return { ...mistake, next: USE_SECRET_ENV };
+  const [, message] =
+    /^_(?:env|secretEnv): (.* is not set|#Env has no field .*)$/s.exec(mistake.message) ?? [];
   if (!message) return mistake;
-  return { ...mistake, message, path: mistake.path?.slice(0, -1), next: "Set it, or give it a default." };
+  const next = message.startsWith("#Env") ? USE_SECRET_ENV : "Set it, or give it a default.";
+  return { ...mistake, message, path: mistake.path?.slice(0, -1), next };
 }
 
 /** The package `pravo.dev/pravo`. */
 export function preludePackage(env: SpecRequest["env"]): Package {
+  const strings = param.listOf(param.string);
   const lookUp = (secret: boolean) =>
-    fn([param.string, param.listOf(param.string)], (name, [fallback]) => {
+    fn([param.string, strings, strings], (name, [fallback], [mask]) => {
+      if (mask) throw new BuiltinError(`#Env has no field ${mask}, and would show ${name} unmasked`);
       const value = env(name, { secret }) ?? fallback;
       if (value === undefined) throw new BuiltinError(`the environment variable ${name} is not set`);
       return secret ? new Secret(value) : value;
     });
-  const args = "(name, [if default != _|_ {default}])";
-  const text = prelude({ env: `_env${args}`, secretEnv: `_secretEnv${args}`, output: "\n_output" });
+  const args = "name, [if default != _|_ {default}]";
+  // CUE checks only the field that is selected from `(#Env & {…})`, so `value` reads these itself.
+  const isMask = MASKS.map((mask) => `label == "${mask}"`).join(" || ");
+  const masks = `[for label, given in Self if ${isMask} if given != null {label}]`;
+  const text = prelude({
+    self: "Self=",
+    env: `_env(${args}, ${masks})`,
+    secretEnv: `_secretEnv(${args}, [])`,
+    output: "\n_output",
+  });
   return {
     id: PRAVO,
     files: [generatedFile(PRAVO, text)],

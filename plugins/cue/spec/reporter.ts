@@ -6,7 +6,7 @@ import { adviceFor } from "./advice.ts";
 import type { Fault } from "./conformance.ts";
 import { isUsers } from "./generated.ts";
 import type { Masker } from "./masking.ts";
-import { rewordUnset } from "./prelude.ts";
+import { rewordEnv } from "./prelude.ts";
 import { nearest, type Hosted, type Node } from "./role.ts";
 import { along, describe } from "./schema-types.ts";
 
@@ -56,7 +56,7 @@ export class Reporter {
     const keyed = new Map<string, Mistake>();
     for (const mistake of mistakes) if (!keyed.has(keyOf(mistake))) keyed.set(keyOf(mistake), mistake);
     const diagnostics = [...keyed].slice(0, MAX_DIAGNOSTICS).map(([key, mistake]) => {
-      const diagnostic = this.#told.get(key) ?? this.#diagnose(rewordUnset(mistake), root);
+      const diagnostic = this.#told.get(key) ?? this.#diagnose(rewordEnv(mistake), root);
       this.#told.set(key, diagnostic);
       return diagnostic;
     });

@@ -50,6 +50,24 @@ test.each([
   expect(told(body)).toContainEqual(expect.stringMatching(message));
 });
 
+test.each([
+  '_t: (pravo.#Env & {name: "E", default: "d", sensitive: true}).value\na: SERVER & {name: _t}',
+  'let T = pravo.#Env & {name: "E", default: "d", secret: true}\na: SERVER & {name: T.value}',
+  'a: SERVER & {name: (pravo.#Env & {name: "E", default: "d", sensitive: true}).value}',
+  't: pravo.#Env & {name: "E", default: "d", sensitive: true}',
+  't: {pravo.#Env, name: "E", default: "d", sensitive: true}',
+])("an #Env that asks to be masked is refused: %j", (body) => {
+  expect(told(body)).toEqual([
+    expect.stringMatching(/main.cue:4:\d+ \| Remove the field, and use pravo.#SecretEnv/),
+  ]);
+});
+
+test("an embedded #Env may stand beside other fields", () => {
+  expect(told('t: {pravo.#Env, name: "E", default: "d", note: "n"}\na: SERVER & {name: t.value}')).toEqual(
+    [],
+  );
+});
+
 test("a default may stand in for a template's setting, and surround a read within a component", () => {
   const component = '#G: {r: SERVER, s: SERVER & {name: *r.id | "x", if r.id != _|_ {size: 1}}}\ng: #G';
   expect(told(`_t: SERVER\na: SERVER & {name: *_t.name | "x"}\n${component}`)).toEqual([]);
