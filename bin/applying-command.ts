@@ -42,11 +42,11 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     workspace: Workspace,
     options: PlanOptions & ApplyOptions & { approved: boolean; allowRevert?: boolean },
   ): Promise<void> {
-    await warnIfStateIsNew(workspace);
     await prepareToApply(workspace, options);
     let first: Plan | undefined;
     for (;;) {
       const plan = await makePlan(workspace, options);
+      await warnIfStateIsNew(workspace, plan);
       const { warnings, denials, approvals } = await reviewPlan(workspace, plan, { toApplyNow: true });
       this.print([...planLines(plan, warnings, this.reveal), ""]);
       const shown = [...plan.warnings, ...warnings];

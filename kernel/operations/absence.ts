@@ -1,12 +1,13 @@
+import type { Plan } from "../plans/plan.ts";
+import { META } from "../state/keys.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** A mistyped place looks just like a first apply. It must come before anything prepares to write. */
-export async function warnIfStateIsNew(workspace: Workspace): Promise<void> {
-  await workspace.packages();
-  const state = await workspace.state();
-  if (state.seal || (await state.meta())) return;
+/** A mistyped place looks just like a first apply. One that failed or was declined has left only `META` there. */
+export async function warnIfStateIsNew(workspace: Workspace, { stats }: Plan): Promise<void> {
+  const { seal, objects, store } = await workspace.state();
+  if (stats.records > 0 || seal || (await objects.list("")).some(({ key }) => key !== META)) return;
   workspace.warn({
-    summary: `the state at ${state.store.location} does not exist yet, so the plan starts from nothing`,
+    summary: `the state at ${store.location} does not exist yet, so the plan starts from nothing`,
     next: "If it should exist, check where the spec's settings say that it is.",
   });
 }

@@ -111,6 +111,7 @@ test("plan and apply say on stderr that the state does not exist yet, until it d
   const notice = `the state at ${root.path("pravo.state")} does not exist yet`;
   for (const command of [
     ["plan", "--json"],
+    ["apply"],
     ["apply", "--auto-approve"],
   ]) {
     const { stdout, stderr } = await root.run(...command);

@@ -66,9 +66,9 @@ export default class Plan extends BaseCommand<typeof Plan> {
     const options = { ...flags, replace: toAddresses(flags.replace), noWrite: flags["no-write"] };
     const storing = { ttl: flags.ttl, reserveFor: flags.reserve, label: flags.label, for: flags.for };
     await this.inRoot(async (workspace) => {
-      await warnIfStateIsNew(workspace);
       if (flags.store) await prepareToStore(workspace, storing);
       const plan = await makePlan(workspace, options);
+      await warnIfStateIsNew(workspace, plan);
       const { warnings, denials, approvals } = await reviewPlan(workspace, plan, storing);
       const { id, lines }: Kept =
         denials.length > 0
