@@ -22,6 +22,7 @@ export async function tryClaim(
   const { objects, runtime } = state;
   requireRole(state.seal?.trust, "writer", "change it, or claim a part of it");
   await state.prepareToWrite();
+  state.hasClaimed = true;
 
   const id = runtime.randomId();
   const expiry = () => timestamp(runtime.now() + duration);

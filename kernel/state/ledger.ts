@@ -48,6 +48,8 @@ export class Ledger {
   #loaded: Promise<void> | undefined;
   #packed: Version | "absent" = "absent";
   #packedHead: Head | undefined;
+  /** Of a packed account that has not been compared with the log yet. */
+  #unconfirmed: Head | undefined;
 
   constructor(
     private readonly objects: Objects,
@@ -81,6 +83,7 @@ export class Ledger {
     for (const key of missing) faults.push([key, FAULTS.missing]);
     if (unlogged.length > 0) faults.push(...(await this.#unexplained(unlogged, before)));
 
+    if (faults.length > 0 && (await this.#dropIfFalse())) return this.check(read);
     if (faults.length > 0) throw this.#tampered(faults, missing.size > 0 ? `${RESTORE} ${GIVE_UP}` : RESTORE);
     if (before.head) this.memory?.remember(before.head);
     return groups;
@@ -88,13 +91,14 @@ export class Ledger {
 
   /** For each key that the log has, the number of its latest write. */
   async counters(): Promise<Map<string, number>> {
-    const { records } = await this.#advance();
+    const { records } = await this.#confirmed();
     return new Map(Array.from(records, ([key, [counter]]) => [key, counter]));
   }
 
   /** For the end of a run that wrote. */
-  async close(mayPack: boolean): Promise<void> {
-    const { head, records, open } = await this.#advance();
+  async close(mayPack: boolean, hasClaimed: boolean): Promise<void> {
+    if (!this.memory && !hasClaimed && this.#account.head?.hash === this.#packedHead?.hash) return;
+    const { head, records, open } = await this.#confirmed();
     if (!head) return;
     this.memory?.remember(head);
 
@@ -112,6 +116,25 @@ export class Ledger {
     return records
       .filter(({ data }) => !allowed.get(data.txn)?.has(data.address))
       .map(({ key }) => [key, FAULTS.unlogged]);
+  }
+
+  async #confirmed(): Promise<Account> {
+    const account = await this.#advance();
+    return (await this.#dropIfFalse()) ? this.#account : account;
+  }
+
+  /** True if the packed account was not this log's, and the log has been read in its place. */
+  async #dropIfFalse(): Promise<boolean> {
+    const head = this.#unconfirmed;
+    const isFalse = head !== undefined && !(await this.#isInLog(head));
+    if (isFalse) this.#enter(BLANK, await this.#allEntries());
+    this.#unconfirmed = undefined;
+    return isFalse;
+  }
+
+  async #isInLog({ sequence, hash }: Head): Promise<boolean> {
+    const entry = await this.objects.store.get(logKey(sequence));
+    return entry !== undefined && sha256(entry.body) === hash;
   }
 
   async #advance(): Promise<Account> {
@@ -155,8 +178,9 @@ export class Ledger {
     if (!packed) return BLANK;
     const { head, records, open } = packed;
 
-    const last = await this.objects.store.get(logKey(head.sequence));
-    if (!last || sha256(last.body) !== head.hash) return BLANK;
+    // That entry may be large. Unsealed, it is fetched only before the account faults a record, or is written.
+    if (!this.memory) this.#unconfirmed = head;
+    else if (!(await this.#isInLog(head))) return BLANK;
     return { head, records: new Map(records), open: new Map(open) };
   }
 

@@ -33,6 +33,8 @@ export class State {
   readonly rescue: Objects | undefined;
   /** In a sealed state, where that folder has the results from before the sealing. */
   readonly earlierRescue: Objects | undefined;
+  /** This run has asked for a claim, and so may have added to the log. */
+  hasClaimed = false;
   readonly #ledger: Ledger;
   #writable: Promise<string> | undefined;
 
@@ -71,8 +73,10 @@ export class State {
       this.objects.readAll(MARK, MARKS),
       this.index.load(effectRecords),
     ]);
-    const load = () => Promise.all([this.index.load(resourceRecords), this.index.load(outputRecords)]);
-    const [records, outputs] = await this.#ledger.check(load);
+    // Outputs come before records, which then hold whatever they were computed from.
+    const load = async () =>
+      [await this.index.load(outputRecords), await this.index.load(resourceRecords)] as const;
+    const [outputs, records] = await this.#ledger.check(load);
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks, effects);
@@ -112,7 +116,9 @@ export class State {
   /** Notes how far this run has taken the log. A failure loses nothing that the next run does not make up. */
   async close(): Promise<void> {
     if (!this.#writable) return;
-    await this.#ledger.close(!this.seal || holds(this.seal.trust.me, "writer")).catch(() => undefined);
+    await this.#ledger
+      .close(!this.seal || holds(this.seal.trust.me, "writer"), this.hasClaimed)
+      .catch(() => undefined);
   }
 
   async #createAndProbe(): Promise<string> {

@@ -116,6 +116,17 @@ describe.each([
   });
 });
 
+test("a digest that outlives its log faults nothing, and is written anew", async () => {
+  const { team } = await withHistory();
+  const later = team.text("cache/ledger");
+  team.store.objects.clear();
+  await team.apply({ spec: { db: thing() } });
+  const own = team.text("cache/ledger");
+  await team.overwrite("cache/ledger", later);
+  await team.apply({ spec: { db: thing() }, justMade: true });
+  expect(team.text("cache/ledger")).toBe(own);
+});
+
 test("a lost record can be given up, and its object imported", async () => {
   const { team, remove } = await withHistory();
   remove(NET, "outputs/tag.json");
