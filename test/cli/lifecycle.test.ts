@@ -109,11 +109,7 @@ test("only yes confirms", async () => {
 test("plan and apply say on stderr that the state does not exist yet, until it does", async () => {
   const root = await initialised(["std"], CHAIN);
   const notice = `the state at ${root.path("pravo.state")} does not exist yet`;
-  for (const command of [
-    ["plan", "--json"],
-    ["apply"],
-    ["apply", "--auto-approve"],
-  ]) {
+  for (const command of [["plan", "--json"], ["apply"], ["apply", "--auto-approve"]]) {
     const { stdout, stderr } = await root.run(...command);
     expect(stderr).toContain(notice);
     expect(stdout).not.toContain(notice);
