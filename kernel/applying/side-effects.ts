@@ -23,6 +23,14 @@ export interface Debt {
   readonly owed: Owed;
 }
 
+/** What altered an object. */
+export interface Cause {
+  /** They complete "a side effect of". */
+  readonly words: string;
+  /** The resources whose secrets it may have passed on. */
+  readonly sources: readonly Address[];
+}
+
 /** Keeps what an apply does to the objects that it does not change itself, so that it is never taken for drift. */
 export class SideEffects {
   constructor(
@@ -47,8 +55,8 @@ export class SideEffects {
     return margins.reviseEffects(at, (effects) => ({ ...effects, owed: without(effects.owed, owed) }));
   }
 
-  /** Records how an object changed between two reads, and clears the debt. `cause` completes "a side effect of". */
-  async record(address: Address, debt: Debt, before: RemoteObject, after: RemoteObject, cause: string) {
+  /** Records how an object changed between two reads, and clears the debt. */
+  async record(address: Address, debt: Debt, before: RemoteObject, after: RemoteObject, cause: Cause) {
     const { site } = this;
     const { margins, notes } = site.transaction;
     const [home, watched] = [site.homeOf(address), site.resourceAt(address)];
@@ -61,12 +69,12 @@ export class SideEffects {
 
     const altered = (attributes: Attributes) =>
       merge(schema, attributes, before.attributes, after.attributes);
+    const { redactor } = site.workspace;
+    const near = redactor.secretsOf(cause.sources);
     await margins.reviseEffects(home, (effects) => {
       const resource = affected(record, effects) ?? watched;
       const kept = effects.stamp === record.stamp ? Object.keys(effects.attributes) : [];
-      const marked = site.workspace.redactor.markEchoes(
-        markFound(schema, altered(resource.attributes), resource),
-      );
+      const marked = redactor.markEchoes(markFound(schema, altered(resource.attributes), resource, { near }));
       const attributes = pick(marked.value, sortedSet([...kept, ...names]));
       return {
         ...effects,
@@ -79,7 +87,7 @@ export class SideEffects {
     if (debt.at !== home) await this.clear(debt);
     await margins.reviseMark(record, altered);
 
-    const summary = `its ${listSome(names)} changed as a side effect of ${cause}`;
+    const summary = `its ${listSome(names)} changed as a side effect of ${cause.words}`;
     notes.push(`${address}: ${summary}`);
     site.workspace.emit({ kind: "affected", address, summary });
   }
@@ -154,7 +162,8 @@ export class SideEffects {
     if (!sighting.found || !before) return this.clear(debt);
     const recorded = await this.lookout.recorded(address, resource);
     const was = { ...recorded, attributes: { ...recorded.attributes, ...before } };
-    await this.record(address, debt, was, sighting.found, cause);
+    const sources = [...this.site.snapshot.dependentsOf(address)];
+    await this.record(address, debt, was, sighting.found, { words: cause, sources });
   }
 }
 

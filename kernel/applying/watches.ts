@@ -119,7 +119,8 @@ export class Watches {
   async #close(watch: Watch): Promise<void> {
     const { address, open } = watch;
     if (!open || !this.#canGoOn) return;
-    const cause = `the change to ${listSome(sortedSet(watch.causes))}`;
+    const sources = sortedSet(watch.causes);
+    const cause = `the change to ${listSome(sources)}`;
     watch.open = undefined;
     watch.causes = new Set();
 
@@ -127,7 +128,8 @@ export class Watches {
     if (!resource) return this.effects.clear(open.debt);
     const sighting = await this.lookout.tryRead(address, resource, "the next apply reads it");
     if (!sighting) return;
-    if (sighting.found) return this.effects.record(address, open.debt, open.before, sighting.found, cause);
+    if (sighting.found)
+      return this.effects.record(address, open.debt, open.before, sighting.found, { words: cause, sources });
     const change = this.#changes.get(address);
     if (change && "after" in change && this.site.hasWritten(address)) this.missed.set(address, cause);
     else if (!change || !destroys(change)) await this.effects.noteLoss(address, cause);

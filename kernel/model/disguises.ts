@@ -15,9 +15,9 @@ export function encodingsOf(secret: string): string[] {
       .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
   );
   const alone = bytes.toString("base64");
-  const base64 = [alone, ...inner].filter(({ length }) => length >= SHORTEST_BASE64);
+  const base64 = [alone, ...inner].flatMap((text) => [text, forUrls(text)]);
   const hex = bytes.toString("hex");
-  return [hex, hex.toUpperCase(), ...base64, ...base64.map(forUrls)];
+  return [hex, hex.toUpperCase(), ...base64.filter(({ length }) => length >= SHORTEST_BASE64)];
 }
 
 const forUrls = (base64: string) => base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

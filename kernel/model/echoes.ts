@@ -2,7 +2,15 @@ import { digestsOf, isCompressed } from "./disguises.ts";
 import { DISTINCTIVE, Finder, TELLING } from "./finder.ts";
 import { markedOf, type Resource } from "./record.ts";
 import type { Block } from "./schema.ts";
-import { marksOf, openLeavesOf, outsideSets, secretPaths, secretsIn, secretsOf } from "./sensitivity.ts";
+import {
+  marksOf,
+  openLeavesOf,
+  outsideSets,
+  secretPaths,
+  secretsAndMingled,
+  secretsIn,
+  secretsOf,
+} from "./sensitivity.ts";
 import { attributeOf, isComputedOnly, typeOfObject } from "./types.ts";
 import { equal, isAttributes, partOf, partsOf } from "./value.ts";
 import type { Attributes, Marked, Path } from "./value.ts";
@@ -15,7 +23,7 @@ export interface Suspects {
   readonly own?: readonly string[];
   /** Those that it had. They count in what it computed, and not in what the spec now gives in clear. */
   readonly former?: readonly string[];
-  /** Those of the objects that a data source reads. One of a character or two counts only as a word. */
+  /** Those of what a data source reads, or of what altered a neighbour. One of a character or two counts only as a word. */
   readonly near?: readonly string[];
   /** Those of its provider. They reach every object, so only the long ones count. */
   readonly far?: readonly string[];
@@ -33,8 +41,12 @@ export function markAnswer(
   const secret = secretsIn(schema, value, secretPaths(given));
   const handedOn = secretsIn(schema, value, given.echoes ?? []);
   const sensitive = [...secret, ...handedOn];
-  const own = [...secretsOf({ value, sensitive }), ...secretsOf(given), ...(suspects.own ?? [])];
-  const { former = [], near = [], far = [] } = suspects;
+  const held = [{ value, sensitive }, given].map(secretsAndMingled);
+  const own = [...held.flatMap(({ secrets }) => secrets), ...(suspects.own ?? [])];
+  // A port of 0 beside a secret must not hide every id with a 0 in it, nor a range the same range in another rule.
+  const mingled = held.flatMap(({ mingled }) => mingled).filter(({ length }) => length >= TELLING);
+  const former = [...mingled, ...(suspects.former ?? [])];
+  const { near = [], far = [] } = suspects;
   if (sensitive.length + own.length + former.length + near.length + far.length === 0)
     return { value, sensitive };
 
@@ -49,8 +61,13 @@ export function markAnswer(
 }
 
 /** Marks what a provider now says of a recorded object. */
-export function markFound(schema: Block, value: Attributes, recorded: Resource): Marked<Attributes> {
-  return markAnswer(schema, value, markedOf(recorded));
+export function markFound(
+  schema: Block,
+  value: Attributes,
+  recorded: Resource,
+  suspects?: Suspects,
+): Marked<Attributes> {
+  return markAnswer(schema, value, markedOf(recorded), suspects);
 }
 
 /** Tells a text that came from the spec in clear, or is a copy of one. A short secret is in that by chance. */

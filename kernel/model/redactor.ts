@@ -4,7 +4,7 @@ import type { Diagnostic } from "./diagnostics.ts";
 import { DISTINCTIVE, Finder, TELLING, type Span } from "./finder.ts";
 import { replaceAt } from "./planned.ts";
 import { Quotations } from "./quotations.ts";
-import { joined, openLeavesOf, secretPaths, secretsOf } from "./sensitivity.ts";
+import { joined, openLeavesOf, secretPaths, secretsAndMingled, secretsOf } from "./sensitivity.ts";
 import { UNKNOWN, type Marked, type Value } from "./value.ts";
 
 export const SENSITIVE = "(sensitive value)";
@@ -22,6 +22,8 @@ export class Redactor {
   readonly #secrets: string[] = [];
   readonly #known = new Set<string>();
   readonly #long = { finder: new Finder(), taken: 0 };
+  /** Without those that only share a set with a secret, which would hide the like of them in every resource. */
+  readonly #certain = { known: new Set<string>(), pending: [] as string[], finder: new Finder() };
   readonly #all = { quotations: new Quotations(), taken: 0 };
   readonly #words = { finder: new Finder(), taken: 0 };
   readonly #byOwner = new Map<Address, Set<string>>();
@@ -31,14 +33,15 @@ export class Redactor {
   /** `owner` is the resource, data source or provider whose value it is. */
   learn(marked: Marked, owner?: Address): void {
     if (marked.sensitive.length === 0) return;
-    for (const secret of secretsOf({ value: marked.value, sensitive: secretPaths(marked) }))
-      this.#add(secret);
+    const { secrets, mingled } = secretsAndMingled({ value: marked.value, sensitive: secretPaths(marked) });
+    for (const secret of secrets) this.#addCertain(secret);
+    for (const text of mingled) this.#add(text);
     for (const echo of secretsOf({ ...marked, sensitive: marked.echoes ?? [] })) this.#echoes.add(echo);
     if (owner !== undefined) this.assign(owner, secretsOf(marked));
   }
 
   learnFromEnvironment(secret: string): void {
-    this.#add(secret);
+    this.#addCertain(secret);
     this.#fromEnvironment.add(secret);
   }
 
@@ -61,7 +64,7 @@ export class Redactor {
 
   /** True if `text` is a secret, or has a long one in it. */
   isBetrayedBy(text: string): boolean {
-    return (text.length >= TELLING && this.#known.has(text)) || this.#finder().isIn(text);
+    return (text.length >= TELLING && this.#certain.known.has(text)) || this.#certainFinder().isIn(text);
   }
 
   text(text: string): string {
@@ -87,7 +90,7 @@ export class Redactor {
 
   /** Also marks every string that holds a long secret. */
   markEchoes<T extends Marked>(marked: T): T {
-    const finder = this.#finder();
+    const finder = this.#certainFinder();
     if (finder.isEmpty) return marked;
     const echoes = openLeavesOf(marked).flatMap(({ path, text }) => (finder.isIn(text) ? [path] : []));
     return echoes.length > 0 ? joined(marked, { sensitive: echoes, echoes }) : marked;
@@ -142,6 +145,18 @@ export class Redactor {
   #add(secret: string): void {
     if (!this.#known.has(secret)) this.#secrets.push(secret);
     this.#known.add(secret);
+  }
+
+  #addCertain(secret: string): void {
+    this.#add(secret);
+    if (!this.#certain.known.has(secret)) this.#certain.pending.push(secret);
+    this.#certain.known.add(secret);
+  }
+
+  #certainFinder(): Finder {
+    const { pending, finder } = this.#certain;
+    for (const secret of pending.splice(0)) finder.addSecret(secret, { shortest: DISTINCTIVE });
+    return finder;
   }
 
   #finder(): Finder {

@@ -2,6 +2,7 @@ import { ensure } from "./collections.ts";
 import { ExactNumber } from "./number.ts";
 import { byFirstStep, coversWhole, replaceAt } from "./planned.ts";
 import type { Block, Nested, Type } from "./schema.ts";
+import { isInSetOrder } from "./sets.ts";
 import {
   attributeOf,
   holdsOneObject,
@@ -11,7 +12,7 @@ import {
   typeOfObject,
   typeOfPart,
 } from "./types.ts";
-import { equal, partOf, partsOf, startsWith, valueAt } from "./value.ts";
+import { equal, isAttributes, isList, partOf, partsOf, startsWith, valueAt } from "./value.ts";
 import type { Attributes, Marked, Marks, Path, Value } from "./value.ts";
 
 type Flag = "sensitive" | "writeOnly";
@@ -170,6 +171,21 @@ function copies(schema: Block, value: Attributes, secret: readonly Path[]): Path
 /** The text of every secret string and number. */
 export function secretsOf({ value, sensitive }: Marked): string[] {
   return sensitive.flatMap((path) => leavesOf(valueAt(value, path) ?? null).map(({ text }) => text));
+}
+
+/**
+ * `secretsOf`, in two parts. A set of blocks is masked as a whole for one secret in it, so most of what is
+ * `mingled` with that is public, as the ports and ranges of a firewall's rules are.
+ */
+export function secretsAndMingled({ value, sensitive }: Marked): { secrets: string[]; mingled: string[] } {
+  const mayBeSet = (path: Path) => {
+    const part = valueAt(value, path) ?? null;
+    return isList(part) && part.every(isAttributes) && isInSetOrder(part);
+  };
+  return {
+    secrets: secretsOf({ value, sensitive: sensitive.filter((path) => !mayBeSet(path)) }),
+    mingled: secretsOf({ value, sensitive: sensitive.filter(mayBeSet) }),
+  };
 }
 
 export const openLeavesOf = ({ value, sensitive }: Marked) =>

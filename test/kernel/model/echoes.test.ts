@@ -143,3 +143,32 @@ test("a path that is shown ends where a secret begins", () => {
     ["rule", 0],
   ]);
 });
+
+describe("a secret in a set", () => {
+  const rules = { type: { kind: "set", element: "dynamic" }, optional: true };
+  const firewall = { attributes: { ...schema.attributes, ingress: rules, egress: rules } } as Block;
+  const open = { note: "public", port: 0, range: "0.0.0.0/0" };
+  const config = { ingress: [{ ...open, note: "correct-horse" }], egress: [open] };
+  const told = secretly(config, ["ingress", 0, "note"]);
+  const computed = { id: "sg-100", name: "Managed by hand", url: "?note=correct-horse" };
+  const answer = markAnswer(firewall, { ...config, ...computed }, told);
+
+  test("hides that set and its echoes, and nothing else of the resource, in a later read too", () => {
+    expect(answer.sensitive).toEqual([["ingress"], ["url"]]);
+    expect(markAnswer(firewall, answer.value, answer).sensitive).toEqual([["ingress"], ["url"]]);
+  });
+
+  test("does not make the rest of the set a secret in other resources", () => {
+    const redactor = new Redactor();
+    redactor.learn(answer, "web" as Address);
+    expect(redactor.logLine("said correct-horse")).toBe(`said ${SENSITIVE}`);
+    redactor.learn(told, "web" as Address);
+    const other = secretly({ range: "0.0.0.0/0", copy: "correct-horse" });
+    expect(redactor.markEchoes(other).sensitive).toEqual([["copy"]]);
+    expect(redactor.isBetrayedBy("0.0.0.0/0")).toBe(false);
+  });
+});
+
+test("two letters are not taken for the base64 of a secret of one", () => {
+  expect(echoesOf({ password: "0" }, { name: "Managed", url: "MA==" })).toEqual([["url"]]);
+});
