@@ -34,6 +34,7 @@ export interface History {
 /** The transactions, oldest first; with `address`, only what concerns that resource or group. */
 export function historiesOf(log: Log, address?: Address): History[] {
   const concerns = (other: Address) => address === undefined || isUnder(other, address);
+  const narrowed = (notes?: readonly string[]) => notes?.filter((note) => subjectsOf(note).every(concerns));
   const histories = new Map<string, History & { ends: End[] }>();
   for (const { data: entry, signer } of log) {
     if (entry.kind === "end") {
@@ -41,18 +42,29 @@ export function historiesOf(log: Log, address?: Address): History[] {
       const errors = entry.errors?.filter((error) => error.address === null || concerns(error.address));
       const unfinished = entry.unfinished?.filter(concerns);
       const stopped = entry.errors && { left: entry.unfinished?.length ?? 0 };
-      histories.get(entry.txn)?.ends.push({ ...entry, records, errors, unfinished, stopped });
-    } else if (address === undefined || entry.addresses?.some(concerns)) {
+      histories
+        .get(entry.txn)
+        ?.ends.push({ ...entry, records, errors, unfinished, stopped, notes: narrowed(entry.notes) });
+    } else {
       const declared = Object.entries(entry.declarations ?? {}).filter(([at]) => concerns(at as Address));
       const begin = {
         ...entry,
         addresses: entry.addresses?.filter(concerns),
         declarations: Object.fromEntries(declared),
+        notes: narrowed(entry.notes),
       };
       histories.set(entry.txn, { begin, signer, ends: [] });
     }
   }
-  return [...histories.values()];
+  // A side effect is only noted: the transaction did not set out to write that address.
+  const isConcerned = ({ begin, ends }: History) =>
+    Boolean(begin.addresses?.length) || ends.some(({ notes = [] }) => notes.flatMap(subjectsOf).length > 0);
+  return [...histories.values()].filter((history) => address === undefined || isConcerned(history));
+}
+
+/** A note on one resource starts with its address and a colon. */
+function subjectsOf(note: string): Address[] {
+  return (/^(?:"(?:[^"\\]|\\.)*"|[^\s":])+(?=: )/.exec(note) ?? []) as Address[];
 }
 
 export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { historyDocument, readHistory } from "../../kernel/index.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { Tangle } from "./rig/tangle.ts";
@@ -18,6 +19,34 @@ describe("what an apply does to a neighbour", () => {
     await team.apply();
     expect(team.cloud.named("role")[0].members).toEqual(["b", "c"]);
     expect([await team.drift(), await team.problems()]).toMatchObject([CALM, []]);
+  });
+
+  test("is in the log of that neighbour, and of no other", async () => {
+    const team = await Team.applied({ role }, new Tangle());
+    team.spec = { ...team.spec, a: policy };
+    await team.apply();
+    const notesOn = async (address: string) =>
+      (await team.run((workspace) => readHistory(workspace, address))).map(
+        (one) => historyDocument(one).notes,
+      );
+    expect(await notesOn("role")).toEqual([
+      [],
+      ["role: its members changed as a side effect of the change to a"],
+    ]);
+    expect(await notesOn("a")).toEqual([[]]);
+  });
+
+  test("is masked if it holds a short secret of the change", async () => {
+    const team = await Team.applied({ role, other: thing() }, new Tangle());
+    const telling = thing({ name: "to-zq7", secret: "zq7", links: ["@role.id"] });
+    team.spec = { ...team.spec, a: telling, b: thing({ secret: "zq8", links: ["@other.id"] }) };
+    await team.apply();
+    const { resources } = await team.run(async (workspace) => (await workspace.state()).snapshot());
+    expect(resources.get("role")).toMatchObject({
+      attributes: { members: ["to-zq7"] },
+      echoes: [["members"]],
+    });
+    expect(resources.get("other")).toMatchObject({ attributes: { members: ["b"] }, sensitive: [] });
   });
 
   test("is seen where the spec names the neighbour by its id, with no reference", async () => {
