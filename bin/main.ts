@@ -48,7 +48,7 @@ function withGlobalFlagsLast(argv: readonly string[]): string[] {
   const leading: string[] = [];
   for (let word = rest[0]; word !== undefined; word = rest[0]) {
     if (/^(-C|-t|--chdir|--tag|--actor|--reason)$/.test(word)) leading.push(...rest.splice(0, 2));
-    else if (/^(--no-color$|--(chdir|tag|actor|reason)=|-[Ct].)/.test(word))
+    else if (/^(--(no-color|json)$|--(chdir|tag|actor|reason)=|-[Ct].)/.test(word))
       leading.push(...rest.splice(0, 1));
     else break;
   }
@@ -62,6 +62,10 @@ function explained(thrown: unknown): PravoError {
   if (thrown instanceof Errors.CLIError) {
     const [summary = "", ...more] = thrown.message
       .replace(/\s*See more help with --help/, "")
+      // These first lines of oclif's would leave the summary without a cause.
+      .replace(/^The following errors? occurred:\s*/, "")
+      .replace(/^(Parsing \S+)\s+/, "$1: ")
+      .replace(/^(Missing \d+ required args?:)\n(\S+).*/, "$1 $2")
       // oclif joins the words of a command with colons.
       .replace(/^command (\S+) not found/, (_, id: string) => `command ${id.replaceAll(":", " ")} not found`)
       .split("\n");

@@ -34,6 +34,9 @@ test("every other kind of failure is one document too", async () => {
     denials: [],
     errors: [{ summary: expect.stringContaining("--nonesuch") }],
   });
+  expect((await failure(root, 1, "plan", "--markdown")).errors[0].summary).toContain("--markdown");
+  expect((await failure(root, 1, "why")).errors[0].summary).toContain("address");
+  expect(JSON.parse(await root.ok("--json", "plan")).changes).toHaveLength(1);
   await failure(root, 1, "nonesuch");
   await failure(root, 1, "apply");
 
