@@ -11,8 +11,8 @@ export const toned = (tone: Tone, text: string): Line => ({ text, tone });
 
 export const textOf = (line: Line) => (typeof line === "string" ? line : line.text);
 
-/** Control characters, and those that reorder or break a line. */
-const ACTIVE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+/** Control characters, those that reorder or break a line, and those that pass for a space or for nothing. */
+const ACTIVE = /[\p{Cc}\u00a0\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
 const NAMED: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 export function inert(text: string): string {

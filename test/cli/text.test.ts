@@ -56,6 +56,15 @@ out: pravo.#Output & {value: "\u001b[31m"}`,
   }
 });
 
+test("a change that would not show is spelt out", async () => {
+  const root = await initialised(
+    ["std"],
+    String.raw`a: $std.#Resource.std_value & {input: "ad\u200bmin\u00a0é"}`,
+  );
+  for (const form of [[], ["--markdown"]])
+    expect(await root.ok("plan", ...form)).toContain(String.raw`"ad\u200bmin\u00a0é"`);
+});
+
 const hasScript = spawnSync("script", ["--version"], { encoding: "utf8" }).stdout?.includes("util-linux");
 
 test.runIf(hasScript)("a terminal gets colour, unless it is turned off", async () => {

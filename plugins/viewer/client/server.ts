@@ -45,7 +45,7 @@ export interface Answer<T> {
 function legible(_key: string, value: unknown): unknown {
   if (typeof value !== "string") return value;
   return value.replace(
-    /(?![\n\t])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    /(?![\n\t])[\p{Cc}\u00a0\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
