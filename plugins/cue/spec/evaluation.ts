@@ -32,7 +32,7 @@ import { evaluateNode, evaluatePlain, exportSettings, type Surroundings } from "
 import { writtenAt, type Mistake, type Reporter } from "./reporter.ts";
 import { missedVersions } from "./requirements.ts";
 import { isTyped, nodeAt, type Hosted, type Node, type Role } from "./role.ts";
-import { strayFields, type Mentions } from "./stray-fields.ts";
+import { misspeltHolders, strayFields, type Mentions } from "./stray-fields.ts";
 import type { Supplies } from "./supplies.ts";
 
 export class SpecEvaluation implements Evaluation {
@@ -72,7 +72,11 @@ export class SpecEvaluation implements Evaluation {
       mistakes.push(...missedVersions(declared, this.requirements));
       // An error may hide what makes a struct a group.
       if (broken.length === 0)
-        mistakes.push(...strayFields(metaFields, groups, this.mentions), ...groups.mistakes());
+        mistakes.push(
+          ...strayFields(metaFields, groups, this.mentions),
+          ...misspeltHolders(metaFields, this.cue.root, groups, this.mentions),
+          ...groups.mistakes(),
+        );
       // A node that an error hides would look removed, and be destroyed.
       if (broken.length > 0 || mistakes.length > 0) {
         mistakes.push(...this.#mistakesOutsideNodes(), ...broken.flatMap((node) => node.export().problems));

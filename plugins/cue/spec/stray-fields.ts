@@ -7,7 +7,7 @@ import type { Fault } from "./conformance.ts";
 import type { Groups } from "./groups.ts";
 import { LIFECYCLE } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
-import { GROUP_FIELDS, isDirective, isMeta, type Node } from "./role.ts";
+import { GROUP_FIELDS, isDirective, isMeta, nearest, type Node } from "./role.ts";
 import { SETTINGS } from "./settings.ts";
 import { suggest } from "./suggest.ts";
 
@@ -75,6 +75,39 @@ export function strayFields(fields: readonly Node[], groups: Groups, mentions: M
     if (!isInGroup && around.some((step) => mentions.takesWhole(step))) return [];
     return mistakeIn(field, { path: [], ...fault });
   });
+}
+
+/** A struct of nothing but a group's fields may be one that is switched off, unless its name is all but another's. */
+export function misspeltHolders(
+  fields: readonly Node[],
+  root: Node,
+  groups: Groups,
+  mentions: Mentions,
+): Mistake[] {
+  const isGroupField = ({ label }: Node) => GROUP_FIELDS.includes(String(label));
+  return fields.filter(isGroupField).flatMap((field) => {
+    const path = field.path.slice(0, -1);
+    if (groups.has(path) || !groups.has(path.slice(0, -1))) return [];
+    const [holder, parent] = [nearest(root, path), nearest(root, path.slice(0, -1))];
+    const name = holder.label;
+    if (typeof name !== "string" || !holder.children().every(isGroupField)) return [];
+    if (holder.isConditional() || parent.isConditional() || mentions.has(name)) return [];
+    const others = parent.children().filter((other) => groups.has(other.path));
+    const meant = others.map(({ label }) => String(label)).find((other) => isSlipFor(name, other));
+    const message = `${String(field.label)} applies to nothing, since ${name} holds no resource`;
+    return meant ? mistakeIn(field, { path: [], message, next: `Did you mean ${meant}?` }) : [];
+  });
+}
+
+/** One letter apart, or with letters swapped. Names such as `db2` and `db_b` are a series, and no slip. */
+function isSlipFor(name: string, other: string): boolean {
+  const stem = (text: string) => text.replace(/\d|[-_].$/g, "");
+  const letters = (text: string) => text.split("").sort().join("");
+  if (name.length < 2 || stem(name) === stem(other)) return false;
+  const edits = distance(name, other);
+  return edits === 2
+    ? letters(name) === letters(other)
+    : edits === 1 && Math.max(name.length, other.length) > 2;
 }
 
 function faultOf(field: Node, isInGroup: boolean): Omit<Fault, "path"> | undefined {

@@ -107,6 +107,8 @@ test.each([
   ['$forgot: ["a"]', /\$forgot means nothing/],
   ['g: {$import: "i", a: SERVER}', /Put it on a resource/],
   ['vcp: $import: "i"', /Put it on a resource/],
+  ["vcp: $lifecycle: prevent_destroy: true", /\$lifecycle applies to nothing.*Did you mean vpc\?/],
+  ['g: site: a: SERVER\ng: sites: $from: "old"', /\$from applies to nothing.*Did you mean site\?/],
   ['cloud2: $version: "1"', /Put it on a provider/],
   ['g: $settings: refresh: "1h"', /Put it at the top level/],
   ["$db: SERVER", /would never be created.*quote the label: "\$db"/],
@@ -160,6 +162,11 @@ test.each([
   "a: SERVER\noff: {$lifecycle: prevent_destroy: true, given: a, if false {b: SERVER}}",
   'lifecycle: "stable"\nsettings: colour: "red"',
   "emptied: $lifecycle: prevent_destroy: true",
+  "db: SERVER\ndb2: $lifecycle: prevent_destroy: true",
+  "db_a: SERVER\ndb_b: $lifecycle: prevent_destroy: true",
+  "site: SERVER\nsites: $lifecycle: prevent_destroy: true\nif false {sites: a: SERVER}",
+  "site: SERVER\nsites: {$lifecycle: prevent_destroy: true, for k in [] {(k): SERVER}}",
+  "site: SERVER & sites\nsites: $lifecycle: prevent_destroy: true",
   "a: SERVER & {extra: {$lifecycle: 1, $other: 2}}",
 ])("%j is not refused", (body) => {
   expect(validate(body)).toEqual([]);
