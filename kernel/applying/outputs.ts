@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
-import type { FedOutput, OutputChange } from "../model/change.ts";
+import type { Change, FedOutput, OutputChange } from "../model/change.ts";
 import { digestOf } from "../model/digest.ts";
+import { departure, fromPlanned } from "../model/planned.ts";
 import { markedOf } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { outputOf } from "../planning/declaration.ts";
@@ -71,6 +72,25 @@ export class Outputs {
     }
     this.#state = state;
   }
+}
+
+/** Those of the changes that the outputs wait for, and `--only` left out, which another apply has made meanwhile. */
+export async function madeElsewhere(
+  { plan, workspace }: Site,
+  outputs: readonly (OutputChange | FedOutput)[],
+  leftOut: readonly Change[],
+): Promise<Address[]> {
+  const awaited = new Set(outputs.flatMap(({ follows }) => follows));
+  const changes = leftOut.filter(({ address }) => awaited.has(address));
+  if (changes.length === 0) return [];
+  const state = await (await workspace.state()).snapshot();
+  const isMade = (change: Change) => {
+    const { resource, intent, stamp } = state.record(change.address) ?? {};
+    if (!("after" in change) || !resource || intent || stamp === plan.basis[change.address]?.stamp)
+      return false;
+    return !departure(fromPlanned(change.after).value, resource.attributes);
+  };
+  return changes.filter(isMade).map(({ address }) => address);
 }
 
 function isRemoval(output: OutputChange | FedOutput): boolean {

@@ -13,7 +13,7 @@ import { interruption, type Workspace } from "../workspace.ts";
 import { conclusionOf } from "./account.ts";
 import { audit, type Doubt } from "./audit.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
-import { Outputs } from "./outputs.ts";
+import { madeElsewhere, Outputs } from "./outputs.ts";
 import { Site } from "./site.ts";
 import { Supervision } from "./supervision.ts";
 
@@ -121,6 +121,11 @@ export async function runSteps(
   // Otherwise the reads stay owed, and the next run makes them.
   const canRead = !workspace.interrupted && !transaction.lost && !transaction.broken;
   if (canRead) await supervision.finish().then((losses) => losses.forEach(note), note);
+  const leftOut = pending.filter(({ address }) => unfinished.has(address) && !selected.has(address));
+  if (canRead) {
+    const made = await madeElsewhere(site, [...work.outputs, ...(work.fed ?? [])], leftOut).catch(note);
+    for (const address of made ?? []) built.add(address);
+  }
   const isReady = ({ follows }: { follows: readonly Address[] }) =>
     follows.every((address) => built.has(address) || !unfinished.has(address));
   const outputs = work.outputs.filter((output) => (output.after ? isReady(output) : left === 0));

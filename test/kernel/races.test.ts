@@ -27,6 +27,20 @@ describe("two applies that feed one output", () => {
     }
   });
 
+  test("leave it right when each takes one part of the same plan", async () => {
+    const spec = specOf(2, 2);
+    const team = await Team.applied(specOf(1, 1));
+    const id = await team.storePlan({ spec });
+    const pause = pauseAt("update a", { slow: true });
+    const alice = team.applyStored(id, { spec, only: addresses("a"), gate: pause.gate });
+    await pause.reached;
+    await team.applyStored(id, { spec, only: addresses("b"), actor: "bob" });
+    expect(await outputOf(team)).toEqual([1, 1]);
+    pause.resume();
+    await alice;
+    expect([await outputOf(team), await team.problems()]).toEqual([[2, 2], []]);
+  });
+
   test("leave it right though neither change alters it alone", async () => {
     const both = output({ $min: ["@a.size", "@b.size"] });
     const team = await Team.applied(specOf(1, 1, both));
