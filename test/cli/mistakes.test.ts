@@ -84,3 +84,17 @@ test.each([
 ])("a usage error exits 1, never 2, and names %s", async (cause, args) => {
   expectInOrder(await new Root().exits(1, ...args), "Error: ", cause, "next:");
 });
+
+test("a variable that breaks a constraint is not said to be of the wrong type", async () => {
+  const root = await initialised(
+    ["std"],
+    `stage: pravo.#Env & {name: "STAGE"}
+pin: pravo.#SecretEnv & {name: "PIN"}
+a: $std.#Resource.std_file & {path: "a", content: stage.value & "prod"}
+b: $std.#Resource.std_value & {input: pin.value & =~"^a"}`,
+    { STAGE: "dev", PIN: "zq7x" },
+  );
+  const said = await root.exits(6, "plan");
+  expectInOrder(said, "a: content: conflicting values", '"dev"', "b: input: conflicting values", "sensitive");
+  expect(said).not.toContain("zq7x");
+});

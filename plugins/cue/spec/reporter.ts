@@ -94,7 +94,8 @@ export class Reporter {
     // Advice may compare thousands of names, and nobody reads so far.
     if (this.#told.size < MAX_DIAGNOSTICS) next ??= adviceFor(mistake, hosted !== undefined);
     const type = attributes[inner.length - 1]?.type;
-    if (code === "conflict" && citesSchema && type) {
+    // A schema constrains only what has parts. A scalar's conflict may cite #Env, which is generated too.
+    if (code === "conflict" && citesSchema && typeof type === "object") {
       summary = `must be ${describe(type)}`;
       next = "Write lists and sets as [...], and maps and single blocks as {...}.";
     } else if (isSensitive && (code === "conflict" || code === "invalid")) {
