@@ -19,7 +19,7 @@ import {
 import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Workspace } from "../kernel/index.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
-import { outputLines, outputsDocument } from "./render/outputs.ts";
+import { briefOutputLines, outputsDocument } from "./render/outputs.ts";
 import { countsOf } from "./render/tally.ts";
 import { planLines } from "./render/plan.ts";
 import { confirm } from "./terminal/confirm.ts";
@@ -106,7 +106,11 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
           : []),
         toned("green", closingLine(`${verb} complete!`, countsOf(applied), txn)),
         ...(outputs.size > 0
-          ? ["", toned("bold", "Outputs:"), ...outputLines(outputs, this.reveal).map((line) => `  ${line}`)]
+          ? [
+              "",
+              toned("bold", "Outputs:"),
+              ...briefOutputLines(outputs, this.reveal).map((line) => `  ${line}`),
+            ]
           : []),
       ],
     );

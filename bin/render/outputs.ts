@@ -1,5 +1,8 @@
 import {
+  equal,
   parsePath,
+  roomFor,
+  shortened,
   shown,
   type Address,
   type Attributes,
@@ -10,6 +13,19 @@ import { valueLines } from "./values.ts";
 
 export function outputLines(outputs: ReadonlyMap<Address, Marked>, reveal: Reveal): string[] {
   return [...outputs].flatMap(([name, value]) => valueLines(shown(value, reveal), `${name}: `));
+}
+
+/** For the end of an apply, where a huge output must not push the result out of sight. */
+export function briefOutputLines(outputs: ReadonlyMap<Address, Marked>, reveal: Reveal): string[] {
+  if (reveal.whole) return outputLines(outputs, reveal);
+  return [...outputs].flatMap(([name, marked]) => {
+    const value = shown(marked, reveal);
+    const brief = shortened(value);
+    const lines = valueLines(brief, `${name}: `);
+    const room = roomFor(lines, ({ length }) => length);
+    const isCut = room < lines.length || !equal(brief, value);
+    return isCut ? [...lines.slice(0, room), '// shortened; "pravo output" prints it all'] : lines;
+  });
 }
 
 export function outputsDocument(outputs: ReadonlyMap<Address, Marked>, reveal: Reveal): Attributes {

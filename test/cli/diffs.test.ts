@@ -34,3 +34,11 @@ test("a plan, its Markdown, drift and the viewer open documents and shorten what
   expect(JSON.stringify(page)).not.toContain(blob("-new-"));
   expect(JSON.stringify(await viewer.get("plan", { id: "file", whole: 1 }))).toContain(blob("-new-"));
 });
+
+test("an apply shortens a huge output, and the output command does not", async () => {
+  const root = await initialised(["std"], `${spec("{}", "")}\nhuge: pravo.#Output & {value: "x" * 100000}`);
+  const applied = await root.apply();
+  expect(applied).toMatch(/Outputs:\n +huge: "x+…\(\d+ characters not shown\)…x+"\n.*pravo output/);
+  expect(applied.length).toBeLessThan(10_000);
+  expect(await root.ok("output")).toContain("x".repeat(100_000));
+});
