@@ -7,6 +7,7 @@ import {
   fromPlanned,
   hasVisibleChanges,
   listSome,
+  losesMask,
   protectionOf,
   shown,
   sidesOf,
@@ -57,13 +58,19 @@ function unmasked(side: Marked | undefined, { showSensitive }: Reveal): Marked |
 }
 
 export function outputLines({ outputs }: Plan, reveal: Reveal): Line[] {
-  return outputs.flatMap(({ address, before, after }) =>
-    diffLines(
-      `${address}: `,
-      diff(unmasked(before ?? undefined, reveal), unmasked(after ? fromPlanned(after) : undefined, reveal)),
-      reveal,
-    ),
-  );
+  return outputs.flatMap((output) => {
+    const { address, before, after } = output;
+    const part = diff(
+      unmasked(before ?? undefined, reveal),
+      unmasked(after ? fromPlanned(after) : undefined, reveal),
+    );
+    return [
+      ...(losesMask(output)
+        ? [toned("red", `  # ${address} is no longer sensitive, and will be printed in clear`)]
+        : []),
+      ...diffLines(`${address}: `, part, reveal),
+    ];
+  });
 }
 
 /** The first line names the change. */

@@ -63,6 +63,7 @@ export interface PlanDocument {
     name: Address;
     action: "create" | "update" | "delete";
     sensitive: boolean;
+    unmasked?: true;
   })[];
   /** The resources that are gone already and no longer wanted, so that only their records go. */
   readonly forgotten: readonly Address[];
@@ -190,15 +191,19 @@ export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument 
   };
 }
 
-function outputDocument(
-  { address, before, after }: OutputChange,
-  reveal: Reveal,
-): PlanDocument["outputs"][number] {
+/** The plan hides such an output on both sides, so it has to say that the apply will not. */
+export function losesMask({ before, after }: OutputChange): boolean {
+  return Boolean(before?.sensitive.length) && after?.sensitive.length === 0 && after.unknown.length === 0;
+}
+
+function outputDocument(output: OutputChange, reveal: Reveal): PlanDocument["outputs"][number] {
+  const { address, before, after } = output;
   return {
     name: address,
     action: before ? (after ? "update" : "delete") : "create",
     ...transition(before ?? undefined, after ? fromPlanned(after) : undefined, reveal),
     sensitive: [before, after].some((side) => side && side.sensitive.length > 0),
+    unmasked: losesMask(output) || undefined,
   };
 }
 

@@ -42,3 +42,22 @@ test("an apply shortens a huge output, and the output command does not", async (
   expect(applied.length).toBeLessThan(10_000);
   expect(await root.ok("output")).toContain("x".repeat(100_000));
 });
+
+test("every form of a plan says that an output stops being sensitive, and none shows it yet", async () => {
+  const outputs = (sensitive: boolean) => `${spec("{}", "")}
+bare: pravo.#Output & {value: "hush", sensitive: ${sensitive}}
+kept: pravo.#Output & {value: ${sensitive}, sensitive: true}`;
+  const root = await initialised(["std"], outputs(true));
+  await root.apply();
+  root.declare(outputs(false));
+
+  const planned = await root.ok("plan", "--out", "saved.plan");
+  const viewer = await served(root.start("serve", "saved.plan"));
+  const page = JSON.stringify(await viewer.get("plan", { id: "file" }));
+  for (const form of [planned, await root.ok("plan", "--markdown"), page]) {
+    expect(form.match(/\w+(?=(: it)? is no longer sensitive)/)?.[0]).toBe("bare");
+    expect(form.match(/no longer sensitive/g)).toHaveLength(1);
+    expect(form).not.toContain("hush");
+  }
+  expect((await root.json("plan")).outputs.map(({ unmasked }) => unmasked)).toEqual([true, undefined]);
+});
