@@ -70,6 +70,8 @@ name: $std.#Resource.std_value & {input: env}`,
   await root.ok("init", ...dev);
   await root.ok("seal", "init", ...prod);
   await root.ok("plan", "--out", "prod.plan", ...prod);
+  expect(await root.exits(7, "apply", "--auto-approve", ...dev)).toContain("pravo.trust does not name it");
+  await root.ok("seal", "allow-unsealed", ...dev);
   await root.apply(...dev);
   await root.ok("seal", "init", ...dev);
 

@@ -22,7 +22,8 @@ export class Sandbox {
     ...process.env,
     PRAVO_PROVIDER_MIRROR: providerMirror,
     PRAVO_CACHE_DIR: join(projectRoot, ".tools/cache"),
-    // Empty, so that the plugins of whoever runs the tests take no part in them.
+    // Empty, so that the plugins and the identity of whoever runs the tests take no part in them.
+    PRAVO_CONFIG_DIR: join(this.dir, ".config"),
     PRAVO_DATA_DIR: join(this.dir, ".data"),
   };
 
