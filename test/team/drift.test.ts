@@ -60,22 +60,30 @@ describeWith(["providers", "minio"], "drift in a shared state", () => {
     const settled = `$settings: refresh: "1h"\n${file("other")}`;
     const { alice, bob, gate, sandbox } = await startTeam(settled + file("motd"), place);
     await alice.apply();
-    sandbox.write("world/other", "by hand");
 
-    // Bob reads motd between alice's call and her record of it, and his mark lands after that record.
-    alice.declare(settled + file("motd", "new") + copied("last", "motd"));
-    const last = gate("last");
-    const result = holding(({ path, body }) => path.endsWith("/motd.json") && body.includes('"new"'));
+    // Bob finds a drift in motd that is undone before alice applies, and his mark lands after her record.
+    sandbox.write("world/motd", "by hand");
     const mark = holding((seen) => isWrite(seen) && seen.path.includes("/marks/motd."));
+    const result = holding(({ path, body }) => path.endsWith("/motd.json") && body.includes('"new"'));
     proxy.rule = async (seen) => (await result.rule(seen)) ?? mark.rule(seen);
-    const applying = alice.startApply();
-    await result.arrived;
     const drifting = bob.start("drift");
     await mark.arrived;
+    sandbox.write("world/motd", "as written");
+
+    alice.declare(settled + file("motd", "new") + copied("last", "motd"));
+    const last = gate("last");
+    const applying = alice.startApply();
+    await result.arrived;
+    sandbox.write("world/other", "by hand");
+    // A read between her call and her record of it finds her work, which is no drift.
+    expect(JSON.parse((await bob.start("drift", "--json").done).stdout)).toMatchObject({
+      drifted: [{ addr: "other" }],
+      being_changed: ["motd"],
+    });
     result.release();
     await last.reached();
     mark.release();
-    expect(await ended(drifting, 2)).toContain("other: update");
+    expect(await ended(drifting, 2)).toContain("motd: ");
     last.open();
     await ended(applying, 0);
 

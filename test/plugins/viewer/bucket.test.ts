@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { describeWith } from "../../support/tools.ts";
 import { isWrite, useMinio } from "../../team/bucket.ts";
@@ -24,6 +25,14 @@ describeWith(["minio", "providers"], "the viewer on a bucket", () => {
     for (const route of ["overview", "plans", "estate", "graph"]) await viewer.get(route);
     expect(fetched("/resources/")).toEqual(records);
 
+    // A reading of the records also asks for the entry after the last, and finds none.
+    const entries = (from = 0) =>
+      fetched("/log/")
+        .slice(from)
+        .map((path) => Number(basename(path, ".json")))
+        .toSorted();
+    expect(entries()).toEqual([1, 2, 3]);
+
     bob.declare(value("a") + value("b"));
     await bob.apply();
     expect((await events?.read())?.value).toMatch(/"state":[1-9]/);
@@ -32,7 +41,7 @@ describeWith(["minio", "providers"], "the viewer on a bucket", () => {
       .toMatchObject({ total: 2, items: [{ changes: [{ addr: "b" }] }, {}] });
     await events?.cancel();
 
-    expect(fetched("/log/")).toHaveLength(4);
+    expect(entries(3)).toEqual([3, 4, 5]);
     expect(bucket.proxy.requests.filter(isWrite)).toEqual([]);
   });
 });
