@@ -3,7 +3,7 @@ import { destroys, type Change } from "../model/change.ts";
 import { ensure } from "../model/collections.ts";
 import type { Resource } from "../model/record.ts";
 import type { Schema } from "../model/schema.ts";
-import { isList, type Attributes, type Value } from "../model/value.ts";
+import { equal, isList, type Attributes, type Value } from "../model/value.ts";
 import type { Site } from "./site.ts";
 
 /** Where more resources of one type list an object, they use it, as instances do a security group. */
@@ -12,7 +12,7 @@ const MOST_OF_A_TYPE = 4;
 /** A resource as the apply finds it or, if it is new, as the plan has it. */
 interface Member extends Pick<Resource, "type" | "attributes" | "edges"> {
   readonly address: Address;
-  readonly provider: Pick<Resource["provider"], "address" | "source">;
+  readonly provider: Pick<Resource["provider"], "source">;
   readonly schema: Schema;
 }
 
@@ -31,9 +31,9 @@ export class Neighbourhood {
     private readonly changes: readonly Change[],
   ) {}
 
-  /** They share its provider configuration. */
-  of(change: Change): Address[] {
-    const sides = this.#sidesOf(change);
+  /** They share its provider. `config` has the inputs that were unknown in the plan, once they are known. */
+  of(change: Change, config?: Attributes): Address[] {
+    const sides = this.#sidesOf(change).map((side) => (config ? { ...side, attributes: config } : side));
     if (sides.length === 0) return [];
     this.#survey();
 
@@ -43,7 +43,8 @@ export class Neighbourhood {
         stringsIn(attributes).flatMap((text) => fewOf(this.#bearers.get(text))),
       ),
     ].filter(({ address }) => address !== change.address);
-    const isNew = change.action === "create" || change.action === "replace";
+    const joins =
+      "after" in change && (change.action !== "update" || !equal(change.edges, change.prior.edges));
     const isRemade = change.action === "create" && this.site.snapshot.resources.has(change.address);
     const neighbours = [
       ...referred,
@@ -51,10 +52,10 @@ export class Neighbourhood {
       ...[...(change.action === "update" ? [] : sides), ...referred].flatMap((member) =>
         fewOf(this.#listers.get(idOf(member))),
       ),
-      ...(isNew ? referred.flatMap((parent) => this.#collectorsOf(change.type, parent)) : []),
+      ...(joins ? referred.flatMap((parent) => this.#collectorsOf(change.type, parent)) : []),
     ];
     const isNear = ({ address, provider }: Member) =>
-      address !== change.address && sides.some((side) => side.provider.address === provider.address);
+      address !== change.address && sides.some((side) => side.provider.source === provider.source);
     return [...new Set(neighbours.filter(isNear).map(({ address }) => address))];
   }
 
@@ -62,11 +63,7 @@ export class Neighbourhood {
   #collectorsOf(type: string, parent: Member): readonly Member[] {
     return ensure(this.#collectors, `${type} ${parent.address}`, () => {
       const siblings = this.#dependents.get(parent.address) ?? [];
-      const ofType = siblings.filter((sibling) => sibling.type === type);
-      const listing = new Set(ofType.flatMap((sibling) => this.#listers.get(idOf(sibling)) ?? []));
-      return fewOf(
-        siblings.filter((other) => other.type !== type && (listing.has(other) || hasEmptyList(other))),
-      );
+      return fewOf(siblings.filter((other) => other.type !== type && hasList(other)));
     });
   }
 
@@ -120,13 +117,11 @@ function stringsIn(attributes: Attributes): string[] {
   ];
 }
 
-function hasEmptyList({ schema, attributes }: Member): boolean {
-  return Object.entries(schema.attributes).some(([name, { type }]) => {
-    const value = attributes[name] ?? [];
-    const holdsStrings =
-      typeof type === "object" && "element" in type && type.kind !== "map" && type.element === "string";
-    return holdsStrings && isList(value) && value.length === 0;
-  });
+function hasList({ schema }: Member): boolean {
+  return Object.values(schema.attributes).some(
+    ({ type }) =>
+      typeof type === "object" && "element" in type && type.kind !== "map" && type.element === "string",
+  );
 }
 
 const few = new WeakMap<readonly Member[], readonly Member[]>();

@@ -41,7 +41,10 @@ export class Precheck {
       this.#check(change).catch((error: unknown) => void errors.push(error)),
     );
     const lines = findings.filter((line) => line !== undefined);
-    if (lines.length === 0) return throwAll(errors);
+    if (lines.length === 0) {
+      throwAll(errors);
+      return;
+    }
     throw new PravoError("stale", {
       summary: "the real objects are not what the plan was made from:",
       detail: lines.map((line) => `- ${line}`).join("\n"),

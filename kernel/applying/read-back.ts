@@ -6,7 +6,10 @@ import { SECOND } from "../model/duration.ts";
 import { doomedBy } from "../model/names.ts";
 import type { Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { partOf } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
+import { differences, differingNames } from "../planning/differences.ts";
+import type { RemoteObject } from "../ports/provider.ts";
 import { lookalikesAmong } from "./lookalikes.ts";
 import type { Lookout } from "./lookout.ts";
 import type { Operation } from "./order.ts";
@@ -26,6 +29,8 @@ interface Exposed {
   /** How many deletes had ended when it came to be exposed. */
   readonly since: number;
   readonly debt: Debt;
+  /** The object as it stood before a delete, as far as that is known. */
+  before?: RemoteObject | null;
   /** Whether a read found it before a delete. */
   seen?: Promise<boolean | undefined>;
 }
@@ -37,6 +42,7 @@ export class ReadBack {
   readonly #deletes: ReadonlySet<Operation>;
   /** The addresses of the deletes that have ended, in order. */
   readonly #ended: Address[] = [];
+  readonly #doomedTypes: ReadonlyMap<Address, string | undefined>;
   readonly #bystanders = new Map<Address, Promise<void>>();
   readonly #lookalikesOf: (doomed: Resource) => Address[];
   #builtEarlier: readonly Address[];
@@ -52,6 +58,9 @@ export class ReadBack {
     const isReal = (resource: Resource) => !site.schemaOf(resource).isRecordOnly;
     this.#deletes = new Set(
       operations.filter(({ phase, change }) => phase === "destroy" && doomedBy(change).some(isReal)),
+    );
+    this.#doomedTypes = new Map(
+      [...this.#deletes].map(({ change }) => [change.address, doomedBy(change)[0]?.type]),
     );
     this.#builtEarlier = done.filter(leavesObject).map(({ address }) => address);
     const leaving = new Set([...this.#deletes].map(({ change }) => change.address));
@@ -90,6 +99,10 @@ export class ReadBack {
     const remade = new Set<Address>();
     for (const { address, operation, seen } of exposed.filter((_, i) => exists[i] === undefined))
       if (operation ?? (await seen)) errors.push(unconfirmed(address));
+    await mapLimited(
+      exposed.filter(({ since }, i) => exists[i] && since < this.#ended.length),
+      (entry) => this.#requireIntact(entry).catch((error: unknown) => errors.push(error)),
+    );
     // They are in the order in which they were built, so each comes after what it stands on.
     for (const entry of exposed.filter((_, i) => exists[i] === false)) {
       try {
@@ -129,15 +142,54 @@ export class ReadBack {
     );
 
     const unseen = this.#unseen;
-    await mapLimited(unseen, (entry) => (entry.seen ??= this.#exists(entry.address)));
+    await mapLimited(unseen, (entry) => (entry.seen ??= this.#see(entry)));
     this.#unseen = this.#unseen.filter(({ seen }) => seen === undefined);
   }
 
   /** One that can simply be made again need not be read beforehand. */
   #expose(entry: Exposed, isRepeatable = false): void {
+    entry.before = entry.operation && this.site.resourceAt(entry.address);
     this.#exposed.delete(entry.address);
     this.#exposed.set(entry.address, entry);
     if (!isRepeatable) this.#unseen.push(entry);
+  }
+
+  async #see(entry: Exposed): Promise<boolean | undefined> {
+    const exists = await this.#exists(entry.address);
+    if (exists) entry.before ??= this.lookout.latest(entry.address)?.found;
+    return exists;
+  }
+
+  /** Some objects cannot be removed, so that a delete resets them, as it does a topic's policy. */
+  async #requireIntact({ address, since, before, debt }: Exposed): Promise<void> {
+    const { site } = this;
+    const [resource, found] = [site.resourceAt(address), this.lookout.latest(address)?.found];
+    if (!resource || !before || !found || site.nodes.get(address)?.kind !== "resource") return;
+
+    const { config } = site.evaluate(address);
+    const all = differences(
+      site.schemaOf(resource),
+      before.attributes,
+      found.attributes,
+      site.ignoredIn(address),
+    );
+    const names = all.filter(({ quiet }) => !quiet).map(({ path }) => String(path[0]));
+    const reset = sortedSet(names).filter((name) => (partOf(config.value, name) ?? null) !== null);
+    const ended = reset.length > 0 ? sortedSet(this.#ended.slice(since)) : [];
+    const sources = ended.filter((other) => this.#doomedTypes.get(other) === resource.type);
+    if (sources.length === 0) return;
+
+    // As a side effect on what the spec sets, it has the next plan reach the resource.
+    const words = `destroying ${listSome(sources)}`;
+    if (differingNames(site.schemaOf(resource), resource.attributes, found.attributes).length > 0)
+      await this.effects.record(address, debt, before, found, { words, sources });
+    const summary = `its ${listSome(reset)} changed with ${words}`;
+    throw new PravoError("failed", {
+      address,
+      summary,
+      detail: ONE_OBJECT,
+      next: "Plan and apply again to restore it.",
+    });
   }
 
   /** Undefined if nobody can tell. */

@@ -37,6 +37,7 @@ export class Watches {
   readonly #watches = new Map<Address, Watch>();
   readonly #around = new Map<Change, readonly Watch[]>();
   readonly #changes: ReadonlyMap<Address, Change>;
+  readonly #neighbourhood: Neighbourhood;
 
   constructor(
     private readonly site: Site,
@@ -45,25 +46,27 @@ export class Watches {
     operations: readonly Operation[],
   ) {
     this.#changes = new Map(operations.map(({ change }) => [change.address, change]));
-    const neighbourhood = new Neighbourhood(site, [...this.#changes.values()]);
-    const watchOn = (address: Address) => ensure(this.#watches, address, () => new Watch(address));
+    this.#neighbourhood = new Neighbourhood(site, [...this.#changes.values()]);
     for (const { change } of operations.filter(callsProvider))
-      for (const watch of ensure(this.#around, change, () => neighbourhood.of(change).map(watchOn)))
+      for (const watch of ensure(this.#around, change, () =>
+        this.#neighbourhood.of(change).map(this.#watchOn),
+      ))
         watch.remaining++;
   }
 
   async during(operation: Operation, work: () => Promise<void>): Promise<void> {
-    const own = this.#watches.get(operation.change.address);
-    if (!callsProvider(operation)) return own ? own.queue(work) : work();
-    const around = this.#around.get(operation.change) ?? [];
-    if (!own && around.length === 0) return work();
+    // Any resource may turn out to be a neighbour while its own operation runs.
+    const own = this.#watchOn(operation.change.address);
+    if (!callsProvider(operation)) return own.queue(work);
+    const planned = this.#around.get(operation.change) ?? [];
+    const around = [...planned, ...this.#revealed(operation, planned)];
 
     try {
       await mapLimited(around, (watch) => watch.queue(() => this.#enter(watch, operation)));
-      await own?.queue(() => this.#pause(own));
+      await own.queue(() => this.#pause(own));
       await work();
     } finally {
-      await own?.queue(() => this.#resume(own));
+      await own.queue(() => this.#resume(own));
       await mapLimited(around, (watch) => watch.queue(() => this.#leave(watch, operation)));
     }
   }
@@ -71,6 +74,22 @@ export class Watches {
   /** Ends the watches that waited for operations which never ran. */
   async finish(): Promise<void> {
     await mapLimited([...this.#watches.values()], (watch) => this.#close(watch));
+  }
+
+  readonly #watchOn = (address: Address) => ensure(this.#watches, address, () => new Watch(address));
+
+  /** The neighbours that only its inputs name, where those were unknown in the plan. */
+  #revealed({ change, phase }: Operation, planned: readonly Watch[]): Watch[] {
+    if (phase !== "build" || !("config" in change) || change.config.unknown.length === 0) return [];
+    const node = this.site.nodes.get(change.address);
+    if (node?.kind !== "resource" || this.site.schemaOf(node).hasNoSideEffects) return [];
+    const all = this.#neighbourhood
+      .of(change, this.site.evaluate(change.address).config.value)
+      .map(this.#watchOn);
+    const known = new Set(planned);
+    const revealed = all.filter((watch) => !known.has(watch));
+    for (const watch of revealed) watch.remaining++;
+    return revealed;
   }
 
   async #enter(watch: Watch, operation: Operation): Promise<void> {

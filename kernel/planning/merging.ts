@@ -2,7 +2,7 @@ import { matchElements } from "../model/pairing.ts";
 import { byFirstStep, coversWhole } from "../model/planned.ts";
 import type { Block, Type } from "../model/schema.ts";
 import { isSet, typeOfObject, typeOfPart } from "../model/types.ts";
-import { isAttributes, isList, partOf } from "../model/value.ts";
+import { isAttributes, isList, mapParts, partOf } from "../model/value.ts";
 import type { Attributes, Path, Value } from "../model/value.ts";
 import { essence, isAlike } from "./differences.ts";
 
@@ -64,7 +64,44 @@ function mergeElements(
     merged[is] = mergeValue(elementType, own[mine] ?? null, contested[was] ?? null, came[is] ?? null);
     superseded.add(mine);
   }
-  return [...untouched, ...own.filter((_, i) => !superseded.has(i)), ...merged];
+  return [...untouched, ...own.filter((_, i) => !superseded.has(i)), ...withoutStrays(merged, base, before)];
+}
+
+/**
+ * A provider may gather the items of like elements, as it does the addresses of rules for one port. So an
+ * element that is new may hold items that only `before` had, and that must stay out of `base`.
+ */
+function withoutStrays(
+  elements: readonly Value[],
+  base: readonly Value[],
+  before: readonly Value[],
+): Value[] {
+  const itemsIn = (side: readonly Value[]) =>
+    side
+      .filter(isAttributes)
+      .flatMap((element) =>
+        Object.entries(element).flatMap(([name, part]) => elementsOf(part).map(itemKey(element, name))),
+      );
+  const known = new Set(itemsIn(base));
+  const strays = new Set(itemsIn(before).filter((item) => !known.has(item)));
+
+  return elements.flatMap((element): Value[] => {
+    if (!isAttributes(element) || !itemsIn([element]).some((item) => strays.has(item))) return [element];
+    const rest = mapParts(element, (part, name) => {
+      const keyOf = itemKey(element, name);
+      return isList(part) ? part.filter((item) => !strays.has(keyOf(item))) : part;
+    });
+    return itemsIn([rest]).length > 0 ? [rest] : [];
+  });
+}
+
+/** Names an item of one of an element's lists, together with the plain values of that element. */
+function itemKey(element: Attributes, name: string | number): (item: Value) => string {
+  const plain = essence(
+    mapParts(element, (part) => (isList(part) ? null : part)),
+    undefined,
+  );
+  return (item) => `${plain} ${name} ${essence(item, undefined)}`;
 }
 
 /** `target`, with what `source` has at these paths, or lacks. None of them may lead into a set. */

@@ -102,6 +102,7 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   const drafts = [...removals.drafts.values()];
   warnings.push(
     ...[...walk.lagging].sort().map(lagging),
+    ...context.refresher.warnings(),
     ...hazardsOf(removals, context),
     ...renameHints(drafts, context.snapshot),
   );

@@ -110,13 +110,13 @@ async function toRecord(
 ): Promise<{ object: RemoteObject; paths?: readonly Path[] }> {
   const { address } = declaration.node;
   const reading = context.refresher.readings.get(address);
+  // Another tool's state lacks the side effects of its last apply, so the first apply here takes the object as it is.
+  if (existing && isFreshlyImported(existing.resource)) return { object: real };
   // A difference that is no drift stays out of the record, since writing it would make pending plans stale.
   if (!existing || !context.refresher.divergence(address)?.isDrift)
     return { object: reading?.recorded ?? real };
 
   const { resource, connect } = existing;
-  // Another tool's state lacks the side effects of its last apply, so the first apply here takes the object as it is.
-  if (isFreshlyImported(resource)) return { object: real };
   const recorded = reading?.recorded ?? (await (await connect()).upgrade(resource));
   const isAsApplied = resource.hash !== null && resource.hash === declaration.hash;
   const undrifted = async () => (isAsApplied ? undefined : ask(declaration, recorded, context));

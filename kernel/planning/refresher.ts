@@ -1,10 +1,13 @@
 import type { Address } from "../model/address.ts";
-import { ascending, ensure, entryOf } from "../model/collections.ts";
+import { ascending, ensure, entryOf, sortedSet } from "../model/collections.ts";
+import type { Diagnostic } from "../model/diagnostics.ts";
+import { isFreshlyImported } from "../model/record.ts";
 import { limiter, mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
 import { markFound } from "../model/echoes.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
 import { equal, startsWith, type Attributes } from "../model/value.ts";
+import { listSome } from "../model/words.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../providers/connection.ts";
@@ -14,7 +17,7 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../workspace.ts";
 import { differences, isAlikeAt, wholePaths, type Difference } from "./differences.ts";
-import { beingChanged } from "./underway.ts";
+import { beingChanged, clearOwed } from "./underway.ts";
 
 export const REFRESH_MODES = ["age", "expired", "all", "false"] as const;
 
@@ -51,6 +54,8 @@ export class Refresher {
   readonly #lifecycles = new Map<Address, Lifecycle>();
   /** Their providers plan a change, though their declarations are those last applied. */
   readonly #pending = new Set<Address>();
+  /** The attributes that differ, where an apply may have changed them without recording it. */
+  readonly #excused = new Map<Address, readonly string[]>();
   /** The marks in the store, as far as this run knows. */
   readonly #marks: Map<Address, string | null>;
   /**
@@ -176,10 +181,33 @@ export class Refresher {
     });
   }
 
+  /** Nobody can tell these differences from drift, so they are shown before an apply records them. */
+  warnings(): Diagnostic[] {
+    return [...this.#excused]
+      .sort(([a], [b]) => ascending(a, b))
+      .flatMap(([address, names]) => {
+        if (this.changing.has(address) || this.hasDrifted(address)) return [];
+        const source = isFreshlyImported(entryOf(this.snapshot.resources, address))
+          ? "the last apply before the import"
+          : "an interrupted apply";
+        const summary = `its ${listSome(names)} differs from its record, most likely as a side effect of ${source}`;
+        return {
+          address,
+          summary,
+          next: "The next apply records that. If someone changed it by hand, undo that first.",
+        };
+      });
+  }
+
   /** Comes after the last read, and before `save`. */
   async excuseRunningApplies(state: State): Promise<void> {
     const read = [...this.readings.keys()];
-    const differ = read.some((address) => this.#divergences.has(address) || this.#pending.has(address));
+    const differ = read.some(
+      (address) =>
+        this.#divergences.has(address) ||
+        this.#pending.has(address) ||
+        this.snapshot.owedOn(address).length > 0,
+    );
     if (read.length === 0 || !(differ || this.#isThorough)) return;
     for (const address of await beingChanged(state, this.snapshot, read, differ)) this.changing.add(address);
   }
@@ -193,6 +221,12 @@ export class Refresher {
     await state.prepareToWrite();
     if (this.hasDivergences || this.#pending.size > 0)
       await mapLimited(readings, ([address, reading]) => this.#saveMark(state, address, reading));
+    const unaltered = readings.filter(([address]) => !this.#divergences.has(address));
+    await clearOwed(
+      state,
+      this.snapshot,
+      unaltered.map(([address]) => address),
+    );
     await mapLimited(this.snapshot.spentMarks, (mark) => state.objects.remove(mark));
     const times = new Map(readings.map(([address, { time }]) => [this.snapshot.storedAt(address), time]));
     await this.readTimes.save(times, (address) => this.snapshot.record(address)?.resource === null);
@@ -216,9 +250,14 @@ export class Refresher {
       found.attributes,
       this.#lifecycles.get(address)?.ignoreChanges ?? [],
     );
-    // An apply that has not read the object again may have caused all but the differences that it saw before.
-    const before = this.snapshot.owedOn(address).find((owed) => owed.before)?.before;
+    // Another tool's state lacks the side effects of its last apply. An apply that has not read the object again
+    // may have caused all but the differences that it saw before.
+    const before = isFreshlyImported(entryOf(this.snapshot.resources, address))
+      ? {}
+      : this.snapshot.owedOn(address).find((owed) => owed.before)?.before;
     if (!before) return all;
+    const excused = all.filter(({ path, quiet }) => !quiet && !Object.hasOwn(before, path[0] ?? ""));
+    if (excused.length > 0) this.#excused.set(address, sortedSet(excused.map(({ path }) => String(path[0]))));
     return all.map(({ path, quiet }) => ({ path, quiet: quiet || !Object.hasOwn(before, path[0] ?? "") }));
   }
 

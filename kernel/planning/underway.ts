@@ -1,5 +1,8 @@
 import type { Address } from "../model/address.ts";
+import { mapLimited } from "../model/schedule.ts";
+import { holds } from "../ports/trust.ts";
 import { isLive, readClaims } from "../state/claims.ts";
+import { unlessOvertaken } from "../state/objects.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 
@@ -30,4 +33,30 @@ export async function beingChanged(
         after.effects.get(home)?.data.counter !== before.effects.get(address)?.data.counter)
     );
   });
+}
+
+/**
+ * These objects are as recorded, and no running apply is near them, so whatever a killed one owed is paid. From
+ * here on, a difference in them is drift again.
+ */
+export async function clearOwed(
+  state: State,
+  snapshot: Snapshot,
+  addresses: readonly Address[],
+): Promise<void> {
+  if (state.seal && !holds(state.seal.trust.me, "writer")) return;
+  const owing = addresses.filter(
+    (address) => snapshot.owedOn(address).length > 0 && !snapshot.moves.has(address),
+  );
+  await mapLimited(
+    owing.flatMap((address) => snapshot.effects.get(address) ?? []),
+    (effects) =>
+      unlessOvertaken(
+        state.objects.write(
+          effects.key,
+          { ...effects.data, counter: effects.data.counter + 1, owed: [] },
+          effects,
+        ),
+      ),
+  );
 }

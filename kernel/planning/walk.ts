@@ -3,7 +3,7 @@ import { mutates, type Draft, type Effect } from "../model/change.ts";
 import { entryOf, sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { fromPlanned } from "../model/planned.ts";
-import { markedOf } from "../model/record.ts";
+import { isFreshlyImported, markedOf } from "../model/record.ts";
 import { mapLimited, schedule } from "../model/schedule.ts";
 
 import { equal, isWhollyKnown, type Attributes, type Marked } from "../model/value.ts";
@@ -196,11 +196,10 @@ export class Walk {
     const { refresher, options } = this.context;
     const existing = this.existing(address);
     const proposed = await propose(declaration, existing, this.context);
-    if (
-      existing?.resource.hash &&
-      existing.resource.hash === declaration.hash &&
-      !options.replace?.includes(address)
-    ) {
+    const { resource } = existing ?? {};
+    const isUnchanged =
+      resource && (resource.hash ? resource.hash === declaration.hash : isFreshlyImported(resource));
+    if (isUnchanged && !options.replace?.includes(address)) {
       const { effect } = proposed;
       refresher.notePlan(
         address,

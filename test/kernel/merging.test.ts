@@ -37,6 +37,13 @@ test("an element that both sides changed gains only the change", () => {
   expect(merge(SCHEMA, rules("a"), rules("a", "stray"), rules("a", "b", "stray"))).toEqual(rules("a", "b"));
 });
 
+test("a new element leaves out the items that it has taken over from one that the base lacks", () => {
+  const rules = (...groups) => ({ rules: groups.map((cidrs) => ({ port: 22, protocol: "tcp", cidrs })) });
+  const [base, before] = [rules(["a"]), rules(["a"], ["stray"])];
+  expect(merge(SCHEMA, base, before, rules(["a"], ["stray", "b"]))).toEqual(rules(["a"], ["b"]));
+  expect(merge(SCHEMA, base, before, rules(["a", "stray"]))).toEqual(rules(["a"]));
+});
+
 test("parts are taken over where they are missing on either side", () => {
   const paths = [["tags", "a"], ["tags", "b"], ["arns"]];
   expect(

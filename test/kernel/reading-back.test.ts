@@ -142,3 +142,18 @@ test("a data source waits for the deletes in a group that it depends on", async 
   await team.apply();
   expect(team.cloud.named("user")).toMatchObject([{ secret: "flags.a" }]);
 });
+
+test.each([
+  ["this apply", { old: thing({ slot: "a" }), user: thing({ secret: "@old.name" }) }],
+  ["an earlier one", { old: thing({ slot: "a" }), fresh: thing({ slot: "a", size: 1 }) }],
+])("a delete that resets what %s made fails, and the next plan restores that", async (_, first) => {
+  const team = await Team.applied(first, Object.assign(new Tangle(), { reset: { size: 0 } }));
+  team.settings.refresh = HOUR;
+  team.spec = { fresh: thing({ slot: "a", size: 1 }), user: thing({ secret: "@fresh.name" }) };
+  await expect(team.apply()).rejects.toMatchObject({
+    failure: "failed",
+    diagnostics: [{ address: "fresh" }],
+  });
+  expect(actionsOf(await team.plan())).toEqual(["update fresh"]);
+  expect((await team.drift()).drifted).toEqual([]);
+});

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { historyDocument, readHistory } from "../../kernel/index.ts";
-import { output, thing } from "./rig/blueprint.ts";
+import { lookup, output, thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { Tangle } from "./rig/tangle.ts";
 import { actionsOf, HOUR, LEASE, Team } from "./rig/team.ts";
@@ -54,6 +54,30 @@ describe("what an apply does to a neighbour", () => {
     team.spec = { role, a: thing({ links: [team.cloud.named("role")[0].id] }) };
     await team.apply();
     expect(await team.drift()).toMatchObject(CALM);
+  });
+
+  test("is seen where only a data source, read during the apply, gives the neighbour's id", async () => {
+    const team = await Team.applied({ role }, new Tangle());
+    team.cloud.query = async ({ config: { key } }) => ({ key, id: team.cloud.named("role")[0].id });
+    team.spec = { role, seed: thing(), found: lookup("@seed.id"), a: thing({ links: ["@found.id"] }) };
+    await team.apply();
+    expect(await team.drift()).toMatchObject(CALM);
+  });
+
+  test.each([
+    ["warns of a difference", true],
+    ["ends the excuse if there is none", false],
+  ])("is looked for by the plan after a kill, which %s", async (_, landed) => {
+    const team = await Team.applied({ role, a: policy }, new Tangle());
+    team.spec = { role };
+    const crash = pauseAt("delete a", { landed });
+    await Promise.race([crash.reached, team.apply({ gate: crash.gate })]);
+    team.clock.jump(LEASE);
+
+    const { warnings } = await team.plan();
+    expect(warnings.some(({ summary }) => summary.includes("its members differs"))).toBe(landed);
+    team.cloud.attach("role", "admin");
+    expect((await team.drift()).drifted.some(({ addr }) => addr === "role")).toBe(!landed);
   });
 
   test("costs two reads of it, however many changes touch it", async () => {

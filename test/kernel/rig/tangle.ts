@@ -11,6 +11,8 @@ export class Tangle extends Cloud {
   forced = {};
   /** What a create gives in spite of its plan. */
   leftOver = {};
+  /** What a delete does to the other objects of its slot, in place of removing them. */
+  reset: object | undefined;
 
   constructor(flags: Partial<Schema> = {}) {
     super();
@@ -61,7 +63,9 @@ export class Tangle extends Cloud {
     if (standing) this.#link(standing, (members, name) => members.filter((other) => other !== name));
     if (!applied.object) {
       for (const object of standing ? [...this.objects.values()] : [])
-        if (linksTo(object, standing) || sharesSlot(object, standing)) this.objects.delete(object.id);
+        if (this.reset && sharesSlot(object, standing))
+          this.objects.set(object.id, { ...object, ...this.reset });
+        else if (linksTo(object, standing) || sharesSlot(object, standing)) this.objects.delete(object.id);
       return applied;
     }
 
