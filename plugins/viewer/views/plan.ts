@@ -128,11 +128,9 @@ function notesOn({ plan }: Examined): Notice[] {
     ...plan.drift.map((drift) => ({
       summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
     })),
-    ...plan.outputs
-      .filter(losesMask)
-      .map(({ address }) => ({
-        summary: `${address}: it is no longer sensitive, and will be printed in clear`,
-      })),
+    ...plan.outputs.filter(losesMask).map(({ address }) => ({
+      summary: `${address}: it is no longer sensitive, and will be printed in clear`,
+    })),
     ...forgottenBy(plan).map((address) => ({ summary: `${address}: its record will be removed` })),
     ...plan.deferred.map(({ address, waitsFor }) => ({
       summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,
