@@ -1,25 +1,17 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
-import { ensure, sortedSet } from "../model/collections.ts";
-import { PravoError } from "../model/diagnostics.ts";
-import { SECOND } from "../model/duration.ts";
+import { ensure } from "../model/collections.ts";
+import type { PravoError } from "../model/diagnostics.ts";
 import { doomedBy } from "../model/names.ts";
 import type { Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import { partOf } from "../model/value.ts";
-import { listSome } from "../model/words.ts";
-import { differences, differingNames } from "../planning/differences.ts";
 import type { RemoteObject } from "../ports/provider.ts";
 import { lookalikesAmong } from "./lookalikes.ts";
 import type { Lookout } from "./lookout.ts";
+import { Losses, unconfirmed, type Deleted } from "./losses.ts";
 import type { Operation } from "./order.ts";
 import type { Debt, SideEffects } from "./side-effects.ts";
 import type { Site } from "./site.ts";
-
-/** A cloud may for a moment deny an object that it has just made. */
-const RETRY_AFTER = 2 * SECOND;
-
-const UNCHECKED = "nothing confirms that it outlived this apply's deletes";
 
 /** An object that must exist when the apply ends, and that a delete could take along. */
 interface Exposed {
@@ -40,9 +32,9 @@ export class ReadBack {
   readonly #exposed = new Map<Address, Exposed>();
   #unseen: Exposed[] = [];
   readonly #deletes: ReadonlySet<Operation>;
-  /** The addresses of the deletes that have ended, in order. */
-  readonly #ended: Address[] = [];
-  readonly #doomedTypes: ReadonlyMap<Address, string | undefined>;
+  /** In order. */
+  readonly #ended: Deleted[] = [];
+  readonly #losses: Losses;
   readonly #bystanders = new Map<Address, Promise<void>>();
   readonly #lookalikesOf: (doomed: Resource) => Address[];
   #builtEarlier: readonly Address[];
@@ -59,9 +51,7 @@ export class ReadBack {
     this.#deletes = new Set(
       operations.filter(({ phase, change }) => phase === "destroy" && doomedBy(change).some(isReal)),
     );
-    this.#doomedTypes = new Map(
-      [...this.#deletes].map(({ change }) => [change.address, doomedBy(change)[0]?.type]),
-    );
+    this.#losses = new Losses(site, lookout, effects);
     this.#builtEarlier = done.filter(leavesObject).map(({ address }) => address);
     const leaving = new Set([...this.#deletes].map(({ change }) => change.address));
     const staying = leaving.size > 0 ? [...site.snapshot.resources] : [];
@@ -76,7 +66,7 @@ export class ReadBack {
     const { change, phase } = operation;
     if (this.#deletes.has(operation)) {
       await this.#beforeDelete(change);
-      return work().finally(() => this.#ended.push(change.address));
+      return work().finally(() => this.#ended.push({ address: change.address, objects: doomedBy(change) }));
     }
     const since = this.#ended.length;
     const node = this.site.nodes.get(change.address);
@@ -88,21 +78,17 @@ export class ReadBack {
     this.#expose({ address: change.address, operation, since, debt }, this.site.schemaOf(node).isRepeatable);
   }
 
-  /** Makes again what a delete took along, where that is safe. Gives an error for each loss that remains. */
-  async finish(
-    missed: ReadonlyMap<Address, string>,
-    rebuild: (operation: Operation) => Promise<void>,
-  ): Promise<unknown[]> {
+  /**
+   * Makes again what a delete took along, where that is safe, and gives an error for each loss that remains.
+   * `missed` is what the apply has made and then missed after other changes, with the words for those.
+   */
+  async finish(missed: ReadonlyMap<Address, string>, rebuild: Rebuild): Promise<unknown[]> {
     const exposed = [...this.#exposed.values()];
     const exists = await mapLimited(exposed, (entry) => this.#stillExists(entry));
-    const errors: unknown[] = await this.#otherLosses(missed);
+    const doubts = await mapLimited([...exposed.entries()], ([i, entry]) => this.#doubtsOf(entry, exists[i]));
+    const errors: unknown[] = [...doubts.flat(), ...(await this.#otherLosses(missed))];
+
     const remade = new Set<Address>();
-    for (const { address, operation, seen } of exposed.filter((_, i) => exists[i] === undefined))
-      if (operation ?? (await seen)) errors.push(unconfirmed(address));
-    await mapLimited(
-      exposed.filter(({ since }, i) => exists[i] && since < this.#ended.length),
-      (entry) => this.#requireIntact(entry).catch((error: unknown) => errors.push(error)),
-    );
     // They are in the order in which they were built, so each comes after what it stands on.
     for (const entry of exposed.filter((_, i) => exists[i] === false)) {
       try {
@@ -117,7 +103,8 @@ export class ReadBack {
       exposed.filter(({ address }, i) => exists[i] || remade.has(address)),
       ({ debt }) => this.effects.clear(debt),
     );
-    return [...errors, ...this.#outdatedReadersOf(remade)];
+    const others = this.#ended.length > 0 ? await this.#losses.amongOthersWork(this.#ended) : [];
+    return [...errors, ...others, ...this.#losses.outdatedReadersOf(remade)];
   }
 
   async #beforeDelete(change: Change): Promise<void> {
@@ -155,123 +142,48 @@ export class ReadBack {
   }
 
   async #see(entry: Exposed): Promise<boolean | undefined> {
-    const exists = await this.#exists(entry.address);
+    const exists = await this.#losses.exists(entry.address);
     if (exists) entry.before ??= this.lookout.latest(entry.address)?.found;
     return exists;
-  }
-
-  /** Some objects cannot be removed, so that a delete resets them, as it does a topic's policy. */
-  async #requireIntact({ address, since, before, debt }: Exposed): Promise<void> {
-    const { site } = this;
-    const [resource, found] = [site.resourceAt(address), this.lookout.latest(address)?.found];
-    if (!resource || !before || !found || site.nodes.get(address)?.kind !== "resource") return;
-
-    const { config } = site.evaluate(address);
-    const all = differences(
-      site.schemaOf(resource),
-      before.attributes,
-      found.attributes,
-      site.ignoredIn(address),
-    );
-    const names = all.filter(({ quiet }) => !quiet).map(({ path }) => String(path[0]));
-    const reset = sortedSet(names).filter((name) => (partOf(config.value, name) ?? null) !== null);
-    const ended = reset.length > 0 ? sortedSet(this.#ended.slice(since)) : [];
-    const sources = ended.filter((other) => this.#doomedTypes.get(other) === resource.type);
-    if (sources.length === 0) return;
-
-    // As a side effect on what the spec sets, it has the next plan reach the resource.
-    const words = `destroying ${listSome(sources)}`;
-    if (differingNames(site.schemaOf(resource), resource.attributes, found.attributes).length > 0)
-      await this.effects.record(address, debt, before, found, { words, sources });
-    const summary = `its ${listSome(reset)} changed with ${words}`;
-    throw new PravoError("failed", {
-      address,
-      summary,
-      detail: ONE_OBJECT,
-      next: "Plan and apply again to restore it.",
-    });
-  }
-
-  /** Undefined if nobody can tell. */
-  async #exists(address: Address): Promise<boolean | undefined> {
-    const resource = this.site.resourceAt(address);
-    const sighting = resource && (await this.lookout.tryRead(address, resource, UNCHECKED));
-    if (!sighting) return undefined;
-    return sighting.found !== null || (sighting.isElsewhere ? undefined : false);
   }
 
   async #stillExists({ address, operation, since, seen }: Exposed): Promise<boolean | undefined> {
     // One that was missing before the delete is not this apply's loss.
     if (since === this.#ended.length || (!operation && (await seen) === false)) return true;
-    return this.#existsOnRetry(address);
+    return this.#losses.existsOnRetry(address);
   }
 
-  /** Those that went with a change other than a delete. */
+  /** Of an object that is not known to be gone. */
+  async #doubtsOf(entry: Exposed, exists: boolean | undefined): Promise<PravoError[]> {
+    const { address, operation, since, seen, before, debt } = entry;
+    if (exists === undefined) return (operation ?? (await seen)) ? [unconfirmed(address)] : [];
+    if (!exists || !before || since === this.#ended.length) return [];
+    return this.#losses.resetOf(address, debt, before, () => this.#ended.slice(since));
+  }
+
   async #otherLosses(missed: ReadonlyMap<Address, string>): Promise<PravoError[]> {
     const isReadBack = (address: Address) =>
       (this.#exposed.get(address)?.since ?? Infinity) < this.#ended.length;
     const errors = await mapLimited([...missed], async ([address, cause]) =>
-      isReadBack(address) || (await this.#existsOnRetry(address)) !== false
+      isReadBack(address) || (await this.#losses.existsOnRetry(address)) !== false
         ? []
-        : [lost(address, await this.effects.markGone(address, cause))],
+        : [await this.#losses.gone(address, cause)],
     );
     return errors.flat();
   }
 
-  async #existsOnRetry(address: Address): Promise<boolean | undefined> {
-    const resource = this.site.resourceAt(address);
-    if (!resource) return true;
-    const exists = await this.#exists(address);
-    if (exists !== false || this.site.schemaOf(resource).isRepeatable) return exists;
-    const { workspace } = this.site;
-    await workspace.host.runtime.sleep(RETRY_AFTER, workspace.options.signal);
-    return this.#exists(address);
-  }
-
-  async #mend(entry: Exposed, rebuild: (operation: Operation) => Promise<void>): Promise<void> {
+  async #mend({ address, operation, since, seen }: Exposed, rebuild: Rebuild): Promise<void> {
     const { site } = this;
-    const { address, operation, since, seen } = entry;
-    const cause = `destroying ${listSome(sortedSet(this.#ended.slice(since)))}`;
+    const deleted = this.#ended.slice(since);
     const resource = site.resourceAt(address);
     const wasShown = operation && ["create", "replace"].includes(operation.change.action);
     const isCertain = resource && !resource.deposed && (site.schemaOf(resource).isRepeatable || (await seen));
-    if (!wasShown || !isCertain) throw lost(address, await this.effects.markGone(address, cause), ONE_OBJECT);
-
-    const summary = `it went with ${cause}, so it is created again`;
-    site.workspace.warn({ address, summary, detail: ONE_OBJECT });
-    site.transaction.notes.push(`${address}: ${summary}`);
-    await site.transaction.restate(address, { resource: null, outcome: "found gone" });
+    if (!wasShown || !isCertain) throw await this.#losses.gone(address, deleted);
+    await this.#losses.forget(address, deleted);
     await rebuild(operation);
   }
-
-  /** Their hashes no longer match, so the next plan reaches them. */
-  #outdatedReadersOf(remade: ReadonlySet<Address>): PravoError[] {
-    const { site } = this;
-    return (remade.size > 0 ? site.plan.changes : []).flatMap(({ address, edges }) => {
-      const read = edges.filter((edge) => remade.has(edge));
-      const [node, resource] = [site.nodes.get(address), site.resourceAt(address)];
-      if (read.length === 0 || node?.kind !== "resource" || !resource || !site.hasWritten(address)) return [];
-      if (site.declarer.declare(node).hash === resource.hash) return [];
-      const summary = `it was given values of ${listSome(read)} that changed when that was created again`;
-      return new PravoError("failed", {
-        address,
-        summary,
-        next: "Plan and apply again to bring it up to date.",
-      });
-    });
-  }
 }
+
+type Rebuild = (operation: Operation) => Promise<void>;
 
 const leavesObject = (change: Change) => "after" in change || change.action === "import";
-
-const ONE_OBJECT =
-  "They were most likely one real object. To rename a resource and keep its object, use $from.";
-
-function unconfirmed(address: Address): PravoError {
-  const summary = "it may have gone with an object that this apply destroyed, and could not be read";
-  return new PravoError("failed", { address, summary, next: "Plan and apply again: that reads it." });
-}
-
-export function lost(address: Address, summary: string, detail?: string): PravoError {
-  return new PravoError("failed", { address, summary, detail, next: "Plan and apply again to create it." });
-}

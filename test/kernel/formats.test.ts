@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { applyPlan, listClaims, listPlans, openPlanFile } from "../../kernel/index.ts";
 import { output, thing } from "./rig/blueprint.ts";
+import { Tangle } from "./rig/tangle.ts";
 import { actionsOf, DAY, Team } from "./rig/team.ts";
 
-// What format 1 wrote must be read for ever, so the fixtures are never written again.
+// What a format wrote must be read for ever, so the fixtures are never written again.
 
 const spec = {
   net: thing({ size: 1 }),
@@ -34,8 +35,32 @@ test("a state of format 1 is read, verified and written on", async () => {
   expect(actionsOf(await team.plan({ refresh: "false" }))).toEqual(["create dns", "update net"]);
 });
 
-test("a plan file of format 1 is applied", async () => {
+test("a state of format 2 keeps its side effects, marks, unsettled record and stored plan", async () => {
+  const policy = thing({ links: ["@role.id"] });
+  const others = { a: policy, b: policy, lost: thing(), odd: thing({ secret: "hunter2hunter2" }) };
+  const team = new Team({ role: thing({ size: 2 }), ...others, id: output("@role.id") }, 2, new Tangle());
+  const { state, cloud } = JSON.parse(await fixture("state-v2.json"));
+  for (const [key, text] of Object.entries<string>(state)) await team.overwrite(key, text);
+  for (const object of cloud) team.cloud.objects.set(object.id, object);
+  team.cloud.changes.length = 100;
+  team.clock.jump(DAY);
+
+  expect(await team.problems()).toEqual([]);
+  expect(actionsOf(await team.plan({ refresh: "false" }))).toEqual([
+    "create lost",
+    "update odd",
+    "update role",
+  ]);
+  const [{ meta }] = await team.run(listPlans);
+  expect(await team.applyStored(meta.id)).toMatchObject({ applied: { add: 1, change: 2 } });
+  expect(await team.drift()).toMatchObject({
+    drifted: [{ addr: "role", attributes: [{ recorded: ["a", "b"], real: ["a", "admin", "b"] }] }],
+    pending_changes: 0,
+  });
+});
+
+test.each([1, 2])("a plan file of format %i is applied", async (version) => {
   const team = new Team(spec);
-  const saved = openPlanFile("old.plan", await fixture("plan-v1.json"), async () => {});
+  const saved = openPlanFile("old.plan", await fixture(`plan-v${version}.json`), async () => {});
   expect(await team.run((root) => applyPlan(root, saved))).toMatchObject({ applied: { add: 3 } });
 });

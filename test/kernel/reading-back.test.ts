@@ -157,3 +157,20 @@ test.each([
   expect(actionsOf(await team.plan())).toEqual(["update fresh"]);
   expect((await team.drift()).drifted).toEqual([]);
 });
+
+test("a delete that takes along what another apply has made meanwhile fails", async () => {
+  const team = await Team.applied({ old: thing({ slot: "a" }) }, new Tangle());
+  team.settings.refresh = HOUR;
+  team.spec = { fresh: thing({ slot: "a" }) };
+  const pause = pauseAt("delete old", { slow: true });
+  const deleting = team.apply({ only: ["old"], gate: pause.gate });
+  await pause.reached;
+  await team.apply({ only: ["fresh"], actor: "bob" });
+  pause.resume();
+
+  await expect(team.patiently(deleting)).rejects.toMatchObject({
+    failure: "failed",
+    diagnostics: [{ address: "fresh" }],
+  });
+  expect(actionsOf(await team.plan())).toEqual(["create fresh"]);
+});
