@@ -23,7 +23,7 @@ import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { claimFor, importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
-import { requireImportsSeen } from "./unseen.ts";
+import { requireImportsSeen } from "./missing-imports.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
