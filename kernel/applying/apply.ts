@@ -13,6 +13,8 @@ import { judge, outlineOf, type Judgement, type Step } from "../plans/status.ts"
 import { enforce } from "../ports/hooks.ts";
 import { requireRole } from "../ports/trust.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
+import { readOutputs } from "../operations/records.ts";
+import { predatesEchoes } from "../state/old-echoes.ts";
 import { outputRecords } from "../state/records.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
@@ -121,10 +123,12 @@ async function doubtOf(saved: SavedPlan, isReplanned: boolean): Promise<Doubt> {
 
 /** In order of name. It reads no resource: the apply before it has learnt the secrets that an output may echo. */
 export async function outputsAfterApply(workspace: Workspace): Promise<Map<Address, Marked>> {
-  const records = await (await workspace.state()).index.load(outputRecords);
+  const state = await workspace.state();
+  const records = (await state.index.load(outputRecords)).map(({ data }) => data);
+  // An old output has its masks from the resources.
+  if (workspace.redactor.knowsSecrets && records.some(predatesEchoes)) return readOutputs(workspace);
   return new Map(
     records
-      .map(({ data }) => data)
       .sort(byAddress)
       .flatMap(({ address, output }) => (output ? [[address, workspace.redactor.markEchoes(output)]] : [])),
   );

@@ -66,6 +66,7 @@ export class Site {
       (address) => this.evaluate(address),
       this.connections,
       this.workspace.redactor,
+      this.snapshot,
     );
   }
 

@@ -88,7 +88,13 @@ export class Evidence {
       graph.evaluation.supply(address as Address, value);
     if (!graph.isFixed) graph.survey();
 
-    const declarer = new Declarer(graph.nodes, (at) => graph.evaluate(at), connections, workspace.redactor);
+    const declarer = new Declarer(
+      graph.nodes,
+      (at) => graph.evaluate(at),
+      connections,
+      workspace.redactor,
+      snapshot,
+    );
     const declared = new Map<Address, Partial<Record<Aspect, string>>>();
     for (const address of plan.changes.map((change) => snapshot.storedAt(change.address))) {
       const node = graph.nodes.get(address);

@@ -30,6 +30,10 @@ export class Redactor {
   readonly #echoes = new Set<string>();
   readonly #fromEnvironment = new Set<string>();
 
+  get knowsSecrets(): boolean {
+    return this.#secrets.length > 0;
+  }
+
   /** `owner` is the resource, data source or provider whose value it is. */
   learn(marked: Marked, owner?: Address): void {
     if (marked.sensitive.length === 0) return;

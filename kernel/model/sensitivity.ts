@@ -102,6 +102,10 @@ export function joined<T extends Marks>(marked: T, more: Marks): T {
   return { ...marked, ...marksOf([...secretPaths(marked), ...secretPaths(more)], echoes) };
 }
 
+export function isMasked({ sensitive }: Marks, path: Path): boolean {
+  return sensitive.some((mask) => startsWith(path, mask));
+}
+
 export function marksWhere(marks: Marks, isKept: (path: Path) => boolean): Marks {
   return marksOf(secretPaths(marks).filter(isKept), marks.echoes?.filter(isKept));
 }

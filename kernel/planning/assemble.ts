@@ -14,10 +14,11 @@ import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import type { Redactor } from "../model/redactor.ts";
-import { marksIn } from "../model/sensitivity.ts";
+import { marksIn, secretPaths } from "../model/sensitivity.ts";
 import { timestamp } from "../model/time.ts";
 import type { Marked } from "../model/value.ts";
 import { usesOf, type Basis, type Plan, type Stats } from "../plans/plan.ts";
+import { predatesEchoes } from "../state/old-echoes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftFound } from "./drift.ts";
 import { blastRadius, changesBefore, link } from "./linking.ts";
@@ -129,6 +130,9 @@ function outputChanges(
           ? []
           : [{ address, before: hide(before), after: null, follows: [] }];
       if (before && looksOf(before) === looksOf(value)) return [];
+      // The echoes of an old output are only guessed.
+      const isOld = predatesEchoes(snapshot.outputRecords.get(address));
+      if (before && isOld && looksWithoutEchoes(before) === looksWithoutEchoes(value)) return [];
       return [
         {
           address,
@@ -147,6 +151,7 @@ function outputChanges(
 
 /** Why a part is masked is nothing that a reviewer could see change. */
 const looksOf = ({ value, sensitive }: Marked) => digestOf(toPlanned({ value, sensitive }));
+const looksWithoutEchoes = (marked: Marked) => looksOf({ ...marked, sensitive: secretPaths(marked) });
 
 function fedOutputs(
   walk: Walk,

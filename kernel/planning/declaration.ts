@@ -13,6 +13,7 @@ import {
   marksIn,
   marksOf,
   openLeavesOf,
+  isMasked,
   partAt,
   secretPaths,
   secretsOf,
@@ -22,6 +23,8 @@ import { isWhollyKnown, type Attributes, type Marked, type Marks, type Path } fr
 import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Connections } from "../providers/connections.ts";
+import { predatesEchoes } from "../state/old-echoes.ts";
+import type { Snapshot } from "../state/snapshot.ts";
 
 /** All that the spec says of one resource or data source, given what is known now. */
 export interface Declaration extends Evaluated {
@@ -57,6 +60,7 @@ export class Declarer {
     private readonly evaluate: (address: Address) => Evaluated,
     private readonly connections: Connections,
     private readonly redactor: Redactor,
+    private readonly snapshot: Snapshot,
   ) {}
 
   declare(node: TypedNode, evaluated = this.evaluate(node.address)): Declaration {
@@ -68,9 +72,11 @@ export class Declarer {
 
     const edges = this.#edges([...evaluated.reads, ...settings.reads]);
     if (node.kind === "data") this.#dataEdges.set(node.address, edges);
+    const hashOf = (config: Marked) =>
+      digestOf([node.type, settings.providerJson, config, edges, evaluated.lifecycle]);
     const hash =
       provider.settings !== null && isWhollyKnown(shown.value)
-        ? digestOf([node.type, settings.providerJson, shown, edges, evaluated.lifecycle])
+        ? (this.#hashBeforeEchoes(node.address, shown, hashOf) ?? hashOf(shown))
         : null;
     // The spread comes last for the reason that `extended` gives.
     return {
@@ -107,6 +113,16 @@ export class Declarer {
     const settings = { secrets, provider, providerJson: new Written(provider), ...evaluated };
     if (isKnown) this.#settings.set(node.address, settings);
     return settings;
+  }
+
+  /** A hash of format 1 covers no echo. It stands while nothing else changes, unless its record would lack a mask. */
+  #hashBeforeEchoes(address: Address, shown: Marked, hashOf: (config: Marked) => string): string | undefined {
+    const record = shown.echoes && this.snapshot.record(address);
+    const { resource } = record ?? {};
+    if (!resource) return undefined;
+    if (!predatesEchoes(record) && !shown.echoes?.every((path) => isMasked(resource, path))) return undefined;
+    const hash = hashOf({ value: shown.value, sensitive: secretPaths(shown) });
+    return hash === resource.hash ? hash : undefined;
   }
 
   #secretsOf(node: TypedNode, { config, reads }: Evaluated, settings: Settings): Suspects {

@@ -53,6 +53,7 @@ export class Walk {
       (address) => graph.evaluate(address),
       connections,
       workspace.redactor,
+      context.snapshot,
     );
     this.#declareLifecycles();
   }

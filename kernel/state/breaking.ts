@@ -5,6 +5,7 @@ import { CLAIM, isLive, isStanding, type Claim } from "./claims.ts";
 import { resourceKey } from "./keys.ts";
 import { appendLog, logged } from "./log.ts";
 import { unlessOvertaken, type Versioned } from "./objects.ts";
+import { withOwnEchoes } from "./old-echoes.ts";
 import { resourceRecords } from "./records.ts";
 import type { State } from "./state.ts";
 
@@ -46,7 +47,9 @@ async function fence(state: State, claim: Claim, actor: string): Promise<void> {
   const txn = claim.id;
   const records = await mapLimited(claim.exclusive, (address) =>
     state.objects.update(resourceRecords.shape, resourceKey(address), (record) =>
-      record?.intent?.txn === txn ? { ...interrupt(record), counter: record.counter + 1, txn } : undefined,
+      record?.intent?.txn === txn
+        ? { ...interrupt(withOwnEchoes(record)), counter: record.counter + 1, txn }
+        : undefined,
     ),
   );
   const written = records.flatMap((record) => {

@@ -34,7 +34,7 @@ export function isDisposable(key: string): boolean {
 
 /** The version of the format that is written under this key. */
 export function formatAt(key: string): number {
-  if (key.startsWith(RESOURCES) || key.startsWith(LATE)) return RECORD_FORMAT;
+  if ([RESOURCES, OUTPUTS, LATE].some((prefix) => key.startsWith(prefix))) return RECORD_FORMAT;
   return key.startsWith(PLANS) && key.endsWith(".plan.json") ? PLAN_FORMAT : FORMAT;
 }
 

@@ -12,6 +12,7 @@ import { LOG, MARKS, META, OUTPUTS, RESOURCES } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { MARK } from "./marks.ts";
 import { Objects, type Fetched } from "./objects.ts";
+import { withOldEchoes } from "./old-echoes.ts";
 import { requireConditionalWrites } from "./probe.ts";
 import { RecordIndex } from "./record-index.ts";
 import { outputRecords, resourceRecords } from "./records.ts";
@@ -76,7 +77,8 @@ export class State {
     // Outputs come before records, which then hold whatever they were computed from.
     const load = async () =>
       [await this.index.load(outputRecords), await this.index.load(resourceRecords)] as const;
-    const [outputs, records] = await this.#ledger.check(load);
+    const [storedOutputs, stored] = await this.#ledger.check(load);
+    const { records, outputs } = withOldEchoes(stored, storedOutputs);
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
     const snapshot = new Snapshot(meta?.data.lineage ?? null, records, outputs, marks, effects);
