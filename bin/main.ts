@@ -39,7 +39,8 @@ function report(error: PravoError, { document, closing }: Epilogue, argv: readon
 
 /** For a failure that comes before the flags are parsed. */
 function asksForJson(argv: readonly string[]): boolean {
-  return argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
+  const words = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined);
+  return words.some((word) => /^--json($|=(?!false$))/.test(word));
 }
 
 /** oclif takes flags only after the command. */

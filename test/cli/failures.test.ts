@@ -38,6 +38,11 @@ test("every other kind of failure is one document too", async () => {
   expect((await failure(root, 1, "why")).errors[0].summary).toContain("address");
   expect(JSON.parse(await root.ok("--json", "plan")).changes).toHaveLength(1);
   await failure(root, 1, "nonesuch");
+  for (const words of [
+    ["plan", "--json=true"],
+    ["--json=true", "plan"],
+  ])
+    expect(JSON.parse((await root.run(...words)).stdout)).toMatchObject({ failure: "failed", exit_code: 1 });
   await failure(root, 1, "apply");
 
   await root.ok("plan", "--out", "saved");
