@@ -10,8 +10,8 @@ import { interruption, type Workspace } from "./workspace.ts";
 
 export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "imports" | "plan">;
 
-export function requestOf(workspace: Workspace, wanted: Wanted): ClaimRequest {
-  return { ...workspace.author(), ...wanted };
+export async function requestOf(workspace: Workspace, wanted: Wanted): Promise<ClaimRequest> {
+  return { ...(await workspace.author()), ...wanted };
 }
 
 export async function raiseConflict(
@@ -84,7 +84,7 @@ export async function transact<T>(
   body: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {
   const state = await workspace.state();
-  const request = requestOf(workspace, wanted);
+  const request = await requestOf(workspace, wanted);
   const commit = await commitOf(workspace);
   const lease = await claim(workspace, request, (await workspace.settings()).lease, timeout);
   lease.keepAlive();

@@ -80,8 +80,10 @@ export class Workspace {
   }
 
   /** For what is stored. A tag on the command line may turn out to be a secret. */
-  author(): Pick<WorkspaceOptions, "actor" | "reason" | "command"> {
+  async author(): Promise<Pick<WorkspaceOptions, "actor" | "reason" | "command">> {
     const { actor, reason, command } = this.options;
+    // Many commands evaluate no more of the spec than its settings.
+    if (reason) (await this.spec()).askForSecrets?.();
     return { actor, reason: reason && this.redactor.typed(reason), command: this.redactor.typed(command) };
   }
 

@@ -71,24 +71,22 @@ function requireOwnOrPinned(seal: Seal): void {
 }
 
 export function addMember(workspace: Workspace, member: Member): Promise<SealReport> {
-  return administer(workspace, "add a member", ({ admin }) => admin.admit(member, workspace.author().reason));
+  return administer(workspace, "add a member", ({ admin }, reason) => admin.admit(member, reason));
 }
 
 export function removeMember(workspace: Workspace, name: string): Promise<SealReport> {
-  return administer(workspace, "remove a member", ({ admin }) =>
-    admin.remove(name, workspace.author().reason),
-  );
+  return administer(workspace, "remove a member", ({ admin }, reason) => admin.remove(name, reason));
 }
 
 export function rekeyState(workspace: Workspace): Promise<SealReport> {
-  return administer(workspace, "rekey the state", ({ admin }) => admin.rekey(workspace.author().reason));
+  return administer(workspace, "rekey the state", ({ admin }, reason) => admin.rekey(reason));
 }
 
 /** Takes a step, and finishes whatever that step or an earlier one began. */
 async function administer(
   workspace: Workspace,
   action: string,
-  step: (seal: Seal) => Promise<void> | void,
+  step: (seal: Seal, reason?: string) => Promise<void> | void,
 ): Promise<SealReport> {
   const state = await stateToSeal(workspace);
   const { seal } = state;
@@ -99,7 +97,7 @@ async function administer(
     });
   }
   requireRole(seal.trust, "admin", action);
-  await step(seal);
+  await step(seal, (await workspace.author()).reason);
   seal.admin.pin();
 
   // An admin who has just stepped down leaves the rest to another.
@@ -133,7 +131,7 @@ async function renewAll(workspace: Workspace, state: State, seal: Seal): Promise
     else if (unfinished === "sealing" && object.key !== seal.chainKey)
       workspace.warn({ summary: `${object.key} is not part of the state, and is not encrypted` });
   });
-  await seal.admin.settle(dataKey, unfinished === "sealing" ? workspace.author().reason : undefined);
+  await seal.admin.settle(dataKey, unfinished === "sealing" ? (await workspace.author()).reason : undefined);
 }
 
 async function requireNoRun(state: State): Promise<void> {

@@ -74,7 +74,7 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   await requireFastForward(copy, state);
   await copyLineage(copy.store, state.store);
 
-  const request = requestOf(workspace, { kind: "edit", exclusive, shared: [] });
+  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
   const lease = await claim(workspace, request, (await workspace.settings()).lease);
   lease.keepAlive();
   try {

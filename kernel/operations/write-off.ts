@@ -35,7 +35,7 @@ export async function writeOff(
   const exclusive = sortedSet((await findLost()).map(({ address }) => address));
   if (exclusive.length === 0) return undefined;
 
-  const request = requestOf(workspace, { kind: "edit", exclusive, shared: [] });
+  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
   const lease = await claim(workspace, request, (await workspace.settings()).lease, lockTimeout);
   lease.keepAlive();
   try {

@@ -56,7 +56,7 @@ export async function assemble(
   const deferred = options.destroy ? [] : walk.graph.deferred;
   return {
     created: timestamp(workspace.now()),
-    ...workspace.author(),
+    ...(await workspace.author()),
     destroy: options.destroy === true,
     options: { full: options.full, refresh: options.refresh, replace: options.replace },
     lineage: snapshot.lineage,

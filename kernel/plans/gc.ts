@@ -130,7 +130,7 @@ async function remove(
   const keeper = await askHooks(workspace, listed, false);
   if (keeper !== undefined || dryRun) return keeper;
 
-  const request = requestOf(workspace, { kind: "collection", exclusive: [], shared: [], plan: id });
+  const request = await requestOf(workspace, { kind: "collection", exclusive: [], shared: [], plan: id });
   const lease = await tryClaim(state, request, (await workspace.settings()).lease);
   if (!(lease instanceof Lease)) return IN_USE[lease?.claim.kind ?? "edit"];
   try {

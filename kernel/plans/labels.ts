@@ -11,7 +11,7 @@ import { releaseReservations } from "./reservation.ts";
 const authorOf = ({ provenance, actor }: PlanMeta) => provenance?.authorKey ?? actor;
 
 export async function callerOf(workspace: Workspace): Promise<(meta: PlanMeta) => boolean> {
-  const caller = (await workspace.trust())?.me.key ?? workspace.author().actor;
+  const caller = (await workspace.trust())?.me.key ?? workspace.options.actor;
   return (meta) => authorOf(meta) === caller;
 }
 

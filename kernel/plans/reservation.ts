@@ -8,11 +8,16 @@ import type { Plan } from "./plan.ts";
 import { writesOf } from "./status.ts";
 
 /** A reservation is a claim that nobody renews: it keeps other actors off a plan's resources until it ends. */
-export function reserve(workspace: Workspace, id: string, plan: Plan, duration: number): Promise<Lease> {
+export async function reserve(
+  workspace: Workspace,
+  id: string,
+  plan: Plan,
+  duration: number,
+): Promise<Lease> {
   const exclusive = plan.changes.filter(mutates).flatMap(writesOf);
   return claim(
     workspace,
-    requestOf(workspace, { kind: "reservation", exclusive, shared: [], plan: id }),
+    await requestOf(workspace, { kind: "reservation", exclusive, shared: [], plan: id }),
     duration,
   );
 }

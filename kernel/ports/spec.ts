@@ -34,6 +34,9 @@ export interface Spec {
   /** Writes what editors need to complete these providers' attributes. pravo itself never reads it. */
   writeDefinitions(providers: readonly ProviderPackage[]): Promise<void>;
 
+  /** Looks up the secret variables that the spec reads, unless an evaluation has begun. Needs no provider, and never fails. */
+  askForSecrets?(): void;
+
   /** A new evaluation, in which every resource and data source is unknown. */
   begin(providers: readonly ProviderPackage[]): Evaluation;
 }

@@ -59,7 +59,7 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
 
 async function attributionOf(workspace: Workspace) {
   const { actor, now: time } = (await workspace.surroundings()).context;
-  return { actor, time, reason: workspace.author().reason };
+  return { actor, time, reason: (await workspace.author()).reason };
 }
 
 function requirePushable(policies: readonly Loaded[]): void {

@@ -38,6 +38,7 @@ class CueSpec implements Spec {
   readonly #linkers = new WeakMap<readonly ProviderPackage[], Linker>();
   readonly #mentions: Mentions;
   #settings: Settings | undefined;
+  #hasAsked = false;
   #requirements: readonly ProviderRequirement[] | undefined;
 
   constructor(
@@ -70,6 +71,17 @@ class CueSpec implements Spec {
     return writeDefinitions(this.loaded.moduleFolder ?? this.request.root, providers);
   }
 
+  askForSecrets(): void {
+    if (this.#hasAsked) return;
+    this.#hasAsked = true;
+    try {
+      new Linker(this.loaded, this.request.env, () => ANY_SCHEMAS).start(this.loaded.main).root.validate();
+    } catch (error) {
+      // A mistake in the spec must not stop a member from being removed.
+      if (!(error instanceof CueError)) throw error;
+    }
+  }
+
   begin(providers: readonly ProviderPackage[]): Evaluation {
     const { loaded } = this;
     const schemasOf = (source: string) => providers.find((provider) => provider.source === source)?.schemas;
@@ -84,6 +96,7 @@ class CueSpec implements Spec {
     reporter.refuse([...loaded.problems, ...missing]);
     const linker = this.#linkers.get(providers) ?? new Linker(loaded, this.request.env, schemasOf);
     this.#linkers.set(providers, linker);
+    this.#hasAsked = true;
     return reporter.guard(() => {
       const supplies = new Supplies();
       const evaluation = linker.start(loaded.main, supplies);
