@@ -31,7 +31,7 @@ export function addedInput(state: State): Failure | undefined {
 
   const [added] = vertex.machine.apart(() => firstAdded(state, follow(original)));
   if (!added) return undefined;
-  const [name, field] = [original.path, added.path.slice(vertex.path.length)].map(formatPath);
+  const [name, field] = [original.path, added.shownPath.slice(vertex.path.length)].map(formatPath);
   const advice = `set it on ${name}, or put what is shared in a definition or a hidden field`;
   const message = `this refers to ${name}, which is declared already, so it cannot set ${field}; ${advice}`;
   return new Failure("conflict", message, [added.conjuncts.at(-1)?.expr.at, hosting.at, original.at]).at(

@@ -37,7 +37,7 @@ export function noAlternative(failures: readonly Failure[], state: State, work: 
 }
 
 function reason({ message, vertex }: Failure, around: Vertex): string {
-  const path = vertex?.isBelow(around) ? vertex.path.slice(around.path.length) : [];
+  const path = vertex?.isBelow(around) ? vertex.shownPath.slice(around.path.length) : [];
   const text = message.length > LONGEST_REASON ? `${message.slice(0, LONGEST_REASON)}...` : message;
   return path.length > 0 ? `${path.join(".")}: ${text}` : text;
 }

@@ -231,8 +231,9 @@ function problemsOf(failures: readonly Failure[]): Problem[] {
       code,
       message,
       path: vertex?.path ?? [],
+      shownPath: vertex?.shownPath,
       positions: distinct,
-      name,
+      name: code === "not-allowed" && vertex?.hasSecretLabel ? undefined : name,
       // Each of thousands of problems may have thousands, and few are shown.
       get candidates() {
         return candidates?.();

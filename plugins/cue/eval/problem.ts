@@ -19,6 +19,8 @@ export interface Problem {
   /** Without the path. It never quotes a sensitive value. */
   readonly message: string;
   readonly path: Path;
+  /** `path`, with the keys of sensitive structs hidden. */
+  readonly shownPath?: Path;
   /** Every source that has a part in it, the likeliest place of the mistake first. */
   readonly positions: readonly Position[];
   /** For `not-allowed`, `undefined-field` and `unresolved`: the name, and those that would have done. */
@@ -38,14 +40,17 @@ export class CueError extends Error {
   }
 }
 
+export const HIDDEN_LABEL = "(sensitive)";
+
 export function formatPath(path: Path): string {
   const steps = path.map((step) => {
     if (typeof step === "number") return `[${step}]`;
+    if (step === HIDDEN_LABEL) return `.${step}`;
     return `.${/^_?#?[\p{L}_$][\p{L}\p{Nd}_$]*$/u.test(step) ? step : JSON.stringify(step)}`;
   });
   return steps.join("").replace(/^\./, "");
 }
 
-function describeProblem({ path, message }: Problem): string {
-  return path.length > 0 ? `${formatPath(path)}: ${message}` : message;
+function describeProblem({ path, shownPath = path, message }: Problem): string {
+  return path.length > 0 ? `${formatPath(shownPath)}: ${message}` : message;
 }

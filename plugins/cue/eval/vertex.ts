@@ -10,6 +10,7 @@ import type { Hosting } from "./hosted.ts";
 import { ANY_KIND, KINDS } from "./kinds.ts";
 import { isDefinition, isRegular, type Label, stepOf } from "./labels.ts";
 import type { Machine } from "./machine.ts";
+import { HIDDEN_LABEL } from "./problem.ts";
 import type { Plain } from "./plain.ts";
 import type { Trail } from "./references.ts";
 import type { Bound } from "./scalars.ts";
@@ -150,6 +151,18 @@ export class Vertex {
   get path(): Path {
     const above = this.parent?.path ?? [];
     return this.label === undefined ? above : [...above, stepOf(this.label)];
+  }
+
+  /** Its label is a key of a sensitive struct. */
+  get hasSecretLabel(): boolean {
+    return this.isKey && Boolean(this.parent?.state?.shape?.secret);
+  }
+
+  /** Its path for a message. */
+  get shownPath(): Path {
+    const above = this.parent?.shownPath ?? [];
+    if (this.label === undefined) return above;
+    return [...above, this.hasSecretLabel ? HIDDEN_LABEL : stepOf(this.label)];
   }
 
   get at(): Position | undefined {

@@ -9,6 +9,7 @@ import {
 } from "../../../kernel/index.ts";
 import { isList, isStruct, Secret, UNKNOWN, type HostData } from "../eval/data.ts";
 import { Decimal } from "../eval/decimal.ts";
+import { HIDDEN_LABEL } from "../eval/problem.ts";
 import { asType, blockOf, describe, elementOf, formOf } from "./schema-types.ts";
 import { suggest } from "./suggest.ts";
 import { unwrapped } from "./values.ts";
@@ -18,6 +19,8 @@ export interface Fault {
   readonly path: Path;
   readonly message: string;
   readonly next?: string;
+  /** The message without the name of the field, in case that is a key of a sensitive struct. */
+  readonly discreet?: string;
 }
 
 type Plain = Exclude<HostData, Secret | typeof UNKNOWN | null>;
@@ -45,7 +48,8 @@ class Checker {
       path.push(name);
       const attribute = Object.hasOwn(attributes, name) ? attributes[name] : undefined;
       if (!attribute) {
-        this.refuse(`${owner} has no attribute ${formatPath(path)}`, otherThan(name, attributes));
+        const message = `${owner} has no attribute ${formatPath(path)}`;
+        this.refuse(message, otherThan(name, attributes), `${owner} has no attribute ${HIDDEN_LABEL}`);
       } else if (!attribute.required && !attribute.optional) {
         const message = `${formatPath(path)} is computed by the provider, and cannot be set`;
         this.refuse(message, "Remove it. Other resources can still read it.");
@@ -72,7 +76,9 @@ class Checker {
       faults.push({ path: [...path], ...mismatch(formatPath(path) || owner, data, type) });
     // The keys of a secret map are secret too.
     else if (given instanceof Secret && faults.splice(known).length > 0)
-      this.refuse(`a part of the sensitive value of ${formatPath(path)} does not fit ${owner}`);
+      this.refuse(
+        `a part of the sensitive value${path.length > 0 ? ` of ${formatPath(path)}` : ""} does not fit ${owner}`,
+      );
   }
 
   /** Whether `data` is of the right kind. Its parts are checked on the way. */
@@ -103,8 +109,8 @@ class Checker {
       refuse(`at most ${count(maxItems, "element")}`);
   }
 
-  private refuse(message: string, next?: string): void {
-    this.faults.push({ path: [...this.path], message, next });
+  private refuse(message: string, next?: string, discreet?: string): void {
+    this.faults.push({ path: [...this.path], message, next, discreet });
   }
 }
 

@@ -10,6 +10,7 @@ import {
 } from "../../../kernel/index.ts";
 import * as cue from "../eval/data.ts";
 import type { BlockedPart, Exported } from "../eval/host.ts";
+import { HIDDEN_LABEL } from "../eval/problem.ts";
 import { withBlocksOpened } from "./blocks.ts";
 import { conformance } from "./conformance.ts";
 import { dependenciesOf } from "./dependencies.ts";
@@ -134,8 +135,13 @@ function checkMetaFields(node: Node, role: Role, mistakes: Mistake[]): void {
     if (!isMeta(name) || allowed.includes(name)) continue;
     const next =
       suggest(name, allowed) ?? (allowed.length > 0 ? `It takes ${allowed.join(", ")}.` : "Remove it.");
-    mistakes.push(mistakeIn(node, { path: [name], message: `${nameOf(role)} takes no ${name}`, next }));
+    mistakes.push(strayField(node, role, name, next));
   }
+}
+
+function strayField(node: Node, role: Role, name: string, next: string): Mistake {
+  const takesNo = (field: string) => `${nameOf(role)} takes no ${field}`;
+  return mistakeIn(node, { path: [name], message: takesNo(name), next, discreet: takesNo(HIDDEN_LABEL) });
 }
 
 function checkSettings(node: Node, role: Configurable, settings: cue.HostData, mistakes: Mistake[]): void {
@@ -159,8 +165,7 @@ function soundParts(node: Node): cue.HostData {
 function checkOutput(node: Node, mistakes: Mistake[]): void {
   for (const name of node.children().map(({ label }) => String(label))) {
     const next = suggest(name, ["sensitive"]);
-    if (next && !node.child("sensitive"))
-      mistakes.push(mistakeIn(node, { path: [name], message: `an output takes no ${name}`, next }));
+    if (next && !node.child("sensitive")) mistakes.push(strayField(node, { kind: "output" }, name, next));
   }
 }
 

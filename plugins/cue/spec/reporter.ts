@@ -1,6 +1,6 @@
 import { addressOf, PravoError, type Diagnostic, type Position } from "../../../kernel/index.ts";
 import type { Path } from "../eval/data.ts";
-import { CueError, formatPath, type Problem } from "../eval/problem.ts";
+import { CueError, formatPath, HIDDEN_LABEL, type Problem } from "../eval/problem.ts";
 import type * as syntax from "../syntax/source.ts";
 import { adviceFor } from "./advice.ts";
 import type { Fault } from "./conformance.ts";
@@ -21,8 +21,11 @@ const MAX_DIAGNOSTICS = 50;
 const MAX_LINE = 1000;
 
 /** A fault inside `node`, placed where the user wrote that part of it. */
-export function mistakeIn(node: Node, { path, message, next }: Fault): Mistake {
-  return { path: [...node.path, ...path], message, next, positions: writtenAt(node, path).slice(0, 1) };
+export function mistakeIn(node: Node, { path, message, next, discreet }: Fault): Mistake {
+  const positions = writtenAt(node, path).slice(0, 1);
+  const isSecret = discreet !== undefined && node.hidesLabels() && node.child(path[0] ?? "")?.isKey;
+  if (!isSecret) return { path: [...node.path, ...path], message, next, positions };
+  return { path: node.path, message: discreet, next: "Correct the keys of the sensitive value.", positions };
 }
 
 /** Where the user wrote the part of `node` at `path`, or the nearest thing around it. */
@@ -103,14 +106,16 @@ export class Reporter {
     }
 
     const isPlain = !path.some((step) => /^[_#]/.test(String(step)));
-    const home = hosted?.path ?? (isPlain ? path : []);
-    const rest = path.slice(home.length);
+    const shown = path.map((step, i) => mistake.shownPath?.[i] ?? step);
+    const hidden = shown.indexOf(HIDDEN_LABEL);
+    const home = hosted?.path ?? (isPlain ? path.slice(0, hidden < 0 ? undefined : hidden) : []);
+    const rest = shown.slice(home.length);
     // The evaluator's messages leave the path out; a fault's names it.
     if (code && rest.length > 0) summary = `${formatPath(rest)}: ${summary}`;
     return {
       summary,
       ...(home.length > 0 && { address: addressOf(home) }),
-      ...(hosted && rest.length > 0 && { path: rest }),
+      ...(hosted && rest.length > 0 && !rest.includes(HIDDEN_LABEL) && { path: rest }),
       at: positions.map((position) => this.position(position, isSensitive)),
       ...(next && { next }),
     };
