@@ -1,23 +1,50 @@
-/** Each may import those before it. */
-const CUE_LAYERS = ["syntax", "eval", "stdlib", "load", "spec"];
+/** Rules by which each of these folders imports only those before it, types included. */
+const floors = (house, names) =>
+  names.map((name, index) => ({
+    name: `${house}/${name}-imports-only-earlier-floors`,
+    from: { path: `^${house}/${name}/` },
+    to: { path: `^${house}/`, pathNot: `^${house}/(${names.slice(0, index + 1).join("|")})/` },
+  }));
 
-const cueLayers = CUE_LAYERS.slice(0, -1).map((layer, index) => ({
-  name: `cue-${layer}-imports-only-earlier-layers`,
-  from: { path: `^plugins/cue/${layer}/` },
-  to: { path: "^plugins/", pathNot: `^plugins/cue/(${CUE_LAYERS.slice(0, index + 1).join("|")})/` },
-}));
+const KERNEL = ["model", "ports", "state", "run", "planning", "verdict", "applying", "stored-plans", "admin"];
+const CUE = ["syntax", "eval", "stdlib", "load", "spec"];
+
+/** The parts of plugins that are commands or programs, and so may run operations. */
+const COMMANDS = [
+  "^plugins/[^/]+/commands(/|\\.ts$)",
+  "^plugins/terraform/(state/|index\\.ts$)",
+  "^plugins/policy-sandbox/child/",
+];
 
 const rules = [
   {
     name: "kernel-is-pure",
     comment: "Files, the network, the console and the clock reach the kernel through its ports.",
     from: { path: "^kernel/" },
-    to: { pathNot: ["^kernel/", "(^|/)node_modules/(tapable|lossless-json|yaml)/", "^(node:)?crypto$"] },
+    to: {
+      pathNot: ["^kernel/", "(^|/)node_modules/(tapable|lossless-json|p-limit|yaml)/", "^(node:)?crypto$"],
+    },
+  },
+  ...floors("kernel", KERNEL),
+  {
+    name: "all-of-the-kernel-is-on-a-floor",
+    from: {},
+    to: { path: "^kernel/", pathNot: `^kernel/((${KERNEL.join("|")})/|(index|host)\\.ts$)` },
   },
   {
-    name: "kernel-has-one-entry",
+    name: "kernel-has-two-entries",
     from: { pathNot: "^kernel/" },
-    to: { path: "^kernel/", pathNot: "^kernel/index\\.ts$" },
+    to: { path: "^kernel/", pathNot: "^kernel/(index|host)\\.ts$" },
+  },
+  {
+    name: "the-plugin-entry-has-only-ports-and-model",
+    from: { path: "^kernel/index\\.ts$" },
+    to: { pathNot: "^kernel/(model|ports)/" },
+  },
+  {
+    name: "only-commands-run-operations",
+    from: { path: "^(plugins|policies|test)/", pathNot: COMMANDS },
+    to: { path: ["^kernel/host\\.ts$", COMMANDS[0]] },
   },
   {
     name: "nothing-imports-the-cli",
@@ -29,7 +56,7 @@ const rules = [
     from: { path: "^plugins/([^/]+)/" },
     to: { path: "^(plugins/|index\\.ts$)", pathNot: "^plugins/$1/" },
   },
-  ...cueLayers,
+  ...floors("plugins/cue", CUE),
   {
     name: "only-cue-spec-knows-the-kernel",
     from: { path: "^plugins/cue/", pathNot: "^plugins/cue/spec/" },
@@ -41,21 +68,21 @@ const rules = [
     to: { pathNot: "^(kernel|test/contracts)/", dependencyTypesNot: ["core"] },
   },
   {
-    name: "no-runtime-cycle",
+    name: "no-circle",
     comment:
-      "The evaluator is exempt: values, unification and evaluation are defined in terms of each other.",
+      "Of types either. The evaluator is exempt: values, unification and evaluation define each other.",
     from: { pathNot: "^plugins/cue/eval/" },
-    to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    to: { circular: true },
   },
   {
     name: "the-browser-knows-only-the-viewer's-documents",
-    from: { path: "^plugins/viewer/client/" },
-    to: { pathNot: ["^plugins/viewer/(client/|documents\\.ts$)", "(^|/)node_modules/(preact|@dagrejs)/"] },
+    from: { path: "^bin/viewer/client/" },
+    to: { pathNot: ["^bin/viewer/(client/|documents\\.ts$)", "(^|/)node_modules/(preact|@dagrejs)/"] },
   },
   {
     name: "imports-only-what-is-shipped",
     comment: "The browser's code ships as a bundle.",
-    from: { pathNot: "^plugins/viewer/client/" },
+    from: { pathNot: "^bin/viewer/client/" },
     to: { dependencyTypes: ["npm-dev", "npm-no-pkg", "npm-unknown"], dependencyTypesNot: ["type-only"] },
   },
   { name: "source-imports-no-test", from: { pathNot: "^test/" }, to: { path: "^test/" } },

@@ -12,7 +12,7 @@ export {
   planDocument,
   requireUpToDate,
   reviewPlan,
-} from "./kernel/index.ts";
+} from "./kernel/host.ts";
 export type {
   ApplyOptions,
   ApplyResult,
@@ -20,10 +20,10 @@ export type {
   PlanOptions,
   RunEvent,
   WorkspaceOptions,
-} from "./kernel/index.ts";
+} from "./kernel/host.ts";
 
 // Writing a plugin. An installed one finds the same values in `kernel.lib`.
-export { ExactNumber, parseNumber, PravoError, UNKNOWN, VersionConflict } from "./kernel/index.ts";
+export { ExactNumber, parseNumber, PravoError, UNKNOWN, VersionConflict } from "./kernel/host.ts";
 export type {
   Attributes,
   Crypto,
@@ -38,4 +38,4 @@ export type {
   StoreBackend,
   Value,
   Version,
-} from "./kernel/index.ts";
+} from "./kernel/host.ts";

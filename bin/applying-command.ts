@@ -14,14 +14,18 @@ import {
   requireUpToDate,
   reviewPlan,
   undoingDocuments,
-  warnIfStateIsNew,
-} from "../kernel/index.ts";
-import type { ApplyOptions, Plan, PlanOptions, SavedPlan, Workspace } from "../kernel/index.ts";
+  type ApplyOptions,
+  type Plan,
+  type PlanOptions,
+  type SavedPlan,
+  type Workspace,
+} from "../kernel/host.ts";
 import { BaseCommand } from "./base-command.ts";
 import { json, lockTimeout, only, parallelism, refresh, reveal, whole } from "./flags.ts";
+import { warnIfStateIsNew } from "./new-state.ts";
 import { briefOutputLines, outputsDocument } from "./render/outputs.ts";
-import { countsOf } from "./render/tally.ts";
 import { planLines } from "./render/plan.ts";
+import { countsOf } from "./render/tally.ts";
 import { confirm } from "./terminal/confirm.ts";
 import { toned } from "./terminal/screen.ts";
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { Command, type Interfaces } from "@oclif/core";
-import { Kernel, PravoError, isAttributes, type Reveal, type Workspace } from "../kernel/index.ts";
+import { isAttributes, Kernel, PravoError, type Reveal, type Workspace } from "../kernel/host.ts";
 import { builtInPlugins } from "../plugins/index.ts";
 import { CommandFailure, failureDocument } from "./failure.ts";
 import { globalFlags, toTags } from "./flags.ts";

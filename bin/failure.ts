@@ -1,4 +1,4 @@
-import { formatPath, oneLine, type Failure, type PravoError } from "../kernel/index.ts";
+import { formatPath, oneLine, type Failure, type PravoError } from "../kernel/host.ts";
 import type { Line, Screen } from "./terminal/screen.ts";
 
 export const EXIT_CODES: Record<Failure, number> = {

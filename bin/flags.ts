@@ -1,5 +1,5 @@
 import { Args, Flags } from "@oclif/core";
-import { parseAddress, parseDuration, PravoError, REFRESH_MODES, type Address } from "../kernel/index.ts";
+import { parseAddress, parseDuration, PravoError, REFRESH_MODES, type Address } from "../kernel/host.ts";
 
 function mistyped(summary: string, next: string): PravoError {
   return new PravoError("failed", { summary, next });

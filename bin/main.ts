@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { Config, Errors, run, settings } from "@oclif/core";
-import { PravoError } from "../kernel/index.ts";
+import { PravoError } from "../kernel/host.ts";
 import { CommandFailure, EXIT_CODES, failureDocument, type Epilogue } from "./failure.ts";
 import { openPackages } from "./installed-plugins/hand-over.ts";
 import { diagnosticLines } from "./render/diagnostics.ts";

@@ -8,8 +8,11 @@ import {
   PravoError,
   sealPlanFile,
   unsealPlanFile,
-} from "../kernel/index.ts";
-import type { Plan, Progress, SavedPlan, Workspace } from "../kernel/index.ts";
+  type Plan,
+  type Progress,
+  type SavedPlan,
+  type Workspace,
+} from "../kernel/host.ts";
 
 /** A file of that name wins over a stored plan. */
 export function namesStoredPlan(typed: string, path: string): boolean {

@@ -8,9 +8,12 @@ import {
   planDocument,
   previewPlan,
   undoingDocuments,
-} from "../kernel/index.ts";
-import type { ListedPlan, StoredPlan, StoredPlanDocument, Workspace } from "../kernel/index.ts";
-import { describePlan } from "../plugins/approvals/index.ts";
+  type ListedPlan,
+  type StoredPlan,
+  type StoredPlanDocument,
+  type Workspace,
+} from "../kernel/host.ts";
+import { describePlan } from "../plugins/approvals/commands.ts";
 import { BaseCommand } from "./base-command.ts";
 import { planMarkdown, type PlanReport } from "./render/markdown/plan.ts";
 import { planLines } from "./render/plan.ts";

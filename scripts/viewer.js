@@ -10,7 +10,7 @@ const licenceOf = (name) => `${name}\n\n${readFileSync(join(root, "node_modules"
 
 export async function buildViewer() {
   const { build } = await import("esbuild");
-  const client = join(root, "plugins/viewer/client");
+  const client = join(root, "bin/viewer/client");
   await build({
     entryPoints: [
       { in: join(client, "main.tsx"), out: "app" },

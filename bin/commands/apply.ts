@@ -1,6 +1,5 @@
 import { Args, Flags } from "@oclif/core";
-import { openLabelledPlan, PravoError } from "../../kernel/index.ts";
-import type { SavedPlan, Workspace } from "../../kernel/index.ts";
+import { openLabelledPlan, PravoError, type SavedPlan, type Workspace } from "../../kernel/host.ts";
 import { ApplyingCommand, applyingFlags } from "../applying-command.ts";
 import { allowCreate, replace, toAddresses } from "../flags.ts";
 import { openPlan } from "../plan-files.ts";

@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { inspectSpec, isAttributes, shown } from "../../kernel/index.ts";
+import { inspectSpec, isAttributes, shown } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json, reveal } from "../flags.ts";
 import { fieldLines, valueLines, withUnknownsNamed } from "../render/values.ts";

@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { listSome, outlineSpec } from "../../kernel/index.ts";
+import { listSome, outlineSpec } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json } from "../flags.ts";
 

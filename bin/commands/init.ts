@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { initialise } from "../../kernel/index.ts";
+import { initialise } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { downloadProgress } from "../terminal/downloads.ts";
 import { toned } from "../terminal/screen.ts";

@@ -7,7 +7,7 @@ import {
   shown,
   type Address,
   type Marked,
-} from "../../kernel/index.ts";
+} from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json, reveal, toAddress } from "../flags.ts";
 import { outputLines, outputsDocument } from "../render/outputs.ts";

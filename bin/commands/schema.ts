@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { listSome, PravoError } from "../../kernel/index.ts";
+import { listSome, PravoError } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json } from "../flags.ts";
 import { blockLines } from "../render/schema.ts";

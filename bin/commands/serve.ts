@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { Args, Flags } from "@oclif/core";
-import type { Kernel, Workspace } from "../../kernel/index.ts";
-import { approvePlan, describePlans } from "../../plugins/approvals/index.ts";
-import { startViewer, type Subject } from "../../plugins/viewer/index.ts";
+import type { Kernel, Workspace } from "../../kernel/host.ts";
+import { approvePlan, describePlans } from "../../plugins/approvals/commands.ts";
 import { BaseCommand } from "../base-command.ts";
 import { parallelism } from "../flags.ts";
 import { readPlanFile } from "../plan-files.ts";
+import { startViewer, type Subject } from "../viewer/index.ts";
 
 export default class Serve extends BaseCommand<typeof Serve> {
   static override summary = "Show the estate and its plans in a browser, until Ctrl-C";

@@ -1,6 +1,6 @@
 import { Args, Flags } from "@oclif/core";
-import { toJson } from "../../kernel/index.ts";
-import { terraformPlan } from "../../plugins/tfstate/index.ts";
+import { toJson } from "../../kernel/host.ts";
+import { terraformPlan } from "../../plugins/terraform/index.ts";
 import { reporting } from "../flags.ts";
 import { namesStoredPlan, openPlan, readPlanFile } from "../plan-files.ts";
 import { savedHeader } from "../render/stored-plans.ts";

@@ -1,4 +1,4 @@
-import { count, validateSpec } from "../../kernel/index.ts";
+import { count, validateSpec } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json, parallelism } from "../flags.ts";
 import { toned } from "../terminal/screen.ts";

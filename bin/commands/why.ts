@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
-import { explain } from "../../kernel/index.ts";
 import { BaseCommand } from "../base-command.ts";
+import { explain } from "../causes.ts";
 import { json, parallelism, refresh, toAddress } from "../flags.ts";
 import { toned } from "../terminal/screen.ts";
 

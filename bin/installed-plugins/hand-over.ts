@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Plugin as OclifPlugin, type Interfaces } from "@oclif/core";
-import { messageOf, PravoError, shellWord, type Kernel, type Plugin } from "../../kernel/index.ts";
+import { messageOf, PravoError, shellWord, type Kernel, type Plugin } from "../../kernel/host.ts";
 import { readInventory, type Installed } from "./inventory.ts";
 
 // oclif would load the installed packages itself, but it goes on past one that is broken. Here the inventory

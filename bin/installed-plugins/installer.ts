@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Interfaces } from "@oclif/core";
-import { messageOf, PravoError } from "../../kernel/index.ts";
+import { messageOf, PravoError } from "../../kernel/host.ts";
 import { readInventory } from "./inventory.ts";
 
 /** In the data folder: the tarballs of the installed packages. */

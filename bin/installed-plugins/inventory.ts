@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, PravoError } from "../../kernel/index.ts";
+import { messageOf, PravoError } from "../../kernel/host.ts";
 
 export interface Installed {
   /** The name of the npm package, which need not be that of the plugin in it. */

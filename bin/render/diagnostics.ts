@@ -1,4 +1,4 @@
-import { formatPath, type Diagnostic, type Position } from "../../kernel/index.ts";
+import { formatPath, type Diagnostic, type Position } from "../../kernel/host.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 
 const WIDEST_SOURCE = 160;

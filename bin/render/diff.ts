@@ -2,19 +2,19 @@ import {
   count,
   diff,
   equal,
-  excerpt,
-  inContext,
   isAttributes,
   isBlank,
   isList,
   partsOf,
-  roomFor,
-  shortened,
-  shortenedLines,
-  shortenedPair,
-} from "../../kernel/index.ts";
-import type { Diff, DriftedAttribute, ElementDiff, Inside, Reveal, Value } from "../../kernel/index.ts";
+  type Diff,
+  type DriftedAttribute,
+  type ElementDiff,
+  type Inside,
+  type Reveal,
+  type Value,
+} from "../../kernel/host.ts";
 import { textOf, toned, type Line, type Tone } from "../terminal/screen.ts";
+import { excerpt, inContext, roomFor, shortened, shortenedLines, shortenedPair } from "./shortening.ts";
 import { INDENT, inline, label, valueLines } from "./values.ts";
 
 export interface Sign {

@@ -9,7 +9,7 @@ import {
   type DriftedResource,
   type Reveal,
   type Stats,
-} from "../../kernel/index.ts";
+} from "../../kernel/host.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { driftedAttributeLines } from "./diff.ts";
 

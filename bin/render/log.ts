@@ -1,4 +1,5 @@
-import { count, listSome, type ActDocument, type HistoryDocument } from "../../kernel/index.ts";
+import { count, listSome } from "../../kernel/host.ts";
+import type { ActDocument, HistoryDocument } from "../history.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { countsOf } from "./tally.ts";
 

@@ -1,14 +1,13 @@
 import {
   equal,
   parsePath,
-  roomFor,
-  shortened,
   shown,
   type Address,
   type Attributes,
   type Marked,
   type Reveal,
-} from "../../kernel/index.ts";
+} from "../../kernel/host.ts";
+import { roomFor, shortened } from "./shortening.ts";
 import { valueLines } from "./values.ts";
 
 export function outputLines(outputs: ReadonlyMap<Address, Marked>, reveal: Reveal): string[] {

@@ -13,8 +13,14 @@ import {
   sidesOf,
   summaryOf,
   visibleChanges,
-} from "../../kernel/index.ts";
-import type { Diagnostic, Marked, Plan, Protection, Reveal, Stats, Visible } from "../../kernel/index.ts";
+  type Diagnostic,
+  type Marked,
+  type Plan,
+  type Protection,
+  type Reveal,
+  type Stats,
+  type Visible,
+} from "../../kernel/host.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { diagnosticLines } from "./diagnostics.ts";
 import { diffLines, driftedAttributeLines, listingLines, resourceLines, type Sign } from "./diff.ts";

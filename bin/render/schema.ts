@@ -1,4 +1,4 @@
-import type { Attribute, Block, Type } from "../../kernel/index.ts";
+import type { Attribute, Block, Type } from "../../kernel/host.ts";
 import { INDENT, label } from "./values.ts";
 
 const FLAGS = ["required", "optional", "computed", "sensitive", "writeOnly", "deprecated"] as const;

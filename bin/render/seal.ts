@@ -1,4 +1,4 @@
-import type { SealReport } from "../../kernel/index.ts";
+import type { SealReport } from "../../plugins/sealing/commands/members.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 
 export function sealDocument({

@@ -1,13 +1,17 @@
 import {
+  count,
   describeAge,
   describeSpan,
   isOpen,
+  listSome,
   onlyFlag,
   shellWord,
-  count,
-  listSome,
-} from "../../kernel/index.ts";
-import type { Plan, Progress, Protection, StoredPlanDocument, StoreOptions } from "../../kernel/index.ts";
+  type Plan,
+  type Progress,
+  type Protection,
+  type StoredPlanDocument,
+  type StoreOptions,
+} from "../../kernel/host.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { table } from "./values.ts";
 

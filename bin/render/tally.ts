@@ -1,4 +1,4 @@
-import { count, type Tally } from "../../kernel/index.ts";
+import { count, type Tally } from "../../kernel/host.ts";
 
 /** `left` is given for an apply that stopped. */
 export function countsOf({ add, change, destroy }: Tally, left?: number): string {

@@ -8,7 +8,7 @@ import {
   UNKNOWN,
   type Attributes,
   type Value,
-} from "../../kernel/index.ts";
+} from "../../kernel/host.ts";
 
 // Values are printed as CUE, so that they can be pasted into a spec.
 

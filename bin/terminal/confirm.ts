@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { PravoError } from "../../kernel/index.ts";
+import { PravoError } from "../../kernel/host.ts";
 import { toned, type Screen } from "./screen.ts";
 
 /** Returns only if the user answers "yes". */

@@ -1,4 +1,4 @@
-import type { ProviderSource } from "../../kernel/index.ts";
+import type { ProviderSource } from "../../kernel/host.ts";
 import { toned, type Screen } from "./screen.ts";
 
 type Listener = NonNullable<Parameters<ProviderSource["install"]>[0]["onDownload"]>;

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
-import { PravoError } from "../../kernel/index.ts";
+import { PravoError } from "../../kernel/host.ts";
 import type { IdentitySource } from "../../plugins/sealing/identity/index.ts";
 import { inert } from "./screen.ts";
 

@@ -1,4 +1,4 @@
-import type { Address, Diagnostic, Operation, RunEvent } from "../../kernel/index.ts";
+import type { Address, Diagnostic, Operation, RunEvent } from "../../kernel/host.ts";
 import { diagnosticLines } from "../render/diagnostics.ts";
 import { toned, type Line, type Screen } from "./screen.ts";
 

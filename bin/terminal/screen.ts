@@ -1,6 +1,6 @@
 import { WriteStream } from "node:tty";
 import picocolors from "picocolors";
-import { toJson } from "../../kernel/index.ts";
+import { toJson } from "../../kernel/host.ts";
 
 export type Tone = "green" | "red" | "yellow" | "cyan" | "bold" | "dim";
 

@@ -1,16 +1,16 @@
-import { specHashOf } from "../checkout/declarations.ts";
-import { checkoutOf, memoryOf } from "../checkout/opening.ts";
 import type { Address } from "../model/address.ts";
-import type { Tally } from "../model/change.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { FormatError, shaped } from "../model/format.ts";
+import type { Tally } from "../model/plan/change.ts";
 import type { Value } from "../model/value.ts";
-import type { Ruling } from "../plans/gate.ts";
-import { unusablePlan } from "../plans/plan-file.ts";
-import type { SavedPlan } from "../plans/plan.ts";
+import { specHashOf } from "../planning/undoing/declarations.ts";
+import { checkoutOf, memoryOf } from "../run/checkout/opening.ts";
+import type { Workspace } from "../run/workspace.ts";
 import { ACCOUNT, type Account, type Conclusion } from "../state/account.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Ruling } from "../verdict/gate.ts";
+import { unusablePlan } from "../verdict/plan-file.ts";
+import type { SavedPlan } from "../verdict/saved-plan.ts";
 
 const LONGEST_ERROR = 2000;
 

@@ -1,19 +1,19 @@
 import { formatPath, type Address } from "../model/address.ts";
-import { protectionOf, type Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { differences, isAlike, wholePaths } from "../model/diffs/differences.ts";
+import { withParts } from "../model/diffs/merging.ts";
 import { digestOf } from "../model/digest.ts";
+import { protectionOf, type Change } from "../model/plan/change.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
-import type { Resource } from "../model/record.ts";
+import type { RemoteObject, Resource } from "../model/record.ts";
 import type { Block } from "../model/schema.ts";
+import { secretPaths, upToSecrets } from "../model/secrets/sensitivity.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
-import { secretPaths, upToSecrets } from "../model/sensitivity.ts";
 import { equal, valueAt, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Declaration } from "../planning/declaration.ts";
-import { differences, isAlike, wholePaths } from "../planning/differences.ts";
-import { withParts } from "../planning/merging.ts";
-import type { Proposal, RemoteObject } from "../ports/provider.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Proposal } from "../ports/provider.ts";
+import type { Workspace } from "../run/workspace.ts";
 
 // Apply does what was shown, or nothing. These checks come before each provider call that changes anything.
 

@@ -1,31 +1,27 @@
 import type { Address } from "../model/address.ts";
-import { mutates, tally } from "../model/change.ts";
-import { byAddress, sortedSet } from "../model/collections.ts";
+import { sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { mutates, tally } from "../model/plan/change.ts";
 import type { Declarations } from "../model/trail.ts";
-import type { Marked } from "../model/value.ts";
-import { adoptLate, adoptLatest } from "../operations/recover.ts";
-import { Gate } from "../plans/gate.ts";
-import { inputChanges, versionChanges } from "../plans/inputs.ts";
-import type { SavedPlan } from "../plans/plan.ts";
-import { releaseReservations } from "../plans/reservation.ts";
-import { judge, outlineOf, type Judgement, type Step } from "../plans/status.ts";
 import { enforce } from "../ports/hooks.ts";
 import { requireRole } from "../ports/trust.ts";
+import { raiseConflict, releaseReservations, transact } from "../run/claiming.ts";
+import type { Workspace } from "../run/workspace.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
-import { readOutputs } from "../operations/records.ts";
-import { predatesEchoes } from "../state/old-echoes.ts";
-import { outputRecords } from "../state/records.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
-import { raiseConflict, transact } from "../claiming.ts";
+import { Gate } from "../verdict/gate.ts";
+import { inputChanges, versionChanges } from "../verdict/inputs.ts";
+import { outlineOf, type Step } from "../verdict/outline.ts";
+import type { SavedPlan } from "../verdict/saved-plan.ts";
+import { judge, type Judgement } from "../verdict/status.ts";
 import { accountFor } from "./account.ts";
-import type { Doubt } from "./audit.ts";
+import type { Doubt } from "./audit/audit.ts";
+import { requireImportsSeen } from "./missing-imports.ts";
+import { adoptLate, adoptLatest } from "./recovery.ts";
 import { requireNoRepeat } from "./repeats.ts";
-import { replan } from "./replan.ts";
+import { replan } from "./replan/replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import { claimFor, importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
-import { requireImportsSeen } from "./missing-imports.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
@@ -119,19 +115,6 @@ export async function applyPlan(
 async function doubtOf(saved: SavedPlan, isReplanned: boolean): Promise<Doubt> {
   const txns = new Set((await saved.progress()).txns);
   return { txns, isReplanned, canBeApproved: saved.provenance !== undefined };
-}
-
-/** In order of name. It reads no resource: the apply before it has learnt the secrets that an output may echo. */
-export async function outputsAfterApply(workspace: Workspace): Promise<Map<Address, Marked>> {
-  const state = await workspace.state();
-  const records = (await state.index.load(outputRecords)).map(({ data }) => data);
-  // An old output has its masks from the resources.
-  if (workspace.redactor.knowsSecrets && records.some(predatesEchoes)) return readOutputs(workspace);
-  return new Map(
-    records
-      .sort(byAddress)
-      .flatMap(({ address, output }) => (output ? [[address, workspace.redactor.markEchoes(output)]] : [])),
-  );
 }
 
 interface Scope extends Pick<Judgement, "remaining"> {

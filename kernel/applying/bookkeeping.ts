@@ -1,46 +1,45 @@
 import type { Address } from "../model/address.ts";
-import type { Change } from "../model/change.ts";
+import { merge, withParts } from "../model/diffs/merging.ts";
 import { digestOf } from "../model/digest.ts";
-import { interrupt, objectOf, withDeposed, type Resource } from "../model/record.ts";
-import { joined, marksIn } from "../model/sensitivity.ts";
-import { merge, withParts } from "../planning/merging.ts";
-import type { RemoteObject } from "../ports/provider.ts";
+import type { Change } from "../model/plan/change.ts";
+import { interrupt, objectOf, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
+import { joined, marksIn } from "../model/secrets/sensitivity.ts";
 import { findingOf } from "../state/marks.ts";
 import type { Calls } from "./calls.ts";
-import type { Site } from "./site.ts";
+import type { ApplyContext } from "./context.ts";
 
 /** The writes of a plan that call no provider, and what the records tell of how far a change has come. */
 export class Bookkeeping {
   constructor(
-    private readonly site: Site,
+    private readonly context: ApplyContext,
     private readonly calls: Calls,
   ) {}
 
   /** This run or an earlier one of the plan has changed the record. Anyone else's change would be a conflict. */
   isBegun(change: Change): boolean {
-    const { stamp, changed } = this.site.transaction.record(change.address);
-    if (change.from !== undefined || stamp !== this.site.plan.basis[change.address]?.stamp) return true;
+    const { stamp, changed } = this.context.transaction.record(change.address);
+    if (change.from !== undefined || stamp !== this.context.plan.basis[change.address]?.stamp) return true;
     // An import that is replaced starts without a stamp, and has none again half-way.
     return change.import !== undefined && "prior" in change && changed?.txn !== change.lastApplied?.txn;
   }
 
   /** What the plan saw, unless the change has begun. */
   priorOf(change: Change): Resource | null {
-    if (this.isBegun(change)) return this.site.transaction.resource(change.address);
+    if (this.isBegun(change)) return this.context.transaction.resource(change.address);
     return "prior" in change ? this.broughtForward(change, change.prior) : null;
   }
 
   broughtForward(change: Change, planned: Resource): Resource {
-    return broughtForward(this.site, change, planned);
+    return broughtForward(this.context, change, planned);
   }
 
   deposedAt(address: Address): readonly Resource[] {
-    return this.site.transaction.record(address).resource?.deposed ?? [];
+    return this.context.transaction.record(address).resource?.deposed ?? [];
   }
 
   /** Does nothing if the record has moved already. */
   async move(change: Change, from: Address): Promise<void> {
-    const { transaction } = this.site;
+    const { transaction } = this.context;
     const recorded = transaction.resource(from);
     if (!recorded) return;
     const resource = this.#arriving(change, recorded);
@@ -61,14 +60,14 @@ export class Bookkeeping {
 
   adopt(address: Address, resource: Resource, imported: string | undefined): Promise<void> {
     return this.calls.announce(address, "import", async () => {
-      await this.site.transaction.restate(address, { resource, outcome: "imported", imported });
+      await this.context.transaction.restate(address, { resource, outcome: "imported", imported });
       return resource;
     });
   }
 
   async catchUp(change: Change, wanted: Resource | null): Promise<void> {
     const { address } = change;
-    const { transaction } = this.site;
+    const { transaction } = this.context;
     const record = transaction.record(address);
     const next = wanted && withDeposed(this.broughtForward(change, wanted), this.deposedAt(address));
     const drifted = this.#drifted(change, next);
@@ -90,11 +89,11 @@ export class Bookkeeping {
 
   /** The real object, if the plan leaves a drift of it out of `resource`. */
   #drifted({ address }: Change, resource: Resource | null): RemoteObject | undefined {
-    const { transaction } = this.site;
-    const real = this.site.real.get(address);
+    const { transaction } = this.context;
+    const real = this.context.real.get(address);
     if (!resource || !real) return undefined;
     // The mark has the side effects since the plan was made.
-    const marked = transaction.margins.markOn(this.site.homeOf(address))?.found;
+    const marked = transaction.margins.markOn(this.context.homeOf(address))?.found;
     return marked ?? { ...objectOf(resource), attributes: real.value };
   }
 
@@ -115,15 +114,22 @@ function outcomeOf({ protection }: Change): string {
 }
 
 /** An object as the plan has it, with the side effects that its record has gained since. */
-export function broughtForward(site: Site, { address, affected }: Change, planned: Resource): Resource {
-  const home = site.homeOf(address);
-  const [{ resource: recorded }, current] = [site.transaction.record(home), site.transaction.resource(home)];
+export function broughtForward(
+  context: ApplyContext,
+  { address, affected }: Change,
+  planned: Resource,
+): Resource {
+  const home = context.homeOf(address);
+  const [{ resource: recorded }, current] = [
+    context.transaction.record(home),
+    context.transaction.resource(home),
+  ];
   if (!recorded || !current || current === recorded || current.schemaVersion !== planned.schemaVersion)
     return planned;
   const before = { ...recorded.attributes, ...affected };
   return {
     ...planned,
-    attributes: merge(site.schemaOf(planned), planned.attributes, before, current.attributes),
-    ...marksIn(joined(planned, site.transaction.margins.effectsOn(home) ?? planned)),
+    attributes: merge(context.schemaOf(planned), planned.attributes, before, current.attributes),
+    ...marksIn(joined(planned, context.transaction.margins.effectsOn(home) ?? planned)),
   };
 }

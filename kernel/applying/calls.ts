@@ -1,14 +1,14 @@
 import type { Address } from "../model/address.ts";
-import type { Change } from "../model/change.ts";
 import { extended } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import { idOf, markedOf, type Intent, type Resource } from "../model/record.ts";
-import type { Plan } from "../plans/plan.ts";
+import type { Change } from "../model/plan/change.ts";
+import type { Plan } from "../model/plan/plan.ts";
+import { idOf, markedOf, type Intent, type RemoteObject, type Resource } from "../model/record.ts";
 import type { Operation } from "../ports/events.ts";
-import type { Proposal, RemoteObject } from "../ports/provider.ts";
-import type { Connection, PlanRequest } from "../providers/connection.ts";
+import type { Proposal } from "../ports/provider.ts";
+import type { Connection, PlanRequest } from "../run/providers/connection.ts";
+import { interruption, type Workspace } from "../run/workspace.ts";
 import type { Result, Transaction } from "../state/transaction.ts";
-import { interruption, type Workspace } from "../workspace.ts";
 
 /** One change to one real object. */
 export interface ProviderCall {

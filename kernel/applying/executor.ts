@@ -1,19 +1,20 @@
 import type { Address } from "../model/address.ts";
-import { forgets, type Change } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { differingNames } from "../model/diffs/differences.ts";
+import { merge, withParts } from "../model/diffs/merging.ts";
 import { digestOf } from "../model/digest.ts";
+import { forgets, type Change } from "../model/plan/change.ts";
+import { destroysLast, type Task } from "../model/plan/order.ts";
 import { fromPlanned } from "../model/planned.ts";
-import { markedOf, objectOf, withDeposed, type Resource } from "../model/record.ts";
+import { markedOf, objectOf, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { markReply, resourceOf, type Declaration } from "../planning/declaration.ts";
-import { differingNames } from "../planning/differences.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
-import { merge, withParts } from "../planning/merging.ts";
 import { outcomeOf } from "../planning/propose.ts";
-import type { Gate } from "../plans/gate.ts";
-import type { Proposal, RemoteObject } from "../ports/provider.ts";
-import type { Connection, PlanRequest } from "../providers/connection.ts";
+import type { Proposal } from "../ports/provider.ts";
+import type { Connection, PlanRequest } from "../run/providers/connection.ts";
 import type { Result } from "../state/transaction.ts";
+import type { Gate } from "../verdict/gate.ts";
 import {
   cameOutAsPlanned,
   departed,
@@ -25,28 +26,27 @@ import {
 } from "./agreement.ts";
 import type { Bookkeeping } from "./bookkeeping.ts";
 import type { Calls } from "./calls.ts";
-import { Demolition } from "./demolition.ts";
-import type { Lookout } from "./lookout.ts";
-import { destroysLast, type Operation } from "./order.ts";
-import type { Precheck } from "./precheck.ts";
-import type { Site } from "./site.ts";
+import type { ApplyContext } from "./context.ts";
+import { Deleter } from "./deleter.ts";
+import type { Precheck } from "./reads/precheck.ts";
+import type { ObjectReader } from "./reads/reader.ts";
 
-/** Carries out one operation: evaluate, plan again, compare, record the intent, call, record. */
+/** Carries out one task: evaluate, plan again, compare, record the intent, call, record. */
 export class Executor {
-  readonly #demolition: Demolition;
+  readonly #deleter: Deleter;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ApplyContext,
     private readonly gate: Gate,
     private readonly calls: Calls,
     private readonly books: Bookkeeping,
-    private readonly lookout: Lookout,
+    private readonly reader: ObjectReader,
     private readonly precheck: Precheck,
   ) {
-    this.#demolition = new Demolition(site, books, calls, precheck);
+    this.#deleter = new Deleter(context, books, calls, precheck);
   }
 
-  async run({ change, phase }: Operation): Promise<void> {
+  async run({ change, phase }: Task): Promise<void> {
     if (change.from !== undefined) await this.books.move(change, change.from);
     if (phase === "destroy") await this.#destroy(change);
     else if (change.action === "read") await this.#read(change);
@@ -63,19 +63,19 @@ export class Executor {
     await this.calls.announce(change.address, "read", async () => {
       const found = await (await this.#connect(declaration)).query(declaration.config.value);
       const value = markReply(declaration, found.value, found);
-      this.site.workspace.redactor.learn(value, change.address);
-      this.site.evaluation.supply(change.address, value);
+      this.context.workspace.redactor.learn(value, change.address);
+      this.context.evaluation.supply(change.address, value);
       return null;
     });
   }
 
   async #destroy(change: Change): Promise<void> {
-    if (destroysLast(change) || forgets(change)) return this.#demolition.retire(change);
+    if (destroysLast(change) || forgets(change)) return this.#deleter.retire(change);
     if (!this.books.priorOf(change)) return;
     if ("after" in change) await this.#rehearse(change);
-    await this.#demolition.retire(change);
+    await this.#deleter.retire(change);
     const doomed = this.books.priorOf(change);
-    if (doomed) await this.#demolition.destroy(change, doomed, this.#imported(change));
+    if (doomed) await this.#deleter.destroy(change, doomed, this.#imported(change));
   }
 
   /** Finds out before the old object is gone whether the new one will be what was shown. */
@@ -100,7 +100,7 @@ export class Executor {
     const current = this.books.priorOf(change);
     // An earlier run of this plan got this far, and has only deposed objects left to destroy.
     if (current?.hash && this.books.isBegun(change)) {
-      this.site.evaluation.supply(address, markedOf(current));
+      this.context.evaluation.supply(address, markedOf(current));
       return;
     }
     // A create finds a tainted object if an earlier run of this plan left it half made.
@@ -125,14 +125,14 @@ export class Executor {
     await this.#admit(change, declaration, proposal);
 
     const operation = prior ? "update" : "create";
-    const before = this.site.snapshot.resources.get(address) ?? ("prior" in change ? change.prior : null);
+    const before = this.context.snapshot.resources.get(address) ?? ("prior" in change ? change.prior : null);
     const withoutDrift = await this.#leavingOutDrift(change, prior);
     let real: Resource | undefined;
     const resultOf = (object: RemoteObject | null, failed: boolean): Result => {
       const summary = "its provider reported success, but returned no object";
       if (!object) throw new PravoError("failed", connection.place({ summary }));
       real = resourceOf(declaration, object, before);
-      this.lookout.saw(address, objectOf(real));
+      this.reader.saw(address, objectOf(real));
       const kept = withoutDrift(real);
       const made = withDeposed(kept ? resourceOf(declaration, kept, before) : real, [
         ...this.books.deposedAt(address),
@@ -158,16 +158,16 @@ export class Executor {
       resultOf,
     });
     if (!resource || !real) return;
-    this.site.evaluation.supply(address, markedOf(real));
+    this.context.evaluation.supply(address, markedOf(real));
     if (resource.unsettled) await this.#settle(address, connection, { ...request, prior: objectOf(real) });
   }
 
   /** Gives a function from what an update returns to what its record is to hold, if a drift stays out of that. */
   async #leavingOutDrift(change: Declared, prior: RemoteObject | null) {
-    const resource = this.site.resourceAt(change.address);
+    const resource = this.context.resourceAt(change.address);
     if (change.action !== "update" || !change.lingering || !prior || !resource) return () => undefined;
-    const schema = this.site.schemaOf(resource);
-    const recorded = await this.lookout.recorded(change.address, resource);
+    const schema = this.context.schemaOf(resource);
+    const recorded = await this.reader.recorded(change.address, resource);
     const undrifted = withParts(prior.attributes, recorded.attributes, change.lingering);
     return (result: RemoteObject): RemoteObject | undefined => {
       const attributes = merge(schema, undrifted, prior.attributes, result.attributes);
@@ -181,12 +181,12 @@ export class Executor {
   async #settle(address: Address, connection: Connection, request: PlanRequest): Promise<void> {
     // Where it fails to, the next plan asks again and reports why.
     const again = await connection.plan(request).catch(() => undefined);
-    if (again?.action === "none") await this.site.transaction.noteSettled(address);
+    if (again?.action === "none") await this.context.transaction.noteSettled(address);
   }
 
   /** The plan may hold the id only masked. */
   #imported({ address, import: shown }: Change): string | undefined {
-    return shown === undefined ? undefined : digestOf(this.site.evaluation.evaluate(address).import);
+    return shown === undefined ? undefined : digestOf(this.context.evaluation.evaluate(address).import);
   }
 
   /** What the plan could not show is judged now that it is known. */
@@ -196,17 +196,17 @@ export class Executor {
   }
 
   #declare(change: Declared): Declaration {
-    const node = this.site.nodes.get(change.address);
+    const node = this.context.nodes.get(change.address);
     if (!node || !("type" in node)) throw departed(change.address, "the spec no longer declares it");
-    const declaration = this.site.declarer.declare(node);
+    const declaration = this.context.declarer.declare(node);
     requireSameDeclaration(change, declaration);
-    const { snapshot, workspace } = this.site;
+    const { snapshot, workspace } = this.context;
     return keepingProtection(declaration, change, snapshot.resources.get(change.address), workspace);
   }
 
   async #connect({ node, config, settings }: Declaration): Promise<Connection> {
     const isKnown = isWhollyKnown(config.value) && isWhollyKnown(settings.value);
-    const connection = isKnown ? await this.site.connections.to(node, settings) : undefined;
+    const connection = isKnown ? await this.context.connections.to(node, settings) : undefined;
     if (connection) return connection;
     throw departed(node.address, "an input of it is still unknown, though all that it reads is applied");
   }

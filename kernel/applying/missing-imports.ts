@@ -1,11 +1,11 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import { isFreshlyImported } from "../model/record.ts";
 import { listSome } from "../model/words.ts";
-import type { Plan } from "../plans/plan.ts";
-import type { Step } from "../plans/status.ts";
+import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Step } from "../verdict/outline.ts";
 
 /**
  * Another tool's state holds no provider settings. If an object that it listed is missing at the first apply,

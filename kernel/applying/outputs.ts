@@ -1,12 +1,12 @@
 import type { Address } from "../model/address.ts";
-import type { Change, FedOutput, OutputChange } from "../model/change.ts";
+import type { Change, FedOutput, OutputChange } from "../model/plan/change.ts";
 import { digestOf } from "../model/digest.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
 import { markedOf } from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { outputOf } from "../planning/declaration.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Site } from "./site.ts";
+import type { ApplyContext } from "./context.ts";
 
 /**
  * Writes outputs, which are not claimed, so that applies on different resources may feed one. Each apply looks at
@@ -18,16 +18,16 @@ export class Outputs {
   #state: Snapshot;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ApplyContext,
     private readonly note: (error: unknown) => void,
   ) {
-    this.#state = site.transaction.snapshot;
+    this.#state = context.transaction.snapshot;
   }
 
   async write(changes: readonly OutputChange[], fed: readonly FedOutput[]): Promise<void> {
-    const { site } = this;
-    const due = [...changes, ...fed.filter(({ address }) => site.nodes.get(address)?.kind === "output")];
-    const isShared = due.some((output) => this.#readsOf(output).some((read) => !site.hasWritten(read)));
+    const { context } = this;
+    const due = [...changes, ...fed.filter(({ address }) => context.nodes.get(address)?.kind === "output")];
+    const isShared = due.some((output) => this.#readsOf(output).some((read) => !context.hasWritten(read)));
     for (let hasWritten = true; hasWritten;) {
       if (isShared) await this.#catchUp();
       hasWritten = false;
@@ -38,7 +38,7 @@ export class Outputs {
   /** True if it wrote. Only a new value is written, or two runs with different specs would never agree. */
   async #settle(output: OutputChange | FedOutput): Promise<boolean> {
     const { address } = output;
-    const value = isRemoval(output) ? null : outputOf(this.site.evaluate(address));
+    const value = isRemoval(output) ? null : outputOf(this.context.evaluate(address));
     if (value && !isWhollyKnown(value.value)) return false;
     const digest = digestOf(value);
     if (this.#settled.get(address) === digest) return false;
@@ -46,7 +46,7 @@ export class Outputs {
 
     const recorded = this.#state.outputs.get(address) ?? null;
     if (digest === digestOf(recorded) || (!("after" in output) && this.#isRedefined(output))) return false;
-    await this.site.transaction.writeOutput(address, value);
+    await this.context.transaction.writeOutput(address, value);
     return true;
   }
 
@@ -54,21 +54,21 @@ export class Outputs {
   #isRedefined(output: FedOutput): boolean {
     const record = this.#state.outputRecords.get(output.address);
     if (!record?.output) return true;
-    if (record.counter === output.counter || record.txn === this.site.transaction.id) return false;
+    if (record.counter === output.counter || record.txn === this.context.transaction.id) return false;
     return !this.#readsOf(output).some((read) => this.#state.record(read)?.changed?.txn === record.txn);
   }
 
   #readsOf(output: OutputChange | FedOutput): readonly Address[] {
-    return isRemoval(output) ? [] : this.site.evaluation.evaluate(output.address).reads;
+    return isRemoval(output) ? [] : this.context.evaluation.evaluate(output.address).reads;
   }
 
   /** Takes in what other applies have written. */
   async #catchUp(): Promise<void> {
-    const { site } = this;
-    const state = await (await site.workspace.state()).snapshot();
+    const { context } = this;
+    const state = await (await context.workspace.state()).snapshot();
     for (const [address, resource] of state.resources) {
       const isNews = state.record(address)?.stamp !== this.#state.record(address)?.stamp;
-      if (isNews && !site.hasWritten(address)) site.evaluation.supply(address, markedOf(resource));
+      if (isNews && !context.hasWritten(address)) context.evaluation.supply(address, markedOf(resource));
     }
     this.#state = state;
   }
@@ -76,7 +76,7 @@ export class Outputs {
 
 /** Those of the changes that the outputs wait for, and `--only` left out, which another apply has made meanwhile. */
 export async function madeElsewhere(
-  { plan, workspace }: Site,
+  { plan, workspace }: ApplyContext,
   outputs: readonly (OutputChange | FedOutput)[],
   leftOut: readonly Change[],
 ): Promise<Address[]> {

@@ -1,14 +1,14 @@
 import type { Address } from "../model/address.ts";
-import type { Change } from "../model/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import type { Change } from "../model/plan/change.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import { interrupt, makesObject, type Intent } from "../model/record.ts";
 import { shellWord } from "../model/words.ts";
 import { SpecGraph } from "../planning/spec-graph.ts";
-import type { Plan } from "../plans/plan.ts";
-import type { Step } from "../plans/status.ts";
+import type { Workspace } from "../run/workspace.ts";
 import { describeFinding } from "../state/findings.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Step } from "../verdict/outline.ts";
 
 /** A create that may have made an object, and the record that notes it. */
 interface Attempt {

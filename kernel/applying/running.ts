@@ -1,20 +1,21 @@
 import type { Address } from "../model/address.ts";
-import { mutates, type Change, type Tally } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
+import { mutates, type Change, type Tally } from "../model/plan/change.ts";
+import { announcementsOf, completes, orderOf, tallyOf, type Task } from "../model/plan/order.ts";
 import { schedule } from "../model/schedule.ts";
 import { timestamp } from "../model/time.ts";
 import type { Declarations } from "../model/trail.ts";
-import type { Gate } from "../plans/gate.ts";
-import type { SavedPlan } from "../plans/plan.ts";
-import type { Judgement, Step } from "../plans/status.ts";
+import { interruption, type Workspace } from "../run/workspace.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
-import { interruption, type Workspace } from "../workspace.ts";
+import type { Gate } from "../verdict/gate.ts";
+import type { Step } from "../verdict/outline.ts";
+import type { SavedPlan } from "../verdict/saved-plan.ts";
+import type { Judgement } from "../verdict/status.ts";
 import { conclusionOf } from "./account.ts";
-import { audit, type Doubt } from "./audit.ts";
-import { announcementsOf, completes, orderOf, tallyOf, type Operation } from "./order.ts";
+import { audit, type Doubt } from "./audit/audit.ts";
+import { ApplyContext } from "./context.ts";
 import { madeElsewhere, Outputs } from "./outputs.ts";
-import { Site } from "./site.ts";
 import { Supervision } from "./supervision.ts";
 
 export interface ApplyResult {
@@ -53,7 +54,7 @@ export async function runSteps(
   const pending = plan.changes.filter(({ address, action }) =>
     (action === "record" ? selected : remaining).has(address),
   );
-  const site = new Site(
+  const context = new ApplyContext(
     workspace,
     transaction,
     plan,
@@ -62,20 +63,20 @@ export async function runSteps(
     await workspace.packages(),
   );
   const changes = pending.filter(({ address }) => selected.has(address));
-  const work = doubt ? await audit(site, changes, doubt) : { ...plan, changes };
-  const { operations, keys, prerequisites } = orderOf(work.changes);
+  const work = doubt ? await audit(context, changes, doubt) : { ...plan, changes };
+  const { tasks, keys, prerequisites } = orderOf(work.changes);
   const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
-  const supervision = new Supervision(site, gate, [...operations.values()], earlier);
+  const supervision = new Supervision(context, gate, [...tasks.values()], earlier);
   await supervision.check();
   await begin(work.declarations);
   await supervision.start();
   workspace.emit({
     kind: "applying",
-    operations: [...operations.values()].reduce((sum, operation) => sum + announcementsOf(operation), 0),
+    operations: [...tasks.values()].reduce((sum, task) => sum + announcementsOf(task), 0),
   });
 
   const finished = new Map<Address, Change>();
-  const carriedOut: Operation[] = [];
+  const carriedOut: Task[] = [];
   /** Their objects are in place, even if one that is deposed could not be destroyed. */
   const built = new Set<Address>();
   const errors: unknown[] = [];
@@ -88,13 +89,13 @@ export async function runSteps(
     parallelism: workspace.parallelism,
     halted: () => isFatal || workspace.interrupted || transaction.lost,
     async run(key) {
-      const operation = operations.get(key);
-      if (!operation) return true;
+      const task = tasks.get(key);
+      if (!task) return true;
       try {
-        await supervision.run(operation);
+        await supervision.run(task);
       } catch (error) {
         errors.push(error);
-        culprits.push(operation.change.address);
+        culprits.push(task.change.address);
         isFatal ||=
           !(error instanceof PravoError) ||
           error.failure === "stale" ||
@@ -102,9 +103,9 @@ export async function runSteps(
           transaction.broken;
         return false;
       }
-      carriedOut.push(operation);
-      if (operation.phase === "build") built.add(operation.change.address);
-      if (completes(operation)) finished.set(operation.change.address, operation.change);
+      carriedOut.push(task);
+      if (task.phase === "build") built.add(task.change.address);
+      if (completes(task)) finished.set(task.change.address, task.change);
       return true;
     },
   });
@@ -123,7 +124,7 @@ export async function runSteps(
   if (canRead) await supervision.finish().then((losses) => losses.forEach(note), note);
   const leftOut = pending.filter(({ address }) => unfinished.has(address) && !selected.has(address));
   if (canRead) {
-    const made = await madeElsewhere(site, [...work.outputs, ...(work.fed ?? [])], leftOut).catch(note);
+    const made = await madeElsewhere(context, [...work.outputs, ...(work.fed ?? [])], leftOut).catch(note);
     for (const address of made ?? []) built.add(address);
   }
   const isReady = ({ follows }: { follows: readonly Address[] }) =>
@@ -133,7 +134,7 @@ export async function runSteps(
   if (isCutShort && workspace.interrupted) note(interruption());
   else if (transaction.lost && (isCutShort || outputs.length > 0)) note(lostClaim());
   if (!transaction.lost)
-    await new Outputs(site, note).write(outputs, work.fed?.filter(isReady) ?? []).catch(note);
+    await new Outputs(context, note).write(outputs, work.fed?.filter(isReady) ?? []).catch(note);
 
   // A data source is read again by each run that needs it.
   const done = [...finished.values()].filter(({ action }) => action !== "read").map(({ address }) => address);

@@ -1,17 +1,19 @@
-import type { Wanted } from "../claiming.ts";
 import type { Address } from "../model/address.ts";
-import { mutates } from "../model/change.ts";
 import { sortedSet } from "../model/collections.ts";
 import { oneLine, PravoError } from "../model/diagnostics.ts";
 import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
+import { mutates } from "../model/plan/change.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import { makesObject } from "../model/record.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
 import { doubleImports, objectsImported } from "../planning/imports.ts";
-import type { Plan, Progress, SavedPlan } from "../plans/plan.ts";
-import { conflictReasons, writesOf, type Judgement, type Step } from "../plans/status.ts";
+import type { Wanted } from "../run/claiming.ts";
+import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
+import { writesOf, type Step } from "../verdict/outline.ts";
+import type { Progress, SavedPlan } from "../verdict/saved-plan.ts";
+import { conflictReasons, type Judgement } from "../verdict/status.ts";
 
 /** Leaves out of `only` the recorded resources that a new plan need not change: an earlier run may have. */
 export async function unfinished(

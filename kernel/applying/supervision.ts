@@ -1,19 +1,19 @@
-import type { Change } from "../model/change.ts";
+import type { Change } from "../model/plan/change.ts";
 import type { PravoError } from "../model/diagnostics.ts";
-import type { Gate } from "../plans/gate.ts";
+import type { Gate } from "../verdict/gate.ts";
 import { Bookkeeping } from "./bookkeeping.ts";
 import { Calls } from "./calls.ts";
 import { Executor } from "./executor.ts";
-import { Lookout } from "./lookout.ts";
-import { lost } from "./losses.ts";
-import type { Operation } from "./order.ts";
-import { Precheck } from "./precheck.ts";
-import { ReadBack } from "./read-back.ts";
-import { SideEffects } from "./side-effects.ts";
-import type { Site } from "./site.ts";
-import { Watches } from "./watches.ts";
+import { ObjectReader } from "./reads/reader.ts";
+import { lost } from "./reads/losses.ts";
+import type { Task } from "../model/plan/order.ts";
+import { Precheck } from "./reads/precheck.ts";
+import { ReadBack } from "./reads/read-back.ts";
+import { SideEffects } from "./reads/side-effects.ts";
+import type { ApplyContext } from "./context.ts";
+import { Watches } from "./reads/watches.ts";
 
-/** Has a plan's operations carried out, with the reads around them: before, of the neighbours, and back. */
+/** Has a plan's tasks carried out, with the reads around them: before, of the neighbours, and back. */
 export class Supervision {
   readonly #precheck: Precheck;
   readonly #effects: SideEffects;
@@ -22,45 +22,45 @@ export class Supervision {
   readonly #executor: Executor;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ApplyContext,
     gate: Gate,
-    private readonly operations: readonly Operation[],
+    private readonly tasks: readonly Task[],
     /** The changes that earlier runs of the plan have made. */
     private readonly done: readonly Change[],
   ) {
-    const calls = new Calls(site.workspace, site.transaction, site.plan);
-    const books = new Bookkeeping(site, calls);
-    const lookout = new Lookout(site);
-    this.#precheck = new Precheck(site, books, lookout);
-    this.#effects = new SideEffects(site, lookout);
-    this.#watches = new Watches(site, lookout, this.#effects, operations);
-    this.#readBack = new ReadBack(site, lookout, this.#effects, operations, done);
-    this.#executor = new Executor(site, gate, calls, books, lookout, this.#precheck);
+    const calls = new Calls(context.workspace, context.transaction, context.plan);
+    const books = new Bookkeeping(context, calls);
+    const reader = new ObjectReader(context);
+    this.#precheck = new Precheck(context, books, reader);
+    this.#effects = new SideEffects(context, reader);
+    this.#watches = new Watches(context, reader, this.#effects, tasks);
+    this.#readBack = new ReadBack(context, reader, this.#effects, tasks, done);
+    this.#executor = new Executor(context, gate, calls, books, reader, this.#precheck);
   }
 
-  /** Reads the objects that the operations change, and refuses if one is not as planned. It writes only marks. */
+  /** Reads the objects that the tasks change, and refuses if one is not as planned. It writes only marks. */
   check(): Promise<void> {
-    return this.#precheck.requireAsPlanned([...new Set(this.operations.map(({ change }) => change))]);
+    return this.#precheck.requireAsPlanned([...new Set(this.tasks.map(({ change }) => change))]);
   }
 
-  /** Comes before the first operation. */
+  /** Comes before the first task. */
   start(): Promise<void> {
     return this.#effects.payOldDebts();
   }
 
-  run(operation: Operation): Promise<void> {
-    return this.#readBack.during(operation, () => this.#watched(operation));
+  run(task: Task): Promise<void> {
+    return this.#readBack.during(task, () => this.#watched(task));
   }
 
-  /** True if only `finish` can tell whether all that the operations made is still there. */
+  /** True if only `finish` can tell whether all that the tasks made is still there. */
   get hasReadsBack(): boolean {
     return this.#readBack.isNeeded || this.#watches.missed.size > 0;
   }
 
-  /** Comes after the last operation, and gives an error for each object that is lost. */
+  /** Comes after the last task, and gives an error for each object that is lost. */
   async finish(): Promise<unknown[]> {
     await this.#watches.finish();
-    const losses = await this.#readBack.finish(this.#watches.missed, (operation) => this.#watched(operation));
+    const losses = await this.#readBack.finish(this.#watches.missed, (task) => this.#watched(task));
     return losses.length > 0 ? losses : this.#earlierLosses();
   }
 
@@ -68,12 +68,13 @@ export class Supervision {
   #earlierLosses(): PravoError[] {
     return this.done
       .filter(
-        (change) => "after" in change && this.site.transaction.margins.markOn(change.address)?.found === null,
+        (change) =>
+          "after" in change && this.context.transaction.margins.markOn(change.address)?.found === null,
       )
       .map(({ address }) => lost(address, "an earlier run of this plan made it, and it no longer exists"));
   }
 
-  #watched(operation: Operation): Promise<void> {
-    return this.#watches.during(operation, () => this.#executor.run(operation));
+  #watched(task: Task): Promise<void> {
+    return this.#watches.during(task, () => this.#executor.run(task));
   }
 }

@@ -1,8 +1,7 @@
-import type { RemoteObject } from "../ports/provider.ts";
 import type { Address } from "./address.ts";
 import type { Timestamp } from "./time.ts";
 import type { Trails } from "./trail.ts";
-import { startsWith, type Attributes, type Marked, type Marks } from "./value.ts";
+import { startsWith, type Attributes, type Marked, type Marks, type Value } from "./value.ts";
 
 /** A real object, and what pravo knew of its declaration when it last applied it. */
 export interface Resource extends RemoteObject, Marks {
@@ -32,7 +31,7 @@ export interface Resource extends RemoteObject, Marks {
 }
 
 /** A record that a resource was moved out of. While it still has this stamp, it counts as empty. */
-export interface Origin {
+export interface FormerHome {
   readonly address: Address;
   readonly stamp: string;
 }
@@ -74,7 +73,7 @@ export interface ResourceRecord extends BaseRecord {
   /** Intents whose result never came. They stay until `state recover` dismisses them. */
   readonly interrupted?: readonly Intent[];
   /** Where the resources at this address were moved from. It survives a destroy. */
-  readonly formerly?: readonly Origin[];
+  readonly formerly?: readonly FormerHome[];
   /** A digest of the id that was last imported here. It survives a destroy. */
   readonly imported?: string;
   /** The declarations that this address has had. It survives a destroy. */
@@ -111,10 +110,10 @@ export function withDeposed(resource: Resource, deposed: readonly Resource[] = [
 }
 
 /** The `formerly` of a record once the resource of `source` has moved into it. */
-export function originsAfterMove(
+export function formerHomesAfterMove(
   { address, stamp, formerly = [] }: ResourceRecord,
   target?: ResourceRecord,
-): Origin[] {
+): FormerHome[] {
   const origins = [...(target?.formerly ?? []), ...formerly, ...(stamp === null ? [] : [{ address, stamp }])];
   return [...new Map(origins.map((origin) => [origin.stamp, origin])).values()];
 }
@@ -151,4 +150,12 @@ export function interruptedAfter(
 /** The id to show people, if the object has one that is no secret. */
 export function idOf({ attributes: { id }, sensitive }: Resource): string | undefined {
   return typeof id === "string" && !sensitive.some((path) => startsWith(["id"], path)) ? id : undefined;
+}
+
+/** A real object as its provider last described it. It holds no unknowns. */
+export interface RemoteObject {
+  readonly attributes: Attributes;
+  readonly schemaVersion: number;
+  /** Whatever else the provider wants back in its next call. Stored, and never shown. */
+  readonly private?: Value;
 }

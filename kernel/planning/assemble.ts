@@ -1,4 +1,4 @@
-import { inApplyOrder } from "../applying/order.ts";
+import { inApplyOrder } from "../model/plan/order.ts";
 import type { Address } from "../model/address.ts";
 import {
   mutates,
@@ -7,17 +7,17 @@ import {
   type Draft,
   type FedOutput,
   type OutputChange,
-} from "../model/change.ts";
+} from "../model/plan/change.ts";
 import { byAddress, sortedSet } from "../model/collections.ts";
 import { distinct, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { toPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
-import type { Redactor } from "../model/redactor.ts";
-import { marksIn, secretPaths } from "../model/sensitivity.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
+import { marksIn, secretPaths } from "../model/secrets/sensitivity.ts";
 import { timestamp } from "../model/time.ts";
 import type { Marked } from "../model/value.ts";
-import { usesOf, type Basis, type Plan, type Stats } from "../plans/plan.ts";
+import { usesOf, type Basis, type Plan, type Stats } from "../model/plan/plan.ts";
 import { predatesEchoes } from "../state/old-echoes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftFound } from "./drift.ts";

@@ -1,28 +1,27 @@
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { digestOf } from "../model/digest.ts";
-import { markAnswer, type Suspects } from "../model/echoes.ts";
 import { Written } from "../model/json.ts";
 import { replaceAt } from "../model/planned.ts";
-import { objectOf, type Resource } from "../model/record.ts";
-import type { Redactor } from "../model/redactor.ts";
+import { objectOf, type RemoteObject, type Resource } from "../model/record.ts";
 import type { Schema } from "../model/schema.ts";
+import { markAnswer, type Suspects } from "../model/secrets/echoes.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
 import {
   flagged,
+  isMasked,
   joined,
   marksIn,
   marksOf,
   openLeavesOf,
-  isMasked,
   partAt,
   secretPaths,
   secretsOf,
   storable,
-} from "../model/sensitivity.ts";
+} from "../model/secrets/sensitivity.ts";
 import { isWhollyKnown, type Attributes, type Marked, type Marks, type Path } from "../model/value.ts";
-import type { RemoteObject } from "../ports/provider.ts";
 import type { Evaluated, ProviderNode, SpecNode, TypedNode } from "../ports/spec.ts";
-import type { Connections } from "../providers/connections.ts";
+import type { Connections } from "../run/providers/connections.ts";
 import { predatesEchoes } from "../state/old-echoes.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 

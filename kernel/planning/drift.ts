@@ -1,10 +1,10 @@
 import { byAddress } from "../model/collections.ts";
-import { markFound } from "../model/echoes.ts";
-import { partAt, upToSecrets } from "../model/sensitivity.ts";
+import { markFound } from "../model/secrets/echoes.ts";
+import { partAt, upToSecrets } from "../model/secrets/sensitivity.ts";
 import type { Marked, Path } from "../model/value.ts";
-import type { Drift } from "../plans/plan.ts";
+import type { Drift } from "../model/plan/plan.ts";
 import type { PlanContext } from "./context.ts";
-import { wholePaths } from "./differences.ts";
+import { wholePaths } from "../model/diffs/differences.ts";
 import type { Walk } from "./walk.ts";
 
 /** The drift that a plan acts on: what its own reads found, and what earlier ones marked. */

@@ -1,4 +1,4 @@
-import type { Plan } from "../plans/plan.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import type { Spec } from "../ports/spec.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { entryOf } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
-import { namesakesAmong } from "../model/names.ts";
+import { namesakesAmong } from "../model/plan/names.ts";
 import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";
 import type { Removals } from "./removals.ts";

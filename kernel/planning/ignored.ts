@@ -1,5 +1,5 @@
 import { markedOf, type Resource } from "../model/record.ts";
-import { joined, marksOf, secretPaths, secretsOf } from "../model/sensitivity.ts";
+import { joined, marksOf, secretPaths, secretsOf } from "../model/secrets/sensitivity.ts";
 import { startsWith, type Path } from "../model/value.ts";
 import type { Declaration } from "./declaration.ts";
 

@@ -1,11 +1,11 @@
 import type { Address } from "../model/address.ts";
-import type { Draft } from "../model/change.ts";
+import type { Draft } from "../model/plan/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
-import { doomedBy } from "../model/names.ts";
+import { doomedBy } from "../model/plan/names.ts";
 import { idOf, markedOf, type Resource } from "../model/record.ts";
-import { SENSITIVE } from "../model/redactor.ts";
-import { secretsOf } from "../model/sensitivity.ts";
+import { SENSITIVE } from "../model/secrets/redactor.ts";
+import { secretsOf } from "../model/secrets/sensitivity.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";

@@ -1,8 +1,9 @@
+import { differences, isAlikeAt, wholePaths } from "../model/diffs/differences.ts";
+import { withParts } from "../model/diffs/merging.ts";
+import type { RemoteObject } from "../model/record.ts";
 import { isWhollyKnown, valueAt, type Attributes, type Path } from "../model/value.ts";
-import type { Proposal, RemoteObject } from "../ports/provider.ts";
+import type { Proposal } from "../ports/provider.ts";
 import type { Declaration } from "./declaration.ts";
-import { differences, isAlikeAt, wholePaths } from "./differences.ts";
-import { withParts } from "./merging.ts";
 
 /** A drift that an apply will not undo stays out of the record, and so goes on being reported. */
 export interface Sorted {

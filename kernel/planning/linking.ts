@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, type Change, type Draft } from "../model/change.ts";
+import { destroys, forgets, type Change, type Draft } from "../model/plan/change.ts";
 import { extended, sortedSet } from "../model/collections.ts";
 import { nearest, reachable, reversed } from "../model/graph.ts";
 import type { Snapshot } from "../state/snapshot.ts";

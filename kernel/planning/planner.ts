@@ -1,26 +1,27 @@
-import { withUndoing } from "../checkout/undoing.ts";
 import type { Address } from "../model/address.ts";
 import { messageOf, PravoError, throwAll, type Diagnostic } from "../model/diagnostics.ts";
-import { judgeResources } from "../plans/census.ts";
-import type { Plan } from "../plans/plan.ts";
+import type { PlanOptions } from "../model/plan/options.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import { enforce } from "../ports/hooks.ts";
-import { Connections } from "../providers/connections.ts";
+import { Connections } from "../run/providers/connections.ts";
+import type { Workspace } from "../run/workspace.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
 import { ReadTimes } from "../state/read-times.ts";
 import type { Moves } from "../state/snapshot.ts";
-import type { Workspace } from "../workspace.ts";
 import { assemble } from "./assemble.ts";
-import type { PlanContext, PlanOptions } from "./context.ts";
+import { judgeResources } from "./before-plan.ts";
+import type { PlanContext } from "./context.ts";
 import { leaveGraph } from "./handover.ts";
 import { hazardsOf } from "./hazards.ts";
 import { findMoves } from "./moves.ts";
 import { withProtection } from "./protection.ts";
 import { Refresher } from "./refresher.ts";
 import { refusalsOf } from "./refusals.ts";
+import { withSuccession } from "./relocations.ts";
 import { removeUndeclared, type Removals } from "./removals.ts";
 import { renameHints } from "./renames.ts";
 import { SpecGraph } from "./spec-graph.ts";
-import { withSuccession } from "./succession.ts";
+import { withUndoing } from "./undoing/undoing.ts";
 import { Walk } from "./walk.ts";
 
 /** Compares the spec with the state. It writes no record and takes no claim. */

@@ -1,15 +1,21 @@
 import { formatPath, type Address } from "../model/address.ts";
-import type { Draft, Effect } from "../model/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
-import { markFound } from "../model/echoes.ts";
 import { ExactNumber } from "../model/number.ts";
+import type { Draft, Effect } from "../model/plan/change.ts";
 import { toPlanned } from "../model/planned.ts";
-import { isFreshlyImported, objectOf, withDeposed, type Resource } from "../model/record.ts";
-import { marksIn } from "../model/sensitivity.ts";
+import {
+  isFreshlyImported,
+  objectOf,
+  withDeposed,
+  type RemoteObject,
+  type Resource,
+} from "../model/record.ts";
+import { markFound } from "../model/secrets/echoes.ts";
+import { marksIn } from "../model/secrets/sensitivity.ts";
 import { equal, partOf, UNKNOWN, type Attributes, type Path, type Value } from "../model/value.ts";
-import type { Proposal, RemoteObject } from "../ports/provider.ts";
-import type { Connection } from "../providers/connection.ts";
+import type { Proposal } from "../ports/provider.ts";
+import type { Connection } from "../run/providers/connection.ts";
 import type { PlanContext } from "./context.ts";
 import { markReply, resourceOf, writeOnlyIn, type Declaration } from "./declaration.ts";
 import { keepingSecrets } from "./ignored.ts";

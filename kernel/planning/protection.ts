@@ -1,4 +1,4 @@
-import { forgets, type Draft } from "../model/change.ts";
+import { forgets, type Draft } from "../model/plan/change.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import { isProtected } from "./declaration.ts";
 import type { Removals } from "./removals.ts";

@@ -1,17 +1,11 @@
 import type { Address } from "../model/address.ts";
-
+import { DRIFTED, GONE } from "../model/plan/reasons.ts";
 import { isFreshlyImported, type Resource } from "../model/record.ts";
-import { flagged } from "../model/sensitivity.ts";
+import { flagged } from "../model/secrets/sensitivity.ts";
 import { partOf } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";
 import type { Declaration } from "./declaration.ts";
-
-export const DRIFTED = "refresh found the real state differs from the state (drift)";
-export const GONE = "it no longer exists";
-export const REMOVED = "it was removed from the specification";
-export const DEPOSED = "it was replaced earlier, and is not destroyed yet";
-export const DESTROYING = "the plan destroys everything";
 
 /** Why a resource is reached. With no reason it is skipped, and its provider is not called. */
 export function reasonsToPlan(

@@ -1,34 +1,23 @@
 import type { Address } from "../model/address.ts";
 import { ascending, ensure, entryOf, sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
-import { isFreshlyImported } from "../model/record.ts";
+import { differences, isAlikeAt, wholePaths, type Difference } from "../model/diffs/differences.ts";
+import type { Refresh } from "../model/plan/options.ts";
+import { isFreshlyImported, type RemoteObject } from "../model/record.ts";
 import { limiter, mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
-import { markFound } from "../model/echoes.ts";
+import { markFound } from "../model/secrets/echoes.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
 import { equal, startsWith, type Attributes } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
-import type { RemoteObject } from "../ports/provider.ts";
 import type { Lifecycle } from "../ports/spec.ts";
-import type { Connection } from "../providers/connection.ts";
-import { findingOf, isDrift, leaveMark, saysTheSame, type Mark } from "../state/marks.ts";
+import type { Connection } from "../run/providers/connection.ts";
+import type { Workspace } from "../run/workspace.ts";
+import { findingOf, isDrift, leaveMark, saysTheSame, type DriftMark } from "../state/marks.ts";
 import type { ReadTimes } from "../state/read-times.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
-import type { Workspace } from "../workspace.ts";
-import { differences, isAlikeAt, wholePaths, type Difference } from "./differences.ts";
 import { beingChanged, clearOwed } from "./underway.ts";
-
-export const REFRESH_MODES = ["age", "expired", "all", "false"] as const;
-
-/** Exactly the oldest records: those past their age if `due`, those `among` if given, and at most `limit`. */
-interface Choice {
-  readonly due?: boolean;
-  readonly limit?: number;
-  readonly among?: readonly Address[];
-}
-
-export type Refresh = (typeof REFRESH_MODES)[number] | Choice;
 
 /** How a real object differs from its record. A new object means that something new was learnt. */
 export interface Divergence {
@@ -272,7 +261,7 @@ export class Refresher {
     const hasDrifted = this.hasDrifted(address);
     if (stamp && (hasDrifted || !found || this.#pending.has(address))) {
       const pending = hasDrifted ? undefined : true;
-      const mark: Mark = { address: this.snapshot.storedAt(address), stamp, time, found, pending };
+      const mark: DriftMark = { address: this.snapshot.storedAt(address), stamp, time, found, pending };
       if (standing && saysTheSame(standing.data, mark)) return;
       await leaveMark(objects, mark);
       this.#marks.set(address, findingOf(mark));

@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, type Draft } from "../model/change.ts";
+import { destroys, forgets, type Draft } from "../model/plan/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { listSome } from "../model/words.ts";
 import type { PlanContext } from "./context.ts";

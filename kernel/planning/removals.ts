@@ -1,14 +1,13 @@
 import type { Address } from "../model/address.ts";
-import type { Draft } from "../model/change.ts";
 import { extended } from "../model/collections.ts";
 import { throwAll } from "../model/diagnostics.ts";
+import type { Draft } from "../model/plan/change.ts";
+import { DESTROYING, DRIFTED, GONE, REMOVED } from "../model/plan/reasons.ts";
 import { objectOf } from "../model/record.ts";
 import { schedule } from "../model/schedule.ts";
-
-import { interruption } from "../workspace.ts";
+import { interruption } from "../run/workspace.ts";
 import type { PlanContext } from "./context.ts";
 import { priorOf, type Existing } from "./propose.ts";
-import { DESTROYING, DRIFTED, GONE, REMOVED } from "./reasons.ts";
 import type { Walk } from "./walk.ts";
 
 export interface Removals {

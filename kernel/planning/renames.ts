@@ -1,4 +1,4 @@
-import type { Draft } from "../model/change.ts";
+import type { Draft } from "../model/plan/change.ts";
 import { ensure } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import { fromPlanned } from "../model/planned.ts";

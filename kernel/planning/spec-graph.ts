@@ -18,13 +18,13 @@ export class SpecGraph {
   readonly #prerequisites = new Map<Address, readonly Address[]>();
 
   constructor(readonly evaluation: Evaluation) {
-    this.survey();
+    this.discover();
     this.initial = new Map(this.#latest);
     this.isFixed = this.deferred.length === 0;
   }
 
   /** Takes in the nodes that are new, or were waiting for a deferred part. Throws for mistakes and cycles. */
-  survey(): void {
+  discover(): void {
     const { nodes, deferred } = this.evaluation.discover();
     this.deferred = deferred;
     const errors: unknown[] = [];

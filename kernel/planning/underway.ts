@@ -1,8 +1,8 @@
 import type { Address } from "../model/address.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { unlessOvertaken } from "../ports/store.ts";
 import { holds } from "../ports/trust.ts";
 import { isLive, readClaims } from "../state/claims.ts";
-import { unlessOvertaken } from "../state/objects.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 

@@ -1,5 +1,5 @@
 import { isUnder, type Address } from "../model/address.ts";
-import { mutates, type Draft, type Effect } from "../model/change.ts";
+import { mutates, type Draft, type Effect } from "../model/plan/change.ts";
 import { entryOf, sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { fromPlanned } from "../model/planned.ts";
@@ -9,7 +9,7 @@ import { mapLimited, schedule } from "../model/schedule.ts";
 import { equal, isWhollyKnown, type Attributes, type Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Evaluated, SpecNode } from "../ports/spec.ts";
-import { interruption } from "../workspace.ts";
+import { interruption } from "../run/workspace.ts";
 import type { PlanContext } from "./context.ts";
 import { Declarer, markReply, outputOf, type Declaration } from "./declaration.ts";
 import { outcomeOf, propose, type Existing, type Proposed } from "./propose.ts";
@@ -84,7 +84,7 @@ export class Walk {
       if (this.superseded) return;
       throwAll(errors.values());
 
-      if (this.graph.deferred.length > 0) this.graph.survey();
+      if (this.graph.deferred.length > 0) this.graph.discover();
       else if (this.unvisited.length > 0) this.graph.requireNoCycle();
       this.#declareLifecycles();
     }

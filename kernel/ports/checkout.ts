@@ -1,12 +1,4 @@
-import type { Timestamp } from "../model/time.ts";
-
-/** Where a checkout stands in version control. */
-export interface Commit {
-  readonly id: string;
-  readonly time: Timestamp;
-  /** A tracked file differed from the commit, or a file of the spec was not tracked. */
-  readonly dirty: boolean;
-}
+import type { Commit } from "../model/commit.ts";
 
 /** How a checkout is related to a commit. */
 export interface Kinship {

@@ -1,13 +1,12 @@
 import { AsyncSeriesHook } from "tapable";
 import type { Address } from "../model/address.ts";
 import { distinct, messageOf, PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import type { ChangeDocument, PlanDocument } from "../model/plan/documents.ts";
+import type { PlanSummaryDocument } from "../model/plan/summary-document.ts";
 import type { Timestamp } from "../model/time.ts";
-import type { Approval } from "../plans/approvals.ts";
-import type { ChangeDocument, PlanDocument } from "../plans/documents.ts";
-import type { PlanSummaryDocument } from "../plans/summary.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
-import type { Role, Trust } from "./trust.ts";
+import type { Approval, Role, Trust } from "./trust.ts";
 
 export interface HookContext {
   readonly root: string;

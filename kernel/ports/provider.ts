@@ -1,15 +1,8 @@
 import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
+import type { RemoteObject } from "../model/record.ts";
 import type { Mode, ProviderSchemas } from "../model/schema.ts";
-import type { Attributes, Marked, Path, Value } from "../model/value.ts";
-
-/** A real object as its provider last described it. It holds no unknowns. */
-export interface RemoteObject {
-  readonly attributes: Attributes;
-  readonly schemaVersion: number;
-  /** Whatever else the provider wants back in its next call. Stored, and never shown. */
-  readonly private?: Value;
-}
+import type { Attributes, Marked, Path } from "../model/value.ts";
 
 export interface Call {
   readonly warn: (warning: Diagnostic) => void;

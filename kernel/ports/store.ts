@@ -61,3 +61,13 @@ export interface StoreBackend {
   /** Opening writes nothing. `settings` is `$settings.state`. */
   open(settings: Attributes, context: { readonly root: string }): Promise<Store>;
 }
+
+/** Undefined if another writer came first. */
+export async function unlessOvertaken<T>(write: Promise<T>): Promise<T | undefined> {
+  try {
+    return await write;
+  } catch (error) {
+    if (error instanceof VersionConflict) return undefined;
+    throw error;
+  }
+}

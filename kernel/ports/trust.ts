@@ -1,4 +1,5 @@
 import { PravoError } from "../model/diagnostics.ts";
+import type { Timestamp } from "../model/time.ts";
 
 /** Each may do all that the one before it may. */
 export const ROLES = ["reader", "writer", "admin"] as const;
@@ -44,4 +45,12 @@ export function requireRole(trust: Pick<Trust, "me"> | undefined, needed: Role, 
     summary: `${name} is a ${role} of this state, and only ${needed === "admin" ? "an admin" : "a writer or an admin"} may ${action}`,
     next: '"pravo seal status" lists the members. An admin can change a role with "pravo seal add".',
   });
+}
+
+/** A member's signature on one plan. */
+export interface Approval {
+  readonly key: string;
+  readonly signature: string;
+  /** When it was given. This has a signature of its own, and the approval counts without it. */
+  readonly dated?: { readonly time: Timestamp; readonly signature: string };
 }

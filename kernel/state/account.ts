@@ -1,9 +1,9 @@
 import type { Address } from "../model/address.ts";
-import type { Tally } from "../model/change.ts";
+import type { Commit } from "../model/commit.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
+import type { Tally } from "../model/plan/change.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Declarations } from "../model/trail.ts";
-import type { Commit } from "../ports/checkout.ts";
 
 // What the log keeps of an apply, so that it still answers once the plan is collected.
 

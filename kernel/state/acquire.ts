@@ -1,10 +1,10 @@
 import { timestamp } from "../model/time.ts";
+import { claimKey } from "../ports/keys.ts";
+import { unlessOvertaken } from "../ports/store.ts";
 import { requireRole } from "../ports/trust.ts";
 import { clearIfDead } from "./breaking.ts";
 import { clashBetween, isLive, readClaims, type Claim, type ClaimRequest, type Clash } from "./claims.ts";
-import { claimKey } from "./keys.ts";
 import { Lease } from "./lease.ts";
-import { unlessOvertaken } from "./objects.ts";
 import type { State } from "./state.ts";
 
 /** A rival that is pending decides within a few requests, unless it has died. */

@@ -1,10 +1,11 @@
 import { DAY } from "../model/duration.ts";
 import { interrupt } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { resourceKey } from "../ports/keys.ts";
+import { unlessOvertaken } from "../ports/store.ts";
 import { CLAIM, isLive, isStanding, type Claim } from "./claims.ts";
-import { resourceKey } from "./keys.ts";
 import { appendLog, logged } from "./log.ts";
-import { unlessOvertaken, type Versioned } from "./objects.ts";
+import type { Versioned } from "./objects.ts";
 import { withOwnEchoes } from "./old-echoes.ts";
 import { resourceRecords } from "./records.ts";
 import type { State } from "./state.ts";

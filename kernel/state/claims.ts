@@ -4,7 +4,7 @@ import { describeAge, describeSpan, MINUTE, SECOND } from "../model/duration.ts"
 import { is, oneOf, optional, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
 import { count, listSome } from "../model/words.ts";
-import { CLAIMS } from "./keys.ts";
+import { CLAIMS } from "../ports/keys.ts";
 import type { Fetched, Objects } from "./objects.ts";
 
 /** What a run asks for. */

@@ -1,5 +1,5 @@
 import type { Store } from "../ports/store.ts";
-import { pluginPrefix } from "./keys.ts";
+import { pluginPrefix } from "../ports/keys.ts";
 
 /** The part of a store that belongs to one plugin. */
 export function confined(store: Store, plugin: string): Store {

@@ -1,9 +1,9 @@
 import type { Address } from "../model/address.ts";
 import { is, listOf, nullable, optional, shaped } from "../model/format.ts";
 import type { Attribution, BaseRecord, Resource, ResourceRecord } from "../model/record.ts";
-import { joined } from "../model/sensitivity.ts";
+import { joined } from "../model/secrets/sensitivity.ts";
 import type { Attributes, Marks } from "../model/value.ts";
-import { EFFECTS, effectsKey } from "./keys.ts";
+import { EFFECTS, effectsKey } from "../ports/keys.ts";
 import { ATTRIBUTION, BASE_RECORD, type RecordKind } from "./records.ts";
 
 /** A read that an apply has yet to make, since a change of its own may have altered the object. */

@@ -1,7 +1,7 @@
 import { sha256 } from "../model/digest.ts";
 import type { Head } from "../ports/sealer.ts";
 import type { StoredObject } from "../ports/store.ts";
-import { logKey } from "./keys.ts";
+import { logKey } from "../ports/keys.ts";
 
 /** Where the state departs from its log. The second part completes a sentence about the first. */
 export type Fault = readonly [key: string, fault: string];

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { is, nullable, shaped, type Shape } from "../model/format.ts";
 import type { Attribution, Resource } from "../model/record.ts";
-import { LATE, lateKey } from "./keys.ts";
+import { LATE, lateKey } from "../ports/keys.ts";
 import type { Objects, Versioned } from "./objects.ts";
 import { ATTRIBUTION, RESOURCE } from "./records.ts";
 import type { State } from "./state.ts";

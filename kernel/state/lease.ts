@@ -1,7 +1,7 @@
 import { HOUR } from "../model/duration.ts";
 import { timestamp } from "../model/time.ts";
 import { CLAIM, isStanding, type Claim } from "./claims.ts";
-import { CLAIMS } from "./keys.ts";
+import { CLAIMS } from "../ports/keys.ts";
 import type { Versioned } from "./objects.ts";
 import type { State } from "./state.ts";
 

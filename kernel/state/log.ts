@@ -1,11 +1,12 @@
 import type { Address } from "../model/address.ts";
+import type { Commit } from "../model/commit.ts";
 import { sha256 } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Attribution, OutputRecord, ResourceRecord } from "../model/record.ts";
-import type { Commit } from "../ports/checkout.ts";
+import { LOG, logKey } from "../ports/keys.ts";
+import { unlessOvertaken } from "../ports/store.ts";
 import { ACCOUNT, CONCLUSION, isCommit, type Account, type Conclusion } from "./account.ts";
-import { LOG, logKey } from "./keys.ts";
-import { unlessOvertaken, type Fetched, type Objects } from "./objects.ts";
+import type { Fetched, Objects } from "./objects.ts";
 import { ATTRIBUTION } from "./records.ts";
 
 /** A record as a transaction left it. */

@@ -1,10 +1,11 @@
 import type { Address } from "../model/address.ts";
 import type { ResourceRecord } from "../model/record.ts";
 import type { Attributes } from "../model/value.ts";
+import { effectsKey, markKey, resourceKey } from "../ports/keys.ts";
+import { unlessOvertaken } from "../ports/store.ts";
 import { effectRecords, noEffects, type Effects } from "./effects.ts";
-import { effectsKey, markKey, resourceKey } from "./keys.ts";
-import { findingOf, leaveMark, MARK, type Mark } from "./marks.ts";
-import { unlessOvertaken, type Versioned } from "./objects.ts";
+import { findingOf, leaveMark, DRIFT_MARK, type DriftMark } from "./marks.ts";
+import type { Versioned } from "./objects.ts";
 import { readRecord, resourceRecords } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { State } from "./state.ts";
@@ -12,7 +13,7 @@ import type { State } from "./state.ts";
 /** What one transaction writes beside the records: marks and side effects. None of it needs a claim. */
 export class Margins {
   readonly #effects = new Map<Address, Versioned<Effects>>();
-  readonly #marks: Map<Address, Versioned<Mark>>;
+  readonly #marks: Map<Address, Versioned<DriftMark>>;
 
   constructor(
     private readonly state: State,
@@ -26,7 +27,7 @@ export class Margins {
     return this.#knownEffects(address)?.data;
   }
 
-  markOn(address: Address): Mark | undefined {
+  markOn(address: Address): DriftMark | undefined {
     return this.#marks.get(address)?.data;
   }
 
@@ -50,7 +51,10 @@ export class Margins {
     if (written) this.#effects.set(address, index.remember(written) as Versioned<Effects>);
   }
 
-  async mark({ address, stamp }: ResourceRecord, finding: Pick<Mark, "found" | "pending">): Promise<void> {
+  async mark(
+    { address, stamp }: ResourceRecord,
+    finding: Pick<DriftMark, "found" | "pending">,
+  ): Promise<void> {
     if (stamp === null) return;
     const mark = await leaveMark(this.state.objects, { address, stamp, time: this.state.now(), ...finding });
     if (mark) this.#marks.set(address, mark);
@@ -59,7 +63,7 @@ export class Margins {
   /** Adds a side effect to what a mark found, in a way that turns no plan stale. */
   async reviseMark({ address, stamp }: ResourceRecord, revise: (found: Attributes) => Attributes) {
     if (stamp === null) return;
-    const mark = await this.state.objects.update(MARK, markKey(address, stamp), (standing) => {
+    const mark = await this.state.objects.update(DRIFT_MARK, markKey(address, stamp), (standing) => {
       if (!standing?.found) return undefined;
       const found = { ...standing.found, attributes: revise(standing.found.attributes) };
       return { ...standing, found, finding: findingOf(standing) ?? undefined };

@@ -1,15 +1,15 @@
 import type { Address } from "../model/address.ts";
 import { digestOf } from "../model/digest.ts";
 import { is, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
+import type { RemoteObject } from "../model/record.ts";
 import type { Timestamp } from "../model/time.ts";
 import { equal } from "../model/value.ts";
-import type { RemoteObject } from "../ports/provider.ts";
-import { markKey } from "./keys.ts";
+import { markKey } from "../ports/keys.ts";
 import type { Fetched, Objects } from "./objects.ts";
 import { REMOTE_OBJECT } from "./records.ts";
 
 /** What a read found, where a plan must act on that. It counts only while the record has this stamp. */
-export interface Mark {
+export interface DriftMark {
   readonly address: Address;
   readonly stamp: string;
   readonly time: Timestamp;
@@ -20,7 +20,7 @@ export interface Mark {
   readonly finding?: string;
 }
 
-export const MARK: Shape<Mark> = {
+export const DRIFT_MARK: Shape<DriftMark> = {
   address: is.string,
   stamp: is.string,
   time: is.time,
@@ -30,22 +30,22 @@ export const MARK: Shape<Mark> = {
 };
 
 /** What plans rely on. It is the same for two reads that found the same, and null if the record holds. */
-export function findingOf(mark: Mark | undefined): string | null {
+export function findingOf(mark: DriftMark | undefined): string | null {
   if (!mark || (mark.pending && mark.found)) return null;
   return mark.finding ?? digestOf(mark.found?.attributes ?? null);
 }
 
-export function isDrift(mark: Mark | undefined): boolean {
+export function isDrift(mark: DriftMark | undefined): boolean {
   return mark !== undefined && !mark.pending;
 }
 
-export function saysTheSame(a: Mark, b: Mark): boolean {
+export function saysTheSame(a: DriftMark, b: DriftMark): boolean {
   return a.pending === b.pending && equal(a.found?.attributes, b.found?.attributes);
 }
 
 /** A standing mark stays if it is later, or if it says the same. */
-export function leaveMark(objects: Objects, mark: Mark): Promise<Fetched<Mark> | undefined> {
-  return objects.update(MARK, markKey(mark.address, mark.stamp), (standing) =>
+export function leaveMark(objects: Objects, mark: DriftMark): Promise<Fetched<DriftMark> | undefined> {
+  return objects.update(DRIFT_MARK, markKey(mark.address, mark.stamp), (standing) =>
     standing && (standing.time > mark.time || saysTheSame(standing, mark)) ? undefined : mark,
   );
 }

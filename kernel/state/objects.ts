@@ -2,9 +2,9 @@ import { PravoError } from "../model/diagnostics.ts";
 import { decode, FormatError, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { mapLimited } from "../model/schedule.ts";
+import { formatAt, isDisposable } from "../ports/keys.ts";
 import type { Runtime } from "../ports/runtime.ts";
-import { VersionConflict, type Listed, type Store, type Version } from "../ports/store.ts";
-import { formatAt, isDisposable } from "./keys.ts";
+import { unlessOvertaken, VersionConflict, type Listed, type Store, type Version } from "../ports/store.ts";
 
 /** A document of the state, and the version that its next write must expect. */
 export interface Versioned<T> extends Listed {
@@ -136,16 +136,6 @@ export class Objects {
 
 function writeIdOf(data: object): string {
   return `"writeId": "${String((data as { writeId?: string }).writeId)}"`;
-}
-
-/** Undefined if another writer came first. */
-export async function unlessOvertaken<T>(write: Promise<T>): Promise<T | undefined> {
-  try {
-    return await write;
-  } catch (error) {
-    if (error instanceof VersionConflict) return undefined;
-    throw error;
-  }
 }
 
 /** An object of a newer format is not damaged. */

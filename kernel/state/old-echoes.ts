@@ -1,9 +1,16 @@
 import type { Address } from "../model/address.ts";
-import { markAnswer } from "../model/echoes.ts";
-import { DISTINCTIVE, Finder, TELLING } from "../model/finder.ts";
+import { markAnswer } from "../model/secrets/echoes.ts";
+import { DISTINCTIVE, Finder, TELLING } from "../model/secrets/finder.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import type { BaseRecord, OutputRecord, Resource, ResourceRecord } from "../model/record.ts";
-import { isMasked, joined, leavesOf, marksIn, secretPaths, secretsAndMingled } from "../model/sensitivity.ts";
+import {
+  isMasked,
+  joined,
+  leavesOf,
+  marksIn,
+  secretPaths,
+  secretsAndMingled,
+} from "../model/secrets/sensitivity.ts";
 import { isAttributes, partsOf } from "../model/value.ts";
 import type { Marks, Path, Value } from "../model/value.ts";
 import type { Versioned } from "./objects.ts";

@@ -1,7 +1,6 @@
 import { PravoError } from "../model/diagnostics.ts";
 import type { Runtime } from "../ports/runtime.ts";
-import type { Store, Version } from "../ports/store.ts";
-import { unlessOvertaken } from "./objects.ts";
+import { unlessOvertaken, type Store, type Version } from "../ports/store.ts";
 
 /** The version of nothing. It has the shape of a real one, so that a store compares it and does not just reject it. */
 const NO_SUCH_VERSION = "0".repeat(32) as Version;

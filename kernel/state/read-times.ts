@@ -1,8 +1,9 @@
 import type { Address } from "../model/address.ts";
 import { is, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
-import { READS } from "./keys.ts";
-import { unlessOvertaken, type Objects, type Versioned } from "./objects.ts";
+import { READS } from "../ports/keys.ts";
+import { unlessOvertaken } from "../ports/store.ts";
+import type { Objects, Versioned } from "./objects.ts";
 
 interface Stored {
   readonly reads: Readonly<Record<Address, Timestamp>>;

@@ -1,9 +1,9 @@
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import type { Listed, Version } from "../ports/store.ts";
+import { INDEX } from "../ports/keys.ts";
+import { unlessOvertaken, type Listed, type Version } from "../ports/store.ts";
 import { packIndex, unpackIndex } from "./index-format.ts";
-import { INDEX } from "./keys.ts";
-import { unlessOvertaken, type Objects, type Versioned } from "./objects.ts";
+import type { Objects, Versioned } from "./objects.ts";
 import { readRecord, type RecordKind } from "./records.ts";
 
 /** Fetching this many records costs about as much as fetching the index. */

@@ -4,15 +4,15 @@ import type {
   Attribution,
   BaseRecord,
   Intent,
-  Origin,
+  FormerHome,
   OutputRecord,
+  RemoteObject,
   Resource,
   ResourceRecord,
 } from "../model/record.ts";
 import type { Trail, Trails } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
-import type { RemoteObject } from "../ports/provider.ts";
-import { outputKey, OUTPUTS, resourceKey, RESOURCES } from "./keys.ts";
+import { outputKey, OUTPUTS, resourceKey, RESOURCES } from "../ports/keys.ts";
 import type { Fetched, Objects } from "./objects.ts";
 
 export const ATTRIBUTION: Shape<Attribution> = { txn: is.string, actor: is.string, time: is.time };
@@ -76,7 +76,7 @@ export const resourceRecords: RecordKind<ResourceRecord> = {
     changed: optional(shaped(ATTRIBUTION)),
     intent: optional(isIntent),
     interrupted: optional(listOf(isIntent)),
-    formerly: optional(listOf(shaped<Origin>({ address: is.string, stamp: is.string }))),
+    formerly: optional(listOf(shaped<FormerHome>({ address: is.string, stamp: is.string }))),
     imported: optional(is.string),
     declared: optional(shaped<Trails>({ form: isTrail, value: isTrail })),
   },

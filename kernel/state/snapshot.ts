@@ -1,12 +1,12 @@
 import type { Address } from "../model/address.ts";
 import { entryOf, sortedSet } from "../model/collections.ts";
 import { reversed } from "../model/graph.ts";
-import { edgesOf, originsAfterMove, vacated } from "../model/record.ts";
+import { edgesOf, formerHomesAfterMove, vacated } from "../model/record.ts";
 import type { OutputRecord, Resource, ResourceRecord } from "../model/record.ts";
 import type { Attributes, Marked } from "../model/value.ts";
 import type { Listed } from "../ports/store.ts";
 import { affected, type Effects, type Owed } from "./effects.ts";
-import type { Mark } from "./marks.ts";
+import type { DriftMark } from "./marks.ts";
 import type { Versioned } from "./objects.ts";
 
 /** For each address that a resource moves to, the one that it comes from. */
@@ -24,7 +24,7 @@ export class Snapshot {
   readonly deposing: Address[];
   readonly effects = new Map<Address, Versioned<Effects>>();
   /** The marks that count. */
-  readonly marks = new Map<Address, Versioned<Mark>>();
+  readonly marks = new Map<Address, Versioned<DriftMark>>();
   /** The marks whose record has moved on. */
   readonly spentMarks: Listed[] = [];
   #dependents: ((address: Address) => readonly Address[]) | undefined;
@@ -34,7 +34,7 @@ export class Snapshot {
     readonly lineage: string | null,
     records: readonly Versioned<ResourceRecord>[],
     private readonly allOutputs: readonly Versioned<OutputRecord>[],
-    private readonly allMarks: readonly Versioned<Mark>[],
+    private readonly allMarks: readonly Versioned<DriftMark>[],
     effects: readonly Versioned<Effects>[] = [],
     /** The moves that it shows as made, though the store does not hold them yet. */
     readonly moves: Moves = new Map(),
@@ -45,7 +45,7 @@ export class Snapshot {
       if (record.data.resource) this.resources.set(record.data.address, record.data.resource);
       if (record.data.resource?.deposed) deposing.push(record.data.address);
     }
-    for (const { data } of records) if (data.formerly) this.#vacateOriginsOf(data);
+    for (const { data } of records) if (data.formerly) this.#vacateFormerHomesOf(data);
     for (const entry of effects) {
       const { address } = entry.data;
       const record = this.record(address);
@@ -105,7 +105,7 @@ export class Snapshot {
     const effects = new Map(this.effects);
     for (const [address, from] of moves) {
       const [source, target] = [entryOf(this.records, from), this.record(address)];
-      const formerly = originsAfterMove(source.data, target);
+      const formerly = formerHomesAfterMove(source.data, target);
       records.set(address, { ...source, data: { ...target, ...source.data, address, formerly } });
       const own = this.effects.get(from);
       if (own) effects.set(address, { ...own, data: { ...own.data, address } });
@@ -124,7 +124,7 @@ export class Snapshot {
   }
 
   /** The first of a move's two writes decides it, so the record that was left is empty even without the second. */
-  #vacateOriginsOf({ formerly = [], changed }: ResourceRecord): void {
+  #vacateFormerHomesOf({ formerly = [], changed }: ResourceRecord): void {
     for (const { address, stamp } of formerly) {
       const left = this.records.get(address);
       if (left?.data.stamp !== stamp) continue;

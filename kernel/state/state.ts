@@ -1,6 +1,6 @@
 import { FormatError, is, type Shape } from "../model/format.ts";
 import { markedOf } from "../model/record.ts";
-import type { Redactor } from "../model/redactor.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal } from "../ports/sealer.ts";
@@ -8,9 +8,9 @@ import type { Store } from "../ports/store.ts";
 import { holds } from "../ports/trust.ts";
 import { within } from "./confined.ts";
 import { effectRecords } from "./effects.ts";
-import { LOG, MARKS, META, OUTPUTS, RESOURCES } from "./keys.ts";
-import { Ledger } from "./ledger.ts";
-import { MARK } from "./marks.ts";
+import { LOG, MARKS, META, OUTPUTS, RESOURCES } from "../ports/keys.ts";
+import { LogCheck } from "./log-check.ts";
+import { DRIFT_MARK } from "./marks.ts";
 import { Objects, type Fetched } from "./objects.ts";
 import { withOldEchoes } from "./old-echoes.ts";
 import { requireConditionalWrites } from "./probe.ts";
@@ -36,7 +36,7 @@ export class State {
   readonly earlierRescue: Objects | undefined;
   /** This run has asked for a claim, and so may have added to the log. */
   hasClaimed = false;
-  readonly #ledger: Ledger;
+  readonly #logCheck: LogCheck;
   #writable: Promise<string> | undefined;
 
   constructor(
@@ -50,12 +50,12 @@ export class State {
     this.index = new RecordIndex(this.objects);
     const plain = rescue && new Objects(rescue, runtime);
     this.rescue = plain;
-    this.#ledger = new Ledger(this.objects, seal?.memory);
+    this.#logCheck = new LogCheck(this.objects, seal?.memory);
     if (!seal) return;
 
     this.rescue = rescue && new Objects(seal.encrypting(within(rescue, `${seal.trust.lineage}/`)), runtime);
     this.earlierRescue = plain;
-    seal.spare((key, body) => this.#ledger.vouchesFor(key, body));
+    seal.spare((key, body) => this.#logCheck.vouchesFor(key, body));
   }
 
   now(): Timestamp {
@@ -71,13 +71,13 @@ export class State {
     // What is kept beside a record comes first, so that one with another stamp is certainly the older.
     const [known, marks, effects] = await Promise.all([
       this.meta(),
-      this.objects.readAll(MARK, MARKS),
+      this.objects.readAll(DRIFT_MARK, MARKS),
       this.index.load(effectRecords),
     ]);
     // Outputs come before records, which then hold whatever they were computed from.
     const load = async () =>
       [await this.index.load(outputRecords), await this.index.load(resourceRecords)] as const;
-    const [storedOutputs, stored] = await this.#ledger.check(load);
+    const [storedOutputs, stored] = await this.#logCheck.check(load);
     const { records, outputs } = withOldEchoes(stored, storedOutputs);
     const meta = known ?? (records.length > 0 || this.seal ? await this.#requireMeta() : undefined);
 
@@ -92,7 +92,7 @@ export class State {
 
   /** For each record that the log has and the store lacks, the number of its latest write. */
   async lostRecords(): Promise<Map<string, number>> {
-    const counters = await this.#ledger.counters();
+    const counters = await this.#logCheck.counters();
     for (const prefix of [RESOURCES, OUTPUTS])
       for (const { key } of await this.objects.list(prefix)) counters.delete(key);
     return counters;
@@ -118,7 +118,7 @@ export class State {
   /** Notes how far this run has taken the log. A failure loses nothing that the next run does not make up. */
   async close(): Promise<void> {
     if (!this.#writable) return;
-    await this.#ledger
+    await this.#logCheck
       .close(!this.seal || holds(this.seal.trust.me, "writer"), this.hasClaimed)
       .catch(() => undefined);
   }

@@ -2,31 +2,34 @@ import type { Address } from "../model/address.ts";
 import { extended } from "../model/collections.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import {
+  formerHomesAfterMove,
   idOf,
   interrupt,
   interruptedAfter,
   makesObject,
-  originsAfterMove,
   vacated,
+  type Attribution,
+  type Intent,
+  type RemoteObject,
+  type Resource,
+  type ResourceRecord,
 } from "../model/record.ts";
-import type { Attribution, Intent, Resource, ResourceRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import { trailsAfter } from "../model/trail.ts";
 import type { Marked } from "../model/value.ts";
-import type { RemoteObject } from "../ports/provider.ts";
-import { VersionConflict } from "../ports/store.ts";
+import { outputKey, resourceKey } from "../ports/keys.ts";
+import { unlessOvertaken, VersionConflict } from "../ports/store.ts";
 import type { Account, Conclusion } from "./account.ts";
 import type { ClaimRequest } from "./claims.ts";
 import { affected } from "./effects.ts";
-import { outputKey, resourceKey } from "./keys.ts";
 import { keepLate, placeOf } from "./late.ts";
 import type { Lease } from "./lease.ts";
 import { appendLog, logged, type LogEntry, type LoggedRecord } from "./log.ts";
 import { Margins } from "./margins.ts";
-import { unlessOvertaken, type Fetched, type Versioned } from "./objects.ts";
+import type { Fetched, Versioned } from "./objects.ts";
 import { outputRecords } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { State } from "./state.ts";
+import { trailsAfter } from "./trails.ts";
 
 export interface Result {
   readonly resource: Resource | null;
@@ -163,7 +166,7 @@ export class Transaction {
     const outcome = `moved from ${from}`;
     const arrived = this.#settled(to, { resource, outcome, revisionBefore, imported });
     const { interrupted } = this.record(to);
-    await this.amend({ ...arrived, interrupted, formerly: originsAfterMove(source, arrived) }, outcome);
+    await this.amend({ ...arrived, interrupted, formerly: formerHomesAfterMove(source, arrived) }, outcome);
     this.retract(to);
     await this.amend(vacated(interrupt(source), arrived.changed), `moved to ${to}`);
     await this.#renewMark(from);

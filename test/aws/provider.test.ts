@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { toJson, type ProviderPackage } from "../../kernel/index.ts";
+import { toJson, type ProviderPackage } from "../../kernel/host.ts";
 import { startMoto, type Moto } from "../support/moto.ts";
 import { driver, installed, scratchFolders, started } from "../support/providers.ts";
 import { describeWith } from "../support/tools.ts";

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CHOSEN_BY_PROVIDER } from "../../plugins/tfstate/import/conventions.ts";
-import { ANY, PARTS } from "../../plugins/tfstate/import/parts.ts";
+import { CHOSEN_BY_PROVIDER } from "../../plugins/terraform/state/import/conventions.ts";
+import { ANY, PARTS } from "../../plugins/terraform/state/import/parts.ts";
 import { appliedByTofu, requiring } from "../cli/terraform.ts";
-import { block, Estate, stateOf } from "../plugins/tfstate/support.ts";
+import { block, Estate, stateOf } from "../plugins/terraform/state/support.ts";
 import { startMoto, type Moto } from "../support/moto.ts";
 import { installed, scratchFolders } from "../support/providers.ts";
 import { describeWith, toolPath } from "../support/tools.ts";

@@ -12,7 +12,7 @@ const PLANS = 500;
 await build();
 installTools("core");
 const { builtInPlugins } = await import("../../dist/plugins/index.js");
-const { Kernel, makePlan, storePlan } = await import("../../dist/kernel/index.js");
+const { Kernel, makePlan, storePlan } = await import("../../dist/kernel/host.js");
 
 const root = scratch();
 const write = (edition) => writeFileSync(join(root, "main.cue"), toCue(SHAPES.services(RESOURCES, edition)));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { served } from "../plugins/viewer/serving.ts";
+import { served } from "../viewer/serving.ts";
 import { initialised } from "./support.ts";
 
 const policy = (...Action: string[]) =>

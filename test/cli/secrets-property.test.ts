@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { served } from "../plugins/viewer/serving.ts";
+import { served } from "../viewer/serving.ts";
 import { describeWith } from "../support/tools.ts";
 import { initialised } from "./support.ts";
 

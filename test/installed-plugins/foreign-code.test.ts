@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import * as pravo from "../../index.ts";
-import { Overtaken } from "../../kernel/index.ts";
+import { Overtaken } from "../../kernel/host.ts";
 import { storeContract } from "../contracts/index.ts";
 import { MemoryStore } from "../support/memory-store.ts";
 import { offlineSandbox, ONE_VALUE, packageOf, registering } from "./packages.ts";

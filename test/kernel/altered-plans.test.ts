@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import * as pravo from "../../kernel/index.ts";
-import { approvals, approvePlan } from "../../plugins/approvals/index.ts";
+import { approvePlan } from "../../plugins/approvals/commands.ts";
+import { approvals } from "../../plugins/approvals/index.ts";
 import { Crew, refused } from "../plugins/sealing/crew.ts";
 import { lookup, output, renamed, thing, type Blueprint } from "./rig/blueprint.ts";
 import { REFUSED, SCHEMAS } from "./rig/cloud.ts";

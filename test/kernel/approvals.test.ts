@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import * as pravo from "../../kernel/index.ts";
 import { digestOf } from "../../kernel/model/digest.ts";
-import { approvals, approvePlan, describePlans } from "../../plugins/approvals/index.ts";
+import { approvePlan, describePlans } from "../../plugins/approvals/commands.ts";
+import { approvals } from "../../plugins/approvals/index.ts";
 import { Crew, refused } from "../plugins/sealing/crew.ts";
 import { thing } from "./rig/blueprint.ts";
 import { DAY } from "./rig/team.ts";

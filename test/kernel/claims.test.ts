@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { listClaims, oneLine, readHistory, unlock } from "../../kernel/index.ts";
+import { readHistory } from "../../bin/history.ts";
+import { listClaims, oneLine, unlock } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, DAY, LEASE, SECOND, Team, type Run } from "./rig/team.ts";

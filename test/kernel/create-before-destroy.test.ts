@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planDocument, readOutputs } from "../../kernel/index.ts";
+import { planDocument, readOutputs } from "../../kernel/host.ts";
 import { output, renamed, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { LEASE, Team } from "./rig/team.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { Address } from "../../kernel/index.ts";
 import { requireSameDeclaration, type Declared } from "../../kernel/applying/agreement.ts";
+import type { Address } from "../../kernel/host.ts";
 import type { Declaration } from "../../kernel/planning/declaration.ts";
 import { lookup, thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { driftDocument, type PlanOptions } from "../../kernel/index.ts";
+import { driftDocument, type PlanOptions } from "../../kernel/host.ts";
 import { checkoutsOf } from "./rig/arbitraries.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { applyPlan, listClaims, listPlans, openPlanFile } from "../../kernel/index.ts";
+import { applyPlan, listClaims, listPlans, openPlanFile } from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { Tangle } from "./rig/tangle.ts";
 import { actionsOf, DAY, Team } from "./rig/team.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { reviewPlan, type HookSubjects } from "../../kernel/index.ts";
+import { reviewPlan, type HookSubjects } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { reviewPlan } from "../../kernel/index.ts";
+import { reviewPlan } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { addresses, DAY, MINUTE, SECOND, Team } from "./rig/team.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listClaims, makePlan, openLabelledPlan, reviewPlan, withdrawLabel } from "../../kernel/index.ts";
+import { listClaims, makePlan, openLabelledPlan, reviewPlan, withdrawLabel } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { failing, faults } from "./rig/steps.ts";
 import { HOUR, MINUTE, Team } from "./rig/team.ts";

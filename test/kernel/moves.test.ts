@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { forget, listResources, oneLine, planDocument } from "../../kernel/index.ts";
+import { forget, listResources, oneLine, planDocument } from "../../kernel/host.ts";
 import { renamed, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, Team } from "./rig/team.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import type { Schema } from "../../kernel/index.ts";
+import type { Schema } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { SCHEMAS } from "./rig/cloud.ts";
 import { actionsOf, HOUR, Team } from "./rig/team.ts";

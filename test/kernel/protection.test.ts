@@ -4,7 +4,7 @@ import { planLines } from "../../bin/render/plan.ts";
 import { planRows } from "../../bin/render/stored-plans.ts";
 import { textOf } from "../../bin/terminal/screen.ts";
 import * as pravo from "../../kernel/index.ts";
-import { planDetail } from "../../plugins/viewer/views/plan.ts";
+import { planDetail } from "../../bin/viewer/views/plan.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { listResources, readOutputs } from "../../kernel/index.ts";
+import { listResources, readOutputs } from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { addresses, LEASE, SECOND, Team } from "./rig/team.ts";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { applyPlan, openStoredPlan, readHistory, readOutputs } from "../../kernel/index.ts";
+import { readHistory } from "../../bin/history.ts";
+import { applyPlan, openStoredPlan, readOutputs } from "../../kernel/host.ts";
 import { lookup, output, thing, type Blueprint } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, Team } from "./rig/team.ts";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { oneLine, readHistory, readOutputs } from "../../kernel/index.ts";
+import { readHistory } from "../../bin/history.ts";
+import { oneLine, readOutputs } from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt, type Gate } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, SECOND, Team } from "./rig/team.ts";

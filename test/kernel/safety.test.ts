@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { pullState, pushState, reviewPlan } from "../../kernel/index.ts";
+import { pullState, pushState, reviewPlan } from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";
 

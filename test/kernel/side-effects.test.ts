@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { historyDocument, readHistory } from "../../kernel/index.ts";
+import { historyDocument, readHistory } from "../../bin/history.ts";
 import { lookup, output, thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { Tangle } from "./rig/tangle.ts";

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import {
+  applyPlan,
   encodePlanFile,
   forget,
   openPlanFile,
-  applyPlan,
   openStoredPlan,
   releaseReservations,
-} from "../../kernel/index.ts";
+} from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { addresses, DAY, HOUR, Team } from "./rig/team.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Plan } from "../../kernel/index.ts";
+import type { Plan } from "../../kernel/host.ts";
 import { ensure } from "../../kernel/model/collections.ts";
 import { renamed, thing } from "./rig/blueprint.ts";
 import type { Gate } from "./rig/steps.ts";

@@ -1,7 +1,7 @@
 import { hkdfSync } from "node:crypto";
 import tweetnacl from "tweetnacl";
 import { describe, expect, test } from "vitest";
-import { Kernel } from "../../kernel/index.ts";
+import { Kernel } from "../../kernel/host.ts";
 import { naclCrypto } from "../../plugins/crypto-nacl/index.ts";
 import { nacl } from "../../plugins/crypto-nacl/suite.ts";
 import { cryptoContract } from "../contracts/index.ts";

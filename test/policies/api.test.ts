@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatPath } from "../../kernel/index.ts";
+import { formatPath } from "../../kernel/host.ts";
 import { definePolicy, isKnown } from "../../policies/api/index.ts";
 import { judge, unknown } from "../../policies/api/test.ts";
 import { blastRadius, changeFreeze, protectTypes } from "../../policies/ready/index.ts";

@@ -1,6 +1,6 @@
-import type { Applied, Plan, Store } from "../../kernel/index.ts";
-import type { Resource, ResourceRecord } from "../../kernel/model/record.ts";
+import type { Applied, Plan, Store } from "../../kernel/host.ts";
 import { ensure } from "../../kernel/model/collections.ts";
+import type { Resource, ResourceRecord } from "../../kernel/model/record.ts";
 import { isChange, type Gate, type Step } from "../kernel/rig/steps.ts";
 import type { Team } from "../kernel/rig/team.ts";
 import type { Process } from "./scheduler.ts";

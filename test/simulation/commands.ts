@@ -1,7 +1,7 @@
 import * as pravo from "../../kernel/index.ts";
-import type { ApplyOptions, Plan, SavedPlan, Workspace } from "../../kernel/index.ts";
+import type { ApplyOptions, Plan, SavedPlan, Workspace } from "../../kernel/host.ts";
 import { reachable } from "../../kernel/model/graph.ts";
-import { outlineOf } from "../../kernel/plans/status.ts";
+import { outlineOf } from "../../kernel/verdict/outline.ts";
 import type { Blueprint } from "../kernel/rig/blueprint.ts";
 import type { Cloud } from "../kernel/rig/cloud.ts";
 import { DAY, HOUR } from "../kernel/rig/team.ts";

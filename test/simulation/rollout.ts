@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { messageOf, PravoError, type Address } from "../../kernel/index.ts";
+import { messageOf, PravoError, type Address } from "../../kernel/host.ts";
 import { output, thing, type Blueprint } from "../kernel/rig/blueprint.ts";
 import { seeded } from "../kernel/rig/clock.ts";
 import { Tangle } from "../kernel/rig/tangle.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { listClaims, messageOf, oneLine, PravoError, type Store } from "../../kernel/index.ts";
+import { listClaims, messageOf, oneLine, PravoError, type Store } from "../../kernel/host.ts";
 import type { Blueprint } from "../kernel/rig/blueprint.ts";
 import { seeded } from "../kernel/rig/clock.ts";
 import { gatedStore, open, type Gate } from "../kernel/rig/steps.ts";

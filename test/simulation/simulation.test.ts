@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Store } from "../../kernel/index.ts";
+import type { Store } from "../../kernel/host.ts";
 import { scenario } from "./scenario.ts";
 import { FAULTS } from "./scheduler.ts";
 import { simulate } from "./simulate.ts";

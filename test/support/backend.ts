@@ -1,4 +1,4 @@
-import type { Plugin, PluginHost, Store, StoreBackend } from "../../kernel/index.ts";
+import type { Plugin, PluginHost, Store, StoreBackend } from "../../kernel/host.ts";
 
 /** The store backend that a plugin registers. */
 export function backendOf(plugin: Plugin) {

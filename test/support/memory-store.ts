@@ -1,4 +1,4 @@
-import { VersionConflict, type Store, type StoredObject, type Version } from "../../kernel/index.ts";
+import { VersionConflict, type Store, type StoredObject, type Version } from "../../kernel/host.ts";
 
 /** The Store port at its plainest. Each call takes effect at once, so a simulation can order them. */
 export class MemoryStore implements Store {

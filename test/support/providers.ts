@@ -3,8 +3,16 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished } from "vitest";
-import type { Attributes, Path, Plugin, PluginHost, Provider, RemoteObject } from "../../kernel/index.ts";
-import type { ProviderPackage, ProviderSource } from "../../kernel/index.ts";
+import type {
+  Attributes,
+  Path,
+  Plugin,
+  PluginHost,
+  Provider,
+  ProviderPackage,
+  ProviderSource,
+  RemoteObject,
+} from "../../kernel/host.ts";
 import { grpcProviders } from "../../plugins/provider-grpc/index.ts";
 import { providerMirror } from "./tools.ts";
 

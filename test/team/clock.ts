@@ -1,5 +1,5 @@
 import { renameSync } from "node:fs";
-import { parseDuration } from "../../kernel/index.ts";
+import { parseDuration } from "../../kernel/host.ts";
 import type { Sandbox } from "../support/cli.ts";
 
 /**

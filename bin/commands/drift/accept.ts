@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { acceptDrift } from "../../../kernel/index.ts";
+import { acceptDrift } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { lockTimeout, toAddresses } from "../../flags.ts";
 import { acceptanceLines } from "../../render/drift.ts";

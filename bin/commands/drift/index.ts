@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { driftDocument, makePlan } from "../../../kernel/index.ts";
+import { driftDocument, makePlan } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { noWrite, parallelism, reporting } from "../../flags.ts";
 import { driftLines } from "../../render/drift.ts";

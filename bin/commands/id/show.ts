@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { PravoError } from "../../../kernel/index.ts";
+import { PravoError } from "../../../kernel/host.ts";
 import { requireIdentity } from "../../../plugins/sealing/identity/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";

@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
-import { openStoredPlan } from "../../../kernel/index.ts";
-import { approvePlan } from "../../../plugins/approvals/index.ts";
+import { openStoredPlan } from "../../../kernel/host.ts";
+import { approvePlan } from "../../../plugins/approvals/commands.ts";
 import { json, planId, reveal, whole } from "../../flags.ts";
 import { examine, ShowingCommand } from "../../showing-command.ts";
 import { confirm } from "../../terminal/confirm.ts";

@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { collectPlans, count, describeSpan, STALE_GRACE, type Collected } from "../../../kernel/index.ts";
+import { collectPlans, count, describeSpan, STALE_GRACE, type Collected } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { durationFlag, json } from "../../flags.ts";
 

@@ -11,12 +11,14 @@ import {
   reviewPlan,
   storePlan,
   undoingDocuments,
-  warnIfStateIsNew,
   withdrawLabel,
-} from "../../../kernel/index.ts";
-import type { Plan as MadePlan, StoreOptions, Workspace } from "../../../kernel/index.ts";
+  type Plan as MadePlan,
+  type StoreOptions,
+  type Workspace,
+} from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { durationFlag, noWrite, parallelism, refresh, replace, reporting, toAddresses } from "../../flags.ts";
+import { warnIfStateIsNew } from "../../new-state.ts";
 import { writePlanFile } from "../../plan-files.ts";
 import { planMarkdown } from "../../render/markdown/plan.ts";
 import { planLines } from "../../render/plan.ts";

@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
-import { isOpen, isUnder, listPlans } from "../../../kernel/index.ts";
-import { describePlans } from "../../../plugins/approvals/index.ts";
+import { isOpen, isUnder, listPlans } from "../../../kernel/host.ts";
+import { describePlans } from "../../../plugins/approvals/commands.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { planRows } from "../../render/stored-plans.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { openStoredPlan } from "../../../kernel/index.ts";
+import { openStoredPlan } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { planId } from "../../flags.ts";
 import { writePlanFile } from "../../plan-files.ts";

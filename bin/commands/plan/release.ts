@@ -1,4 +1,4 @@
-import { releaseReservations, resolvePlanId } from "../../../kernel/index.ts";
+import { releaseReservations, resolvePlanId } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { planId } from "../../flags.ts";
 

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { PravoError } from "../../../kernel/index.ts";
+import { PravoError } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { change } from "../../installed-plugins/installer.ts";
 import { readInventory } from "../../installed-plugins/inventory.ts";

@@ -1,4 +1,4 @@
-import { listPolicies, type Listed } from "../../../plugins/policy-sandbox/operations.ts";
+import { listPolicies, type Listed } from "../../../plugins/policy-sandbox/commands/policies.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { toned, type Line } from "../../terminal/screen.ts";

@@ -1,4 +1,4 @@
-import { pushPolicies } from "../../../plugins/policy-sandbox/operations.ts";
+import { pushPolicies } from "../../../plugins/policy-sandbox/commands/policies.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { COMMIT_PIN } from "../../render/seal.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { removePolicy } from "../../../plugins/policy-sandbox/operations.ts";
+import { removePolicy } from "../../../plugins/policy-sandbox/commands/policies.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { COMMIT_PIN } from "../../render/seal.ts";
 

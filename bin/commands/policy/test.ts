@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { Args } from "@oclif/core";
-import { count, PravoError } from "../../../kernel/index.ts";
-import { testPolicies, type TestResult } from "../../../plugins/policy-sandbox/operations.ts";
+import { count, PravoError } from "../../../kernel/host.ts";
+import { testPolicies, type TestResult } from "../../../plugins/policy-sandbox/commands/policies.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { toned, type Line } from "../../terminal/screen.ts";

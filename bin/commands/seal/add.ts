@@ -1,5 +1,6 @@
 import { Args, Flags } from "@oclif/core";
-import { addMember, ROLES } from "../../../kernel/index.ts";
+import { ROLES } from "../../../kernel/host.ts";
+import { addMember } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { COMMIT_PIN, sealDocument, unfinishedLines } from "../../render/seal.ts";

@@ -1,4 +1,4 @@
-import { allowUnsealed } from "../../../kernel/index.ts";
+import { allowUnsealed } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 

@@ -1,4 +1,4 @@
-import { sealState } from "../../../kernel/index.ts";
+import { sealState } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { COMMIT_PIN, sealDocument } from "../../render/seal.ts";

@@ -1,4 +1,4 @@
-import { rekeyState } from "../../../kernel/index.ts";
+import { rekeyState } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { COMMIT_PIN, sealDocument } from "../../render/seal.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { removeMember } from "../../../kernel/index.ts";
+import { removeMember } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { COMMIT_PIN, sealDocument, unfinishedLines } from "../../render/seal.ts";

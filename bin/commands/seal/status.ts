@@ -1,4 +1,4 @@
-import { sealStatus, type SealReport } from "../../../kernel/index.ts";
+import { sealStatus, type SealReport } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { sealDocument, unfinishedLines } from "../../render/seal.ts";

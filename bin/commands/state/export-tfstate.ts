@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
-import { count, listSome } from "../../../kernel/index.ts";
-import { exportTfstate } from "../../../plugins/tfstate/index.ts";
+import { count, listSome } from "../../../kernel/host.ts";
+import { exportTfstate } from "../../../plugins/terraform/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 

@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
-import { count, listSome } from "../../../kernel/index.ts";
-import { importTfstate, type ImportReport } from "../../../plugins/tfstate/index.ts";
+import { count, listSome } from "../../../kernel/host.ts";
+import { importTfstate, type ImportReport } from "../../../plugins/terraform/index.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, lockTimeout } from "../../flags.ts";
 import { toned, type Line } from "../../terminal/screen.ts";

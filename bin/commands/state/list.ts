@@ -1,4 +1,4 @@
-import { listResources } from "../../../kernel/index.ts";
+import { listResources } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 

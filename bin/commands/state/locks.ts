@@ -1,4 +1,4 @@
-import { describeAge, listClaims, listSome } from "../../../kernel/index.ts";
+import { describeAge, listClaims, listSome } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { toned } from "../../terminal/screen.ts";

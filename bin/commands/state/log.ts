@@ -1,8 +1,9 @@
 import { Args } from "@oclif/core";
-import { actDocument, historyDocument, readActs, readHistory } from "../../../kernel/index.ts";
-import { withPolicyActs } from "../../../plugins/policy-sandbox/acts.ts";
+import { readActs } from "../../../kernel/host.ts";
+import { withPolicyActs } from "../../../plugins/policy-sandbox/commands/acts.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
+import { actDocument, historyDocument, readHistory } from "../../history.ts";
 import { logLines } from "../../render/log.ts";
 
 export default class StateLog extends BaseCommand<typeof StateLog> {

@@ -1,4 +1,4 @@
-import { probeStore, unsafeStore } from "../../../kernel/index.ts";
+import { probeStore, unsafeStore } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { toned } from "../../terminal/screen.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { count, pullState } from "../../../kernel/index.ts";
+import { count, pullState } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 
 export default class StatePull extends BaseCommand<typeof StatePull> {

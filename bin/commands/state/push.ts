@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { count, pushState } from "../../../kernel/index.ts";
+import { count, pushState } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 
 export default class StatePush extends BaseCommand<typeof StatePush> {

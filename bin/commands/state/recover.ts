@@ -1,5 +1,5 @@
 import { Args, Flags } from "@oclif/core";
-import { recover, type Recovery } from "../../../kernel/index.ts";
+import { recover, type Recovery } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, lockTimeout, toAddresses } from "../../flags.ts";
 

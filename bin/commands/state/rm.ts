@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { forget } from "../../../kernel/index.ts";
+import { forget } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { lockTimeout, toAddresses } from "../../flags.ts";
 

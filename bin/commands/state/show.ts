@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { formatPath, idOf, shown, showResource } from "../../../kernel/index.ts";
+import { formatPath, idOf, shown, showResource } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, reveal, toAddress } from "../../flags.ts";
 import { valueLines } from "../../render/values.ts";

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { listSome, unlock } from "../../../kernel/index.ts";
+import { listSome, unlock } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 
 export default class StateUnlock extends BaseCommand<typeof StateUnlock> {

@@ -1,4 +1,4 @@
-import { count, oneLine, PravoError, verifyState } from "../../../kernel/index.ts";
+import { count, oneLine, PravoError, verifyState } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 import { toned } from "../../terminal/screen.ts";

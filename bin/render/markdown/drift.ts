@@ -1,4 +1,4 @@
-import type { DriftDocument, Reveal, Stats } from "../../../kernel/index.ts";
+import type { DriftDocument, Reveal, Stats } from "../../../kernel/host.ts";
 import { textOf } from "../../terminal/screen.ts";
 import { closingNotes, driftConclusion, driftedLines } from "../drift.ts";
 import { heading, page, signFirst } from "./page.ts";

@@ -1,4 +1,4 @@
-import { count } from "../../../kernel/index.ts";
+import { count } from "../../../kernel/host.ts";
 import { inert, textOf, type Line } from "../../terminal/screen.ts";
 
 /**

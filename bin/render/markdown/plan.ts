@@ -5,7 +5,7 @@ import {
   type Diagnostic,
   type Plan,
   type Reveal,
-} from "../../../kernel/index.ts";
+} from "../../../kernel/host.ts";
 import { textOf, type Line } from "../../terminal/screen.ts";
 import { diagnosticLines } from "../diagnostics.ts";
 import { changeLines, conclusion, deferredNotes, driftNotes, graphLine, outputLines } from "../plan.ts";

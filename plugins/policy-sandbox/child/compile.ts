@@ -51,7 +51,7 @@ async function dataOf(name: string, text: string): Promise<string> {
   }
   const isPlanFile = ["format", "digest", "plan", "progress"].every((field) => field in Object(data));
   if (!isPlanFile) return text;
-  const { openPlanFile, planDocument, toJson } = await import("../../../kernel/index.ts");
+  const { openPlanFile, planDocument, toJson } = await import("../../../kernel/host.ts");
   const { plan } = openPlanFile(name, text, () => Promise.resolve());
   return toJson(planDocument(plan, { showSensitive: true }));
 }

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diffLines, resourceLines } from "../../../bin/render/diff.ts";
 import { textOf } from "../../../bin/terminal/screen.ts";
-import { canonicalSet, diff, type Diff, type Value } from "../../../kernel/index.ts";
-import { commonItems } from "../../../kernel/model/sequences.ts";
-import { rowsOf } from "../../../plugins/viewer/views/rows.ts";
+import { rowsOf } from "../../../bin/viewer/views/rows.ts";
+import { canonicalSet, diff, type Diff, type Value } from "../../../kernel/host.ts";
+import { commonItems } from "../../../kernel/model/diffs/sequences.ts";
 
 const open = (value: Value) => ({ value, sensitive: [] });
 const between = (before: Value, after: Value) => diff(open(before), open(after));

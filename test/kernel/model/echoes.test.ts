@@ -1,10 +1,19 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { markAnswer, SENSITIVE, upToSecrets } from "../../../kernel/index.ts";
-import type { Address, Attributes, Block, Path, Provider, ProviderPackage } from "../../../kernel/index.ts";
-import { Redactor } from "../../../kernel/model/redactor.ts";
-import { ProviderLog } from "../../../kernel/providers/log.ts";
+import {
+  markAnswer,
+  SENSITIVE,
+  upToSecrets,
+  type Address,
+  type Attributes,
+  type Block,
+  type Path,
+  type Provider,
+  type ProviderPackage,
+} from "../../../kernel/host.ts";
+import { Redactor } from "../../../kernel/model/secrets/redactor.ts";
+import { ProviderLog } from "../../../kernel/run/providers/log.ts";
 
 const given = { type: "string", optional: true };
 const map = { type: { kind: "map", element: "string" }, optional: true };

@@ -7,8 +7,8 @@ import {
   parseAddress,
   parseDuration,
   parsePath,
-} from "../../../kernel/index.ts";
-import { shellWord } from "../../../kernel/index.ts";
+  shellWord,
+} from "../../../kernel/host.ts";
 import { DAY, HOUR, MINUTE } from "../../../kernel/model/duration.ts";
 
 describe("an address", () => {

@@ -1,7 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { ExactNumber, parseJson, parseNumber, toJson, UNKNOWN } from "../../../kernel/index.ts";
-import { fromPlanned, toPlanned, type Value } from "../../../kernel/index.ts";
+import {
+  ExactNumber,
+  fromPlanned,
+  parseJson,
+  parseNumber,
+  toJson,
+  toPlanned,
+  UNKNOWN,
+  type Value,
+} from "../../../kernel/host.ts";
 import { digestOf } from "../../../kernel/model/digest.ts";
 import { Written } from "../../../kernel/model/json.ts";
 import { departure } from "../../../kernel/model/planned.ts";

@@ -1,13 +1,16 @@
-import { isWhollyKnown, UNKNOWN, mapParts, partOf } from "../../../kernel/index.ts";
-import type {
-  Address,
-  Attributes,
-  Evaluation,
-  Lifecycle,
-  Settings,
-  SpecLanguage,
-  Value,
-} from "../../../kernel/index.ts";
+import {
+  isWhollyKnown,
+  mapParts,
+  partOf,
+  UNKNOWN,
+  type Address,
+  type Attributes,
+  type Evaluation,
+  type Lifecycle,
+  type Settings,
+  type SpecLanguage,
+  type Value,
+} from "../../../kernel/host.ts";
 import { digestOf } from "../../../kernel/model/digest.ts";
 import { SOURCE } from "./cloud.ts";
 

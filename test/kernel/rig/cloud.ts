@@ -1,6 +1,15 @@
-import { equal, UNKNOWN } from "../../../kernel/index.ts";
-import type { Applied, ApplyCall, Attributes, PlanCall, Proposal } from "../../../kernel/index.ts";
-import type { Provider, ProviderSchemas, Schema } from "../../../kernel/index.ts";
+import {
+  equal,
+  UNKNOWN,
+  type Applied,
+  type ApplyCall,
+  type Attributes,
+  type PlanCall,
+  type Proposal,
+  type Provider,
+  type ProviderSchemas,
+  type Schema,
+} from "../../../kernel/host.ts";
 
 export const SOURCE = "test/cloud";
 

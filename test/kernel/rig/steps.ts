@@ -1,4 +1,4 @@
-import { PravoError, type Applied, type Provider, type Store } from "../../../kernel/index.ts";
+import { PravoError, type Applied, type Provider, type Store } from "../../../kernel/host.ts";
 import { HALF_DONE, REFUSED, type Cloud } from "./cloud.ts";
 
 /** One call of a run to the world outside it. */

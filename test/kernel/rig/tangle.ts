@@ -1,4 +1,4 @@
-import type { ApplyCall, PlanCall, Schema } from "../../../kernel/index.ts";
+import type { ApplyCall, PlanCall, Schema } from "../../../kernel/host.ts";
 import { Cloud, SCHEMAS } from "./cloud.ts";
 
 /**

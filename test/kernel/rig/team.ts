@@ -1,8 +1,8 @@
 import * as pravo from "../../../kernel/index.ts";
-import type { Address, ApplyOptions, PlanOptions, Plugin, Store, Workspace } from "../../../kernel/index.ts";
+import type { Address, ApplyOptions, PlanOptions, Plugin, Store, Workspace } from "../../../kernel/host.ts";
 import { ensure } from "../../../kernel/model/collections.ts";
 import type { ResourceRecord } from "../../../kernel/model/record.ts";
-import { resourceKey } from "../../../kernel/state/keys.ts";
+import { resourceKey } from "../../../kernel/ports/keys.ts";
 import { MemoryStore } from "../../support/memory-store.ts";
 import { languageOf, type Blueprint } from "./blueprint.ts";
 import { Clock, seeded } from "./clock.ts";

@@ -6,7 +6,7 @@ import {
   type Path,
   type Type,
   type Value,
-} from "../../../kernel/index.ts";
+} from "../../../kernel/host.ts";
 import { brokenPromises, forcingPaths, invalidInPlan } from "../../../plugins/provider-grpc/change/checks.ts";
 import { keepIgnored } from "../../../plugins/provider-grpc/change/ignore.ts";
 import { propose } from "../../../plugins/provider-grpc/change/propose.ts";

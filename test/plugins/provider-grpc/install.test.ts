@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { ProviderPackage } from "../../../kernel/index.ts";
+import type { ProviderPackage } from "../../../kernel/host.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
 import { driver, scratchFolders, sourceWith, started } from "../../support/providers.ts";
 import { describeWith, toolPath } from "../../support/tools.ts";

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { parseNumber, type ProviderPackage } from "../../../kernel/index.ts";
+import { parseNumber, type ProviderPackage } from "../../../kernel/host.ts";
 import { pack } from "../../../plugins/provider-grpc/catalogue.ts";
 import { Cache } from "../../../plugins/provider-grpc/install/cache.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { parseNumber, toJson, UNKNOWN, type ProviderPackage, type Schema } from "../../../kernel/index.ts";
+import { parseNumber, toJson, UNKNOWN, type ProviderPackage, type Schema } from "../../../kernel/host.ts";
 import { providerContract } from "../../contracts/provider.ts";
 import { serve } from "../../support/loopback.ts";
 import { driver, installed, scratchFolders, started } from "../../support/providers.ts";

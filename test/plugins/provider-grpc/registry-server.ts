@@ -4,7 +4,7 @@ import { createServer as createSecureServer } from "node:https";
 import { connect, type AddressInfo, type Socket } from "node:net";
 import * as openpgp from "openpgp";
 import { onTestFinished } from "vitest";
-import { sha256 } from "../../../kernel/index.ts";
+import { sha256 } from "../../../kernel/host.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
 import { PROGRAM, source, wrapper, zipOf } from "./packages.ts";
 

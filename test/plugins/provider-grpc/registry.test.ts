@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import * as openpgp from "openpgp";
 import { describe, expect, test } from "vitest";
-import { sha256 } from "../../../kernel/index.ts";
+import { sha256 } from "../../../kernel/host.ts";
 import { PLATFORM } from "../../../plugins/provider-grpc/install/mirror.ts";
 import { scratchFolders, sourceWith } from "../../support/providers.ts";
 import { describeWith, toolPath } from "../../support/tools.ts";

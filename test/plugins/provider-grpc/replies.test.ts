@@ -2,7 +2,7 @@
 
 import { encode as packRaw } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
-import { UNKNOWN, type Attributes, type Value } from "../../../kernel/index.ts";
+import { UNKNOWN, type Attributes, type Value } from "../../../kernel/host.ts";
 import { Catalogue, pack, type TypeSchema } from "../../../plugins/provider-grpc/catalogue.ts";
 import { encodeObject } from "../../../plugins/provider-grpc/objects.ts";
 import { GrpcProvider } from "../../../plugins/provider-grpc/provider.ts";

@@ -1,6 +1,6 @@
 // Short ways to write the schemas of named cases.
 
-import type { Attribute, Nested, Type } from "../../../kernel/index.ts";
+import type { Attribute, Nested, Type } from "../../../kernel/host.ts";
 
 type Members = Record<string, Attribute>;
 

@@ -9,11 +9,11 @@ import {
   type Attribute,
   type Type,
   type Value,
-} from "../../../kernel/index.ts";
+} from "../../../kernel/host.ts";
+import { canonicalSet } from "../../../kernel/model/sets.ts";
 import { conform } from "../../../plugins/provider-grpc/values/conform.ts";
 import { decode } from "../../../plugins/provider-grpc/values/decode.ts";
 import { encode } from "../../../plugins/provider-grpc/values/encode.ts";
-import { canonicalSet } from "../../../kernel/model/sets.ts";
 import { block, collection, computed, nested, optional } from "./schemas.ts";
 
 const name = { name: optional() };

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parseNumber, UNKNOWN, type ProviderPackage } from "../../../kernel/index.ts";
+import { parseNumber, UNKNOWN, type ProviderPackage } from "../../../kernel/host.ts";
 import { stdProvider } from "../../../plugins/provider-std/index.ts";
 import { providerContract } from "../../contracts/provider.ts";
 import { driver, registeredBy, scratchFolders, started } from "../../support/providers.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { rekeyState, sealState } from "../../../kernel/index.ts";
+import { rekeyState, sealState } from "../../../plugins/sealing/commands/members.ts";
 import { encodeChainFile, encodeLink } from "../../../plugins/sealing/link.ts";
 import { Team } from "../../kernel/rig/team.ts";
 import { Crew, findings, log, NET, pushPolicies, refused, specOf, WEB } from "./crew.ts";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { VersionConflict } from "../../../kernel/index.ts";
+import { VersionConflict } from "../../../kernel/host.ts";
 import { bytes, textOf } from "../../support/backend.ts";
 import { openLocal } from "./support.ts";
 

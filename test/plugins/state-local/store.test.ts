@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { VersionConflict } from "../../../kernel/index.ts";
+import { VersionConflict } from "../../../kernel/host.ts";
 import { storeContract } from "../../contracts/index.ts";
 import { bytes, textOf } from "../../support/backend.ts";
 import { newRoot, openLocal } from "./support.ts";

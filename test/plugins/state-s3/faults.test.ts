@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { VersionConflict } from "../../../kernel/index.ts";
+import { VersionConflict } from "../../../kernel/host.ts";
 import { requireConditionalWrites } from "../../../kernel/state/probe.ts";
 import { storeContract } from "../../contracts/index.ts";
 import { bytes, textOf } from "../../support/backend.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ExactNumber, UNKNOWN } from "../../../../kernel/index.ts";
+import { ExactNumber, UNKNOWN } from "../../../../kernel/host.ts";
 import { begin, cloud, discovered, open, plain, VPC } from "./support.ts";
 
 describe("discovery", () => {

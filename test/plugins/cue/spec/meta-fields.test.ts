@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { UNKNOWN } from "../../../../kernel/index.ts";
+import { UNKNOWN } from "../../../../kernel/host.ts";
 import { brief, discovered, plain, validate, VPC } from "./support.ts";
 
 describe("a group", () => {

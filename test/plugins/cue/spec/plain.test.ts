@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { UNKNOWN } from "../../../../kernel/index.ts";
+import { UNKNOWN } from "../../../../kernel/host.ts";
 import { hosted } from "../eval/support.ts";
 import { begin, diagnosticsOf } from "./support.ts";
 

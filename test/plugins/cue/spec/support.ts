@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { PravoError } from "../../../../kernel/index.ts";
+import { PravoError } from "../../../../kernel/host.ts";
 import { openSpec } from "../../../../plugins/cue/spec/spec.ts";
 
 export const MODULE = { "cue.mod/module.cue": 'module: "example.com/m"\nlanguage: version: "v0.16.0"\n' };

@@ -1,0 +1,141 @@
+import {
+  ensure,
+  isUnder,
+  readLog,
+  type Act,
+  type Address,
+  type Authorship,
+  type Commit,
+  type Log,
+  type LogEntry,
+  type Workspace,
+} from "../kernel/host.ts";
+
+/** `stopped` is of the whole transaction, even where the rest is narrowed to one address. */
+type End = LogEntry & { readonly stopped?: { readonly left: number } };
+
+export interface History {
+  readonly begin: LogEntry;
+  readonly signer?: string;
+  /** None while it runs, or if it died and nobody has broken its claim yet. */
+  readonly ends: readonly End[];
+}
+
+/** The transactions, oldest first; with `address`, only what concerns that resource or group. */
+export function historiesOf(log: Log, address?: Address): History[] {
+  const concerns = (other: Address) => address === undefined || isUnder(other, address);
+  const narrowed = (notes?: readonly string[]) => notes?.filter((note) => subjectsOf(note).every(concerns));
+  const histories = new Map<string, History & { ends: End[] }>();
+  for (const { data: entry, signer } of log) {
+    if (entry.kind === "end") {
+      const records = entry.records?.filter((record) => concerns(record.address));
+      const errors = entry.errors?.filter((error) => error.address === null || concerns(error.address));
+      const unfinished = entry.unfinished?.filter(concerns);
+      const stopped = entry.errors && { left: entry.unfinished?.length ?? 0 };
+      histories
+        .get(entry.txn)
+        ?.ends.push({ ...entry, records, errors, unfinished, stopped, notes: narrowed(entry.notes) });
+    } else {
+      const declared = Object.entries(entry.declarations ?? {}).filter(([at]) => concerns(at as Address));
+      const begin = {
+        ...entry,
+        addresses: entry.addresses?.filter(concerns),
+        declarations: Object.fromEntries(declared),
+        notes: narrowed(entry.notes),
+      };
+      histories.set(entry.txn, { begin, signer, ends: [] });
+    }
+  }
+  // A side effect is only noted: the transaction did not set out to write that address.
+  const isConcerned = ({ begin, ends }: History) =>
+    Boolean(begin.addresses?.length) || ends.some(({ notes = [] }) => notes.flatMap(subjectsOf).length > 0);
+  return [...histories.values()].filter((history) => address === undefined || isConcerned(history));
+}
+
+/** A note on one resource starts with its address and a colon. */
+function subjectsOf(note: string): Address[] {
+  return (/^(?:"(?:[^"\\]|\\.)*"|[^\s":])+(?=: )/.exec(note) ?? []) as Address[];
+}
+
+export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
+  return historiesOf(await readLog(workspace), address);
+}
+
+// What `state log --json` prints. Fields may be added, and never changed or removed.
+
+export type HistoryDocument = ReturnType<typeof historyDocument>;
+
+export type ActDocument = ReturnType<typeof actDocument>;
+
+export function historyDocument({ begin, signer, ends }: History) {
+  const { txn, actor, time, command = null, reason = null, plan = null, author } = begin;
+  const { addresses = [], approvers = [], approvals = [], required = [], declarations = {} } = begin;
+  const { summary = null, stopped, errors = [] } = ends.find((end) => end.summary) ?? {};
+  return {
+    txn,
+    actor,
+    signer: signer ?? null,
+    reason,
+    command,
+    ...commitDocument(begin.commit),
+    plan,
+    author: author ? authorDocument(author) : null,
+    required,
+    approvers,
+    approvals: approvals.map(({ name, key, role, time = null }) => ({ name, key, role, time })),
+    began: time,
+    ended: ends.at(-1)?.time ?? null,
+    addresses,
+    declarations,
+    changes: changesOf(ends),
+    failed: stopped !== undefined,
+    summary,
+    remaining: stopped?.left ?? 0,
+    errors: errors.filter(({ address }) => address === null).map(({ text }) => text),
+    notes: [begin, ...ends].flatMap(({ notes = [] }) => notes),
+  };
+}
+
+function commitDocument(commit: Commit | undefined) {
+  return { commit: commit?.id ?? null, dirty: commit?.dirty ?? null };
+}
+
+function authorDocument(author: Authorship) {
+  const { name, key = null, time, reason = null, command, label = null, digest = null, ...rest } = author;
+  const beneficiary = rest.for ? { name: rest.for.name, key: rest.for.key ?? null } : null;
+  return {
+    name,
+    key,
+    time,
+    for: beneficiary,
+    reason,
+    command,
+    label,
+    ...commitDocument(rest.commit),
+    digest,
+  };
+}
+
+/** Each record that was written, and then each change that did not get that far. */
+function changesOf(ends: readonly End[]) {
+  const records = new Map(ends.flatMap((end) => end.records ?? []).map((record) => [record.key, record]));
+  const errors = new Map<Address, string[]>();
+  for (const { address, text } of ends.flatMap((end) => end.errors ?? []))
+    if (address !== null) ensure(errors, address, () => []).push(text);
+
+  const written = new Set([...records.values()].map(({ address }) => address));
+  const unwritten = [...new Set([...errors.keys(), ...ends.flatMap((end) => end.unfinished ?? [])])]
+    .filter((address) => !written.has(address))
+    .map((address) => ({ address, outcome: errors.has(address) ? "failed" : "not started", revision: null }));
+  return [...records.values(), ...unwritten].map(({ address, outcome, revision = null }) => ({
+    addr: address,
+    outcome,
+    revision,
+    error: errors.get(address)?.join("\n") ?? null,
+  }));
+}
+
+export function actDocument(act: Act) {
+  const { time, actor, key = null, action, member = null, policy = null, reason = null } = act;
+  return { time, actor, key, action, member, policy, reason };
+}

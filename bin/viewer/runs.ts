@@ -1,0 +1,118 @@
+import { applyPlan, examinePlan, PravoError, type RunEvent, type Workspace } from "../../kernel/host.ts";
+import type { Notice, Run, Step } from "./documents.ts";
+import { openPlan, type Subject } from "./subject.ts";
+import { noticeOf, noticesOf } from "./views/notices.ts";
+import { requireShown } from "./views/plan.ts";
+
+const LATEST_STEPS = 12;
+
+interface Order {
+  readonly id: string;
+  readonly fingerprint: string;
+  /** For the claim and the log. */
+  readonly reason?: string;
+}
+
+/** The applies that pages have started. They belong to the server, so a closed tab ends none. */
+export class Runs {
+  version = 0;
+  readonly #latest = new Map<string, Tracker>();
+  readonly #running = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly listeners: { onProgress: () => void; onEnd: () => Promise<void> },
+  ) {}
+
+  latest(id: string): Run | null {
+    return this.#latest.get(id)?.document() ?? null;
+  }
+
+  start(order: Order): void {
+    const { id } = order;
+    const refusal = (summary: string) => new PravoError("claimed", { summary });
+    if (this.#running.has(id)) throw refusal("this plan is being applied already");
+    if (this.subject.home.interrupted) throw refusal("the viewer is stopping");
+
+    const tracker = new Tracker();
+    this.#latest.set(id, tracker);
+    this.#running.set(id, this.#apply(order, tracker));
+    this.#announce();
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.#running.values());
+  }
+
+  async #apply({ id, fingerprint, reason }: Order, tracker: Tracker): Promise<void> {
+    const { subject } = this;
+    const job = async (workspace: Workspace) => {
+      const saved = await openPlan(subject, workspace, id);
+      const examined = await examinePlan(workspace, saved);
+      requireShown(examined, fingerprint);
+      const { status, apply_only: only } = examined.summary;
+      workspace.pin(saved.plan.inputs);
+      return applyPlan(workspace, saved, status === "partly-stale" ? { only } : {});
+    };
+    const onEvent = (event: RunEvent) => {
+      tracker.hear(event);
+      subject.home.emit(event);
+      this.#announce();
+    };
+
+    const outcome = await subject.open(job, { onEvent, reason }).then(
+      ({ applied, txn }): Outcome => ({ state: "finished", result: { ...applied, txn } }),
+      (error: unknown): Outcome => ({ state: "failed", errors: noticesOf(error) }),
+    );
+    // The tab may be closed, so the terminal hears of a failure too.
+    for (const error of outcome.errors ?? [])
+      subject.home.warn({ ...error, summary: `${id}: ${error.summary}` });
+    await this.listeners.onEnd();
+    tracker.outcome = outcome;
+    this.#running.delete(id);
+    this.#announce();
+  }
+
+  #announce(): void {
+    this.version++;
+    this.listeners.onProgress();
+  }
+}
+
+type Outcome = Pick<Run, "state" | "result"> & Partial<Pick<Run, "errors">>;
+
+/** Folds the events of one apply into what a page draws. */
+class Tracker {
+  outcome: Outcome = { state: "running" };
+  readonly #unfinished = new Map<string, Step>();
+  readonly #warnings = new Map<string, Notice>();
+  #finished: Step[] = [];
+  #done = 0;
+  #total = 0;
+
+  hear(event: RunEvent): void {
+    if (event.kind === "applying") this.#total = event.operations;
+    if (event.kind === "warning") this.#warnings.set(JSON.stringify(event), noticeOf(event.warning));
+    if (!("operation" in event)) return;
+
+    const step = { addr: event.address, operation: event.operation, state: event.kind };
+    if (event.kind === "finished") {
+      this.#unfinished.delete(event.address);
+      this.#finished = [...this.#finished, { ...step, elapsed: event.elapsed }].slice(-LATEST_STEPS);
+      this.#done++;
+    } else {
+      this.#unfinished.set(event.address, step);
+    }
+  }
+
+  document(): Run {
+    return {
+      done: this.#done,
+      total: this.#total,
+      steps: [...this.#finished, ...this.#unfinished.values()],
+      warnings: [...this.#warnings.values()],
+      errors: [],
+      ...this.outcome,
+    };
+  }
+}

@@ -1,0 +1,101 @@
+import { diff, type Address } from "../../../kernel/host.ts";
+import { historyDocument, type History } from "../../history.ts";
+import {
+  FILTERS,
+  type Estate,
+  type Filter,
+  type Page,
+  type Resource,
+  type ResourceDetail,
+  type Transaction,
+} from "../documents.ts";
+import type { Survey } from "../overview.ts";
+import { Atlas, claimOf } from "./atlas.ts";
+import { matcher, naturally, pageOf } from "./paging.ts";
+import { headOf, intentions, openPlans } from "./plans.ts";
+import { rowsOf, wantsWhole } from "./rows.ts";
+
+const RESOURCES_PER_PAGE = 100;
+const TRANSACTIONS_PER_PAGE = 25;
+const CHANGES_NAMED = 8;
+
+const PASSES: Record<Filter, (resource: Resource) => boolean> = {
+  all: () => true,
+  drifted: ({ drifted }) => drifted,
+  claimed: ({ claim }) => claim !== null,
+  blast: ({ impact }) => impact !== null,
+};
+
+export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Estate {
+  const matches = matcher(query.get("q"));
+  const found = atlas.addresses
+    .map((address) => atlas.resource(address))
+    .filter(({ addr, type }) => matches(addr, type));
+  const passing = (filter: Filter) => found.filter(PASSES[filter]);
+  const filter = FILTERS.find((name) => name === query.get("show")) ?? "all";
+  const listed = passing(filter).sort((a, b) => naturally(a.addr, b.addr));
+  return {
+    resources: pageOf(listed, query.get("page"), RESOURCES_PER_PAGE, (resource) => resource),
+    counts: {
+      all: found.length,
+      drifted: passing("drifted").length,
+      claimed: passing("claimed").length,
+      blast: passing("blast").length,
+    },
+    claims: survey.claims.map((claim) => claimOf(claim, survey)),
+    plans: openPlans(survey).map((plan) => headOf(plan, survey)),
+  };
+}
+
+export function resourceDetail(survey: Survey, address: Address, query: URLSearchParams): ResourceDetail {
+  const recorded = survey.resources.get(address);
+  const attributes = survey.attributesOf(address);
+  return {
+    record: recorded
+      ? {
+          ...new Atlas(survey).resource(address),
+          revision: recorded.revision,
+          deposed: recorded.deposed,
+          provider: `${recorded.provider.source} ${recorded.provider.version}`,
+          attributes: rowsOf(diff(attributes, attributes), { whole: wantsWhole(query) }),
+          drift: recorded.drift ?? null,
+        }
+      : null,
+    claims: survey.claims
+      .filter(({ exclusive }) => exclusive.includes(address))
+      .map((claim) => claimOf(claim, survey)),
+    plans: openPlans(survey)
+      .filter((plan) => intentions(plan).has(address))
+      .map((plan) => headOf(plan, survey)),
+  };
+}
+
+/** Newest first. Of the transaction that `txn` names, every change is listed. */
+export function log(
+  histories: readonly History[],
+  { redact }: Survey,
+  query: URLSearchParams,
+): Page<Transaction> {
+  return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {
+    const { txn, actor, signer, plan, began, ended, approvers, commit, author, ...told } =
+      historyDocument(history);
+    const { reason, command, changes, notes, errors } = told;
+    const named = txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
+    return {
+      txn,
+      actor,
+      signer,
+      plan,
+      began,
+      ended,
+      approvers,
+      commit,
+      author: plan && author ? { name: author.name, reason: author.reason && redact(author.reason) } : null,
+      reason: reason && redact(reason),
+      command: command && redact(command),
+      changes: named.map((change) => ({ ...change, error: change.error && redact(change.error) })),
+      more: changes.length - named.length,
+      notes: [...notes, ...errors].map(redact),
+    };
+  });
+}

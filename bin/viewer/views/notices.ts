@@ -1,0 +1,19 @@
+import { formatPath, messageOf, PravoError, type Diagnostic } from "../../../kernel/host.ts";
+import type { Notice } from "../documents.ts";
+
+/** Gives places without their source lines, in which a spec may spell out a secret. */
+export function noticeOf({ address, path = [], summary, detail, at = [], next }: Diagnostic): Notice {
+  const subject = [address, formatPath(path)].filter(Boolean).join(".");
+  const places = at.map(({ file, line, column }) => `at ${file}:${line}:${column}`);
+  return {
+    summary: subject ? `${subject}: ${summary}` : summary,
+    detail: [detail, ...places].filter(Boolean).join("\n") || undefined,
+    next,
+  };
+}
+
+/** The kernel has masked whatever a job throws. */
+export function noticesOf(error: unknown): Notice[] {
+  if (error instanceof PravoError) return error.diagnostics.map(noticeOf);
+  return [{ summary: "pravo met an error that it does not expect", detail: messageOf(error) }];
+}

@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import {
+  changeDocument,
+  diff,
+  forgottenBy,
+  fromPlanned,
+  listSome,
+  losesMask,
+  otherInputs,
+  parsePath,
+  PravoError,
+  protectionOf,
+  sidesOf,
+  tally,
+  visibleChanges,
+  type Examined,
+  type Marked,
+  type Visible,
+} from "../../../kernel/host.ts";
+import type { Change, Notice, PlanDetail } from "../documents.ts";
+import type { Survey } from "../overview.ts";
+import { noticeOf } from "./notices.ts";
+import { matcher, pageOf } from "./paging.ts";
+import { countsOf, headOf, intentions, openPlans } from "./plans.ts";
+import { rowsOf, wantsWhole } from "./rows.ts";
+
+const CHANGES_PER_PAGE = 50;
+const DESTROYS_NAMED = 8;
+const MASKED = { showSensitive: false };
+
+/** Of a partly stale plan only a part is applied, so that part counts too. */
+function fingerprintOf({ digest, summary }: Examined): string {
+  return createHash("sha256")
+    .update(JSON.stringify([digest, summary.apply_only]))
+    .digest("hex");
+}
+
+export function requireShown(examined: Examined, fingerprint: string): void {
+  if (fingerprintOf(examined) === fingerprint) return;
+  throw new PravoError("stale", {
+    summary: "the plan, or the part of it that still applies, has changed since it was shown",
+    next: "Nothing was done. Read it again first.",
+  });
+}
+
+export function planDetail(
+  examined: Examined,
+  survey: Survey | undefined,
+  query: URLSearchParams,
+): PlanDetail {
+  const { plan, summary, redact } = examined;
+  const hide = (side?: Marked | null) => (side ? examined.markEchoes(side) : undefined);
+  const whole = wantsWhole(query);
+  const standings = new Map(summary.changes.map((change) => [change.addr, change]));
+
+  const draw = (change: Visible): Change => {
+    const { before, after } = sidesOf(change);
+    const {
+      addr,
+      type,
+      action,
+      reasons,
+      from,
+      import: imported,
+      create_before_destroy: createsFirst,
+      prevent_destroy: protection,
+    } = changeDocument(change, MASKED);
+    const { done = false, conflicts = false } = standings.get(addr) ?? {};
+    const forcing = change.action === "replace" ? change.forcesReplacement : [];
+    const origins = [
+      from && `moves from ${from}`,
+      imported && `imports ${imported}`,
+      createsFirst && "the new object is created first",
+    ].filter((note) => typeof note === "string");
+    const notes = action === "move" || action === "import" ? origins : [...origins, ...reasons];
+    const rows = rowsOf(diff(hide(before), hide(after), forcing), { whole });
+    return { addr, type, action, reasons: notes.map(redact), protection, done, conflicts, rows };
+  };
+
+  const matches = matcher(query.get("q"));
+  const changes = visibleChanges(plan).filter(({ address, type }) => matches(address, type));
+  const intended = intentions(summary);
+  const remaining = visibleChanges(plan).filter(({ address }) => intended.has(address));
+  const setting = { redact, claims: survey?.claims ?? [] };
+  const key = survey?.member?.key;
+  const listed = survey?.plans.find(({ id }) => id === summary.id);
+  const others = survey ? openPlans(survey).filter(({ id }) => id !== summary.id) : [];
+  return {
+    ...headOf(
+      { ...summary, approvals: listed?.approvals, reserved_until: listed?.reserved_until ?? null },
+      setting,
+    ),
+    fingerprint: fingerprintOf(examined),
+    command: redact(summary.command),
+    otherInputs: otherInputs(plan, MASKED),
+    isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),
+    blastRadius: summary.summary.blast_radius,
+    remaining: countsOf(
+      tally(remaining),
+      remaining.map((change) => ({ action: change.action, prevent_destroy: protectionOf(change) })),
+      plan.outputs.length,
+    ),
+    destroys: remaining
+      .filter((change) => tally([change]).destroy > 0)
+      .slice(0, DESTROYS_NAMED)
+      .map(({ address }) => address),
+    unprotects: remaining
+      .filter((change) => protectionOf(change) === "lifted")
+      .slice(0, DESTROYS_NAMED)
+      .map(({ address }) => address),
+    changes: pageOf(changes, query.get("page"), CHANGES_PER_PAGE, draw),
+    outputs: plan.outputs.flatMap(({ address, before, after }) =>
+      rowsOf(diff(hide(before), hide(after && fromPlanned(after))), { path: parsePath(address), whole }),
+    ),
+    drift: plan.drift.flatMap(({ address, attributes }) =>
+      attributes.flatMap(({ path, recorded, real }) =>
+        rowsOf(diff(hide(recorded), hide(real)), { path: [...(parsePath(address) ?? []), ...path], whole }),
+      ),
+    ),
+    warnings: notesOn(examined),
+    overlaps: others.flatMap((other) => {
+      const addrs = [...intentions(other).keys()].filter((addr) => intended.has(addr)).sort();
+      return addrs.length > 0 ? [{ plan: headOf(other, setting), addrs: listSome(addrs, 5) }] : [];
+    }),
+  };
+}
+
+function notesOn({ plan }: Examined): Notice[] {
+  return [
+    ...plan.warnings.map(noticeOf),
+    ...plan.drift.map((drift) => ({
+      summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
+    })),
+    ...plan.outputs.filter(losesMask).map(({ address }) => ({
+      summary: `${address}: it is no longer sensitive, and will be printed in clear`,
+    })),
+    ...forgottenBy(plan).map((address) => ({ summary: `${address}: its record will be removed` })),
+    ...plan.deferred.map(({ address, waitsFor }) => ({
+      summary: `part of ${address || "the top level"} is deferred to the next plan: it waits for ${listSome(waitsFor)}`,
+    })),
+  ];
+}

@@ -1,0 +1,112 @@
+import {
+  isOpen,
+  type Address,
+  type PlanSummaryDocument,
+  type Protection,
+  type StoredPlanDocument,
+} from "../../../kernel/host.ts";
+import { FILE, type Action, type Counts, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
+import type { Survey } from "../overview.ts";
+import { pageOf } from "./paging.ts";
+
+const PLANS_PER_PAGE = 25;
+const MOST_CONFLICTS = 20;
+/** Beyond these, the picture of overlaps says less than a count does. */
+const PICTURE = { plans: 8, rows: 20, addrs: 3 };
+
+export function headOf(
+  plan: PlanSummaryDocument & Partial<StoredPlanDocument>,
+  { redact, claims }: Pick<Survey, "redact" | "claims">,
+): PlanHead {
+  const { status, author, reason, created, applied, conflicts } = plan;
+  const more = conflicts.length - MOST_CONFLICTS;
+  return {
+    id: plan.id || FILE,
+    status,
+    isApplying: claims.some((claim) => claim.kind === "apply" && claim.plan === plan.id),
+    author: plan.for ? `${author} for ${plan.for}` : author,
+    label: plan.label,
+    reason: reason && redact(reason),
+    created,
+    expires: plan.id ? plan.expires : null,
+    applied,
+    reservedUntil: plan.reserved_until,
+    counts: countsOf(plan.summary, plan.changes, plan.changed_outputs.length),
+    conflicts: [...conflicts.slice(0, MOST_CONFLICTS), ...(more > 0 ? [`and ${more} more`] : [])],
+    approvers: plan.approvals?.approvers ?? [],
+    missingApprovals: plan.approvals?.missing ?? 0,
+  };
+}
+
+export function countsOf(
+  { add, change, destroy }: Pick<Counts, "add" | "change" | "destroy">,
+  changes: readonly { action: string; prevent_destroy?: Protection }[],
+  outputs: number,
+): Counts {
+  const only = (wanted: Action) => changes.filter(({ action }) => action === wanted).length;
+  const whose = (wanted: Protection) => changes.filter((each) => each.prevent_destroy === wanted).length;
+  return {
+    add,
+    change,
+    destroy,
+    move: only("move"),
+    import: only("import"),
+    protect: whose("added"),
+    unprotect: whose("lifted"),
+    outputs: changes.length > 0 ? 0 : outputs,
+  };
+}
+
+export function openPlans({ plans }: Survey): StoredPlanDocument[] {
+  return plans.filter(({ status }) => isOpen(status));
+}
+
+/** What a plan can still do at each address. A move also writes the one that it leaves. */
+export function intentions({ status, changes }: PlanSummaryDocument): Map<Address, Action> {
+  return new Map(
+    changes.flatMap(({ addr, from, action, done, conflicts }) =>
+      isOpen(status) && !done && !conflicts && action !== "record" && action !== "retire"
+        ? [[addr, action] as const, ...(from ? [[from, "move"] as const] : [])]
+        : [],
+    ),
+  );
+}
+
+export function planList(survey: Survey, query: URLSearchParams): PlanList {
+  const head = (plan: PlanSummaryDocument) => headOf(plan, survey);
+  const closed = survey.plans.filter(({ status }) => !isOpen(status));
+  return {
+    open: pageOf(openPlans(survey), query.get("page"), PLANS_PER_PAGE, head),
+    closed: pageOf(closed, query.get("closed"), PLANS_PER_PAGE, head),
+    overlaps: overlapsOf(survey),
+  };
+}
+
+function overlapsOf(survey: Survey): Overlaps {
+  const plans = openPlans(survey).map((plan) => ({ plan, actions: intentions(plan) }));
+  const [touched, contested] = [new Set<Address>(), new Set<Address>()];
+  for (const { actions } of plans)
+    for (const addr of actions.keys()) (touched.has(addr) ? contested : touched).add(addr);
+
+  const rivals = plans.filter(({ actions }) => [...actions.keys()].some((addr) => contested.has(addr)));
+  const drawn = rivals.slice(0, PICTURE.plans);
+  const groups = new Map<string, { addrs: Address[]; actions: (Action | null)[] }>();
+  for (const addr of [...contested].sort()) {
+    const actions = drawn.map((rival) => rival.actions.get(addr) ?? null);
+    if (!actions.some(Boolean)) continue;
+    const group = groups.get(actions.join()) ?? { addrs: [], actions };
+    groups.set(actions.join(), group);
+    group.addrs.push(addr);
+  }
+
+  const rows = [...groups.values()].slice(0, PICTURE.rows);
+  return {
+    plans: drawn.map(({ plan }) => headOf(plan, survey)),
+    rows: rows.map(({ addrs, actions }) => ({
+      addrs: addrs.slice(0, PICTURE.addrs),
+      total: addrs.length,
+      actions,
+    })),
+    omitted: { plans: rivals.length - drawn.length, rows: groups.size - rows.length },
+  };
+}

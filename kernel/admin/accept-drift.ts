@@ -1,0 +1,120 @@
+import type { Address } from "../model/address.ts";
+import { sortedSet } from "../model/collections.ts";
+import { PravoError } from "../model/diagnostics.ts";
+import { toJson } from "../model/json.ts";
+import { mutates } from "../model/plan/change.ts";
+import { driftedAttributes } from "../model/plan/drift-document.ts";
+import type { Drift, Plan } from "../model/plan/plan.ts";
+import { objectOf, type RemoteObject, type Resource } from "../model/record.ts";
+import { markFound } from "../model/secrets/echoes.ts";
+import { marksIn } from "../model/secrets/sensitivity.ts";
+import { listSome } from "../model/words.ts";
+import { makePlan } from "../planning/planner.ts";
+import { requireRole } from "../ports/trust.ts";
+import { transact } from "../run/claiming.ts";
+import type { Workspace } from "../run/workspace.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { Transaction } from "../state/transaction.ts";
+import { notRecorded } from "./records.ts";
+
+/** The log keeps this much of each value. */
+const LONGEST_VALUE = 4000;
+
+export interface Acceptance {
+  /** Absent if none of the resources had drifted. */
+  readonly txn?: string;
+  readonly accepted: readonly Drift[];
+  /** Those of them that the spec still asks to change. */
+  readonly pending: readonly Address[];
+}
+
+/** Reads these resources and takes them as they are. It changes no real object. */
+export async function acceptDrift(
+  workspace: Workspace,
+  addresses: readonly Address[],
+  lockTimeout?: number,
+): Promise<Acceptance> {
+  requireRole(await workspace.trust(), "writer", "accept a drift");
+  const state = await workspace.state();
+  const exclusive = sortedSet(addresses);
+  const requireAll = (snapshot: Snapshot) => {
+    const missing = exclusive.find((address) => !snapshot.resources.has(address));
+    if (missing !== undefined) throw notRecorded(missing, snapshot);
+  };
+  requireAll(await state.snapshot());
+
+  return transact(workspace, { kind: "edit", exclusive, shared: [] }, lockTimeout, async (transaction) => {
+    requireAll(transaction.snapshot);
+    const plan = await makePlan(workspace, { refresh: { among: exclusive }, advisory: true });
+    requireReadable(plan, exclusive);
+    const accepted = plan.drift.filter(({ justFound }) => justFound);
+    const changed = new Set(plan.changes.filter(mutates).map(({ address }) => address));
+    const pending = accepted.map(({ address }) => address).filter((address) => changed.has(address));
+    if (accepted.length === 0) return { accepted, pending };
+
+    const { marks } = await state.snapshot();
+    const findings = accepted.map(({ address }) => marks.get(address)?.data ?? throwUnmarked(address));
+    await transaction.begin(
+      accepted.map(({ address }) => address),
+      accepted.flatMap(notesOn),
+    );
+    for (const { address, found } of findings)
+      await accept(workspace, transaction, address, found, changed.has(address));
+    return { txn: transaction.id, accepted, pending };
+  });
+}
+
+async function accept(
+  workspace: Workspace,
+  transaction: Transaction,
+  address: Address,
+  found: RemoteObject | null,
+  isPending: boolean,
+): Promise<void> {
+  const [record, resource] = [transaction.record(address), transaction.resource(address)];
+  if (!found || !resource) {
+    // The record stays, so that the apply that makes the object again first checks that it is gone.
+    await transaction.amend(record, "loss accepted");
+    return transaction.margins.mark(record, { found: null, pending: true });
+  }
+  const from = (await workspace.packages()).find(({ source }) => source === resource.provider.source);
+  const schema = from?.schemas.schema("resource", resource.type) ?? { attributes: {} };
+  const marks = marksIn(markFound(schema, found.attributes, resource));
+  const real: Resource = { ...resource, ...objectOf(found), ...marks, unsettled: isPending || undefined };
+  await transaction.restate(address, { resource: real, outcome: "drift accepted" });
+}
+
+function notesOn(drift: Drift): string[] {
+  if (drift.gone) return [`${drift.address}: accepted that it no longer exists`];
+  const brief = (value: unknown) => {
+    const text = toJson(value);
+    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+  };
+  return driftedAttributes(drift, { showSensitive: false }).map(
+    ({ path, recorded, real }) => `${drift.address}: accepted ${path}: ${brief(recorded)} -> ${brief(real)}`,
+  );
+}
+
+function requireReadable({ changes, changing = [] }: Plan, addresses: readonly Address[]): void {
+  if (changing.length > 0) {
+    throw new PravoError("claimed", {
+      summary: `a running apply may be changing ${listSome(changing)}`,
+      next: "Run the command again once that apply has ended.",
+    });
+  }
+  const moving = changes.find(({ from }) => from !== undefined && addresses.includes(from));
+  if (!moving) return;
+  throw new PravoError("failed", {
+    address: moving.from,
+    summary: `the spec moves it to ${moving.address}`,
+    next: "Apply that move first, and then accept the drift at the new address.",
+  });
+}
+
+function throwUnmarked(address: Address): never {
+  throw new PravoError("failed", {
+    address,
+    summary: "what its read found was not saved, so there is nothing to accept",
+    next: "If the spec changes its provider's settings, apply that first. Otherwise run the command again.",
+  });
+}

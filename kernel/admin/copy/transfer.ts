@@ -1,0 +1,110 @@
+import { claim, requestOf } from "../../run/claiming.ts";
+import { PravoError } from "../../model/diagnostics.ts";
+import { mapLimited } from "../../model/schedule.ts";
+import { listSome } from "../../model/words.ts";
+import type { Seal } from "../../ports/sealer.ts";
+import { requireRole } from "../../ports/trust.ts";
+import {
+  copyIndex,
+  copyLineage,
+  copyObjects,
+  dropSettled,
+  firstDeparture,
+  isUnlogged,
+  mirrorSealed,
+  repairable,
+  requireFastForward,
+} from "./copy.ts";
+import { META, OUTPUTS, RESOURCES } from "../../ports/keys.ts";
+import { Mending } from "./mending.ts";
+import { Objects, unlessDamaged } from "../../state/objects.ts";
+import { State } from "../../state/state.ts";
+import type { Workspace } from "../../run/workspace.ts";
+
+export interface Copied {
+  readonly objects: number;
+  /** Of the root's own state. */
+  readonly location: string;
+}
+
+export async function pullState(workspace: Workspace, folder: string): Promise<Copied> {
+  const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
+  if (state.seal) return pullSealed(workspace, state, state.seal, copy);
+  await requireFastForward(state, copy);
+  // A damaged state must not overwrite a good copy.
+  if (await copy.meta()) await state.snapshot();
+  const { size: objects } = await copyObjects(state.store, copy.store);
+  await dropSettled(state, copy);
+  return { objects, location: state.store.location };
+}
+
+/** The copy stays sealed. A state that was tampered with must not overwrite a good copy. */
+async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: State): Promise<Copied> {
+  await state.snapshot();
+  const opened = new State(seal.encrypting(copy.store), undefined, state.runtime, workspace.redactor);
+  const meta = await opened.store.get(META);
+  if (meta?.body.length === 0) {
+    throw new PravoError("failed", {
+      summary: `${copy.store.location} is neither empty nor a sealed copy of this state`,
+      next: "Copy into an empty place. A copy from before the sealing holds secrets in the clear: delete it.",
+    });
+  }
+  const isBarelyBegun = !meta && (await copy.store.list("")).every(({ key }) => key === seal.chainKey);
+  if (!isBarelyBegun) await requireFastForward(state, opened);
+  return { objects: await mirrorSealed(seal, copy), location: state.store.location };
+}
+
+/** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
+export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
+  workspace.states.enrol();
+  const copy = await workspace.states.unsealed(await openCopy(workspace, folder));
+  const exclusive = [...(await copy.snapshot()).records.keys()];
+  if (copy.seal) await workspace.states.restoreMembers(copy.seal);
+  const state = await workspace.state();
+  requireRole(state.seal?.trust, "admin", "push a copy into the state");
+  const target = state.seal ? repairable(state.seal) : state.store;
+  const mended = await new Mending(copy, target).run();
+  if (mended.length > 0 && (await firstDeparture(copy, state)) !== undefined) {
+    workspace.warn({
+      summary: `the state is ahead of the copy, so only what was damaged is restored: ${listSome(mended)}`,
+    });
+    await state.snapshot();
+    return { objects: mended.length, location: state.store.location };
+  }
+  await requireFastForward(copy, state);
+  await copyLineage(copy.store, state.store);
+
+  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
+  const lease = await claim(workspace, request, (await workspace.settings()).lease);
+  lease.keepAlive();
+  try {
+    await requireFastForward(copy, state);
+    await requireNoNewerRecord(new Objects(target, state.runtime));
+    const keeps = (key: string) => {
+      if (isUnlogged(key))
+        workspace.warn({ summary: `${key} differs in the state, where it may be newer, and is kept` });
+      return isUnlogged(key);
+    };
+    const copies = await copyObjects(copy.store, target, { keeps });
+    await copyIndex(copy, state, copies);
+    return { objects: copies.size, location: state.store.location };
+  } finally {
+    await lease.release();
+  }
+}
+
+async function requireNoNewerRecord(objects: Objects): Promise<void> {
+  const records = [...(await objects.list(RESOURCES)), ...(await objects.list(OUTPUTS))];
+  await mapLimited(records, ({ key }) => unlessDamaged(objects.read({}, key)));
+}
+
+/** The backend would blame `$settings.state` for a folder that was typed on the command line. */
+function openCopy(workspace: Workspace, folder: string): Promise<State> {
+  return workspace.states.inFolder(folder).catch((error: unknown) => {
+    if (!(error instanceof PravoError) || error.failure !== "invalid-spec") throw error;
+    throw new PravoError("failed", {
+      summary: `${JSON.stringify(folder)} holds the spec, so it cannot be a copy of the state`,
+      next: 'Name a folder that holds nothing else, such as "backup".',
+    });
+  });
+}

@@ -1,0 +1,79 @@
+import { isUnder, type Address } from "../model/address.ts";
+import { byAddress } from "../model/collections.ts";
+import { PravoError } from "../model/diagnostics.ts";
+import { digestOf } from "../model/digest.ts";
+import { markedOf, type Resource, type ResourceRecord } from "../model/record.ts";
+import type { Marked } from "../model/value.ts";
+import { listSome } from "../model/words.ts";
+import { CLAIMS, LOG, MARKS, PLANS, PLUGINS } from "../ports/keys.ts";
+import type { Workspace } from "../run/workspace.ts";
+import { isDrift } from "../state/marks.ts";
+import { predatesEchoes } from "../state/old-echoes.ts";
+import { outputRecords } from "../state/records.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+
+// Reading the state. None of this needs a provider, or a spec whose resources load.
+
+async function snapshotOf(workspace: Workspace): Promise<Snapshot> {
+  return (await workspace.state()).snapshot();
+}
+
+export interface Recorded extends ResourceRecord {
+  readonly resource: Resource;
+  /** Its attributes, with every secret and every echo of one marked. */
+  readonly attributes: Marked;
+  readonly drifted: boolean;
+}
+
+/** In address order. */
+export async function listResources(workspace: Workspace): Promise<[Address, Resource][]> {
+  return [...(await snapshotOf(workspace)).resources].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export async function showResource(workspace: Workspace, address: Address): Promise<Recorded> {
+  const snapshot = await snapshotOf(workspace);
+  const record = snapshot.record(address);
+  const resource = snapshot.resources.get(address);
+  if (!record || !resource) throw notRecorded(address, snapshot);
+  const attributes = workspace.redactor.markEchoes(markedOf(resource));
+  return { ...record, resource, attributes, drifted: isDrift(snapshot.marks.get(address)?.data) };
+}
+
+export function notRecorded(address: Address, { resources }: Snapshot): PravoError {
+  const inside = [...resources.keys()].filter((other) => isUnder(other, address)).sort();
+  return new PravoError("failed", {
+    summary: `the state holds no resource ${address}`,
+    next:
+      inside.length > 0
+        ? `It is a group of: ${listSome(inside)}.`
+        : '"pravo state list" lists those that it holds.',
+  });
+}
+
+/** In order of name. */
+export async function readOutputs(workspace: Workspace): Promise<Map<Address, Marked>> {
+  const outputs = [...(await snapshotOf(workspace)).outputs].sort(([a], [b]) => (a < b ? -1 : 1));
+  return new Map(outputs.map(([address, value]) => [address, workspace.redactor.markEchoes(value)]));
+}
+
+/** In order of name. It reads no resource: the apply before it has learnt the secrets that an output may echo. */
+export async function outputsAfterApply(workspace: Workspace): Promise<Map<Address, Marked>> {
+  const state = await workspace.state();
+  const records = (await state.index.load(outputRecords)).map(({ data }) => data);
+  // An old output has its masks from the resources.
+  if (workspace.redactor.knowsSecrets && records.some(predatesEchoes)) return readOutputs(workspace);
+  return new Map(
+    records
+      .sort(byAddress)
+      .flatMap(({ address, output }) => (output ? [[address, workspace.redactor.markEchoes(output)]] : [])),
+  );
+}
+
+/** Records are left out: they are the many, and none changes without a claim and an entry in the log. */
+const TELLTALES = [LOG, CLAIMS, PLANS, MARKS, PLUGINS];
+
+/** Differs after any change to the state. It takes a few listings, and fetches nothing. */
+export async function statePulse(workspace: Workspace): Promise<string> {
+  const { store } = await workspace.state();
+  return digestOf(await Promise.all(TELLTALES.map((prefix) => store.list(prefix))));
+}

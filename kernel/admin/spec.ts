@@ -1,0 +1,113 @@
+import type { Address } from "../model/address.ts";
+import { byAddress, sortedSet } from "../model/collections.ts";
+import { throwAll } from "../model/diagnostics.ts";
+import { markedOf } from "../model/record.ts";
+import { schedule } from "../model/schedule.ts";
+import type { Marked } from "../model/value.ts";
+import { SpecGraph } from "../planning/spec-graph.ts";
+import type { InstallRequest, ProviderPackage } from "../ports/provider.ts";
+import type { Deferred, Evaluation, SpecNode } from "../ports/spec.ts";
+import { Connections } from "../run/providers/connections.ts";
+import { interruption, type Workspace } from "../run/workspace.ts";
+
+// What can be done with a spec without planning it.
+
+export interface Initialised {
+  readonly created: readonly string[];
+  readonly providers: readonly ProviderPackage[];
+}
+
+export async function initialise(
+  workspace: Workspace,
+  {
+    upgrade = false,
+    frozen = false,
+    onDownload,
+  }: Partial<Pick<InstallRequest, "upgrade" | "frozen" | "onDownload">> = {},
+): Promise<Initialised> {
+  const { host, options } = workspace;
+  const created = await host.language.get().scaffold(options.root);
+  const { registered, requirements } = await workspace.requirements();
+  const installed = await host.providerSource.get().install({
+    root: options.root,
+    requirements,
+    upgrade,
+    frozen,
+    onDownload,
+    signal: options.signal,
+    warn: (warning) => workspace.warn(warning),
+  });
+  const providers = [...registered, ...installed];
+  await (await workspace.spec()).writeDefinitions(providers);
+  return { created, providers };
+}
+
+async function begin(workspace: Workspace): Promise<Evaluation> {
+  return (await workspace.spec()).begin(await workspace.packages());
+}
+
+export interface Outlined {
+  readonly nodes: readonly (SpecNode & { readonly reads: readonly Address[] })[];
+  readonly deferred: readonly Deferred[];
+}
+
+function outline(graph: SpecGraph): Outlined {
+  const nodes = [...graph.nodes.values()].map((node) => {
+    const through = "provider" in node ? graph.latest(node.provider.address).reads : [];
+    return { ...node, reads: sortedSet([...graph.latest(node.address).reads, ...through]) };
+  });
+  return { nodes: nodes.sort(byAddress), deferred: graph.deferred };
+}
+
+async function beginWithRecords(workspace: Workspace): Promise<Evaluation> {
+  const evaluation = await begin(workspace);
+  const { resources } = await (await workspace.state()).snapshot();
+  for (const [address, resource] of resources) evaluation.supply(address, markedOf(resource));
+  return evaluation;
+}
+
+/** The state is opened only for the parts that the spec alone cannot give. */
+export async function outlineSpec(workspace: Workspace): Promise<Outlined> {
+  const alone = new SpecGraph(await begin(workspace));
+  return outline(alone.deferred.length === 0 ? alone : new SpecGraph(await beginWithRecords(workspace)));
+}
+
+/** Checks the spec, and has each provider check its part. Opens no state, and configures no provider. */
+export async function validateSpec(workspace: Workspace): Promise<Outlined> {
+  await workspace.settings();
+  const evaluation = await begin(workspace);
+  const graph = new SpecGraph(evaluation);
+  evaluation.check();
+
+  const connections = new Connections(workspace, await workspace.packages(), undefined, () => evaluation, {
+    locate: (address, path) => evaluation.locate(address, path),
+    warn: (warning) => workspace.warn(warning),
+  });
+  async function validate(address: Address): Promise<boolean> {
+    const node = graph.nodes.get(address);
+    const { config, deferred } = graph.latest(address);
+    if (!node || node.kind === "output" || deferred) return true;
+    workspace.redactor.learn(connections.withSecrets(node, config), address);
+    await (
+      await connections.unconfigured(node)
+    ).validate(node.kind === "provider" ? "settings" : node.kind, config.value);
+    return true;
+  }
+
+  const halted = () => workspace.interrupted;
+  const errors = await schedule({
+    nodes: graph.nodes.keys(),
+    prerequisites: () => [],
+    parallelism: workspace.parallelism,
+    run: validate,
+    halted,
+  });
+  if (halted()) throw interruption();
+  throwAll(errors.values());
+  return outline(graph);
+}
+
+/** The value of an expression, or of the whole spec. Resources have their recorded values, or are unknown. */
+export async function inspectSpec(workspace: Workspace, expression?: string): Promise<Marked> {
+  return workspace.redactor.markEchoes((await beginWithRecords(workspace)).inspect(expression));
+}

@@ -1,0 +1,95 @@
+// What a command or a program may import: the operations, on top of all that a plugin gets.
+
+export * from "./index.ts";
+
+export { byAddress, entryOf } from "./model/collections.ts";
+export { oneLine } from "./model/diagnostics.ts";
+export { diff, type Diff, type ElementDiff, type Inside, type LineDiff } from "./model/diffs/diff.ts";
+export { differences } from "./model/diffs/differences.ts";
+export { describeSpan } from "./model/duration.ts";
+export { cycles, reachable, reversed } from "./model/graph.ts";
+export { protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
+export {
+  changeDocument,
+  forgottenBy,
+  hasVisibleChanges,
+  losesMask,
+  otherInputs,
+  planDocument,
+  shown,
+  sidesOf,
+  summaryOf,
+  visibleChanges,
+} from "./model/plan/documents.ts";
+export type { Reveal, Visible } from "./model/plan/documents.ts";
+export { driftDocument, driftedAttributes } from "./model/plan/drift-document.ts";
+export type { DriftDocument, DriftedAttribute, DriftedResource } from "./model/plan/drift-document.ts";
+export { REFRESH_MODES, type PlanOptions } from "./model/plan/options.ts";
+export type { Plan, Stats } from "./model/plan/plan.ts";
+export type { PlanSummaryDocument } from "./model/plan/summary-document.ts";
+export { fromPlanned, replaceAt, toPlanned } from "./model/planned.ts";
+export { idOf, markedOf, type Resource } from "./model/record.ts";
+export { mapLimited } from "./model/schedule.ts";
+export { markAnswer } from "./model/secrets/echoes.ts";
+export { SENSITIVE } from "./model/secrets/redactor.ts";
+export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
+export type { Timestamp } from "./model/time.ts";
+export { isComputedOnly } from "./model/types.ts";
+export { isBlank } from "./model/value.ts";
+export { onlyFlag, shellWord } from "./model/words.ts";
+
+export type { Operation, RunEvent } from "./ports/events.ts";
+export { CACHE, isObjectKey, LOG, META, PLANS } from "./ports/keys.ts";
+export type { SealStatus } from "./ports/sealer.ts";
+export type { SpecLanguage } from "./ports/spec.ts";
+export type { StoreBackend } from "./ports/store.ts";
+
+export type { Authorship } from "./state/account.ts";
+export { breakClaim } from "./state/breaking.ts";
+export { describeClash, isLive, isStanding, readClaims } from "./state/claims.ts";
+export type { LogEntry } from "./state/log.ts";
+export { isDrift, type DriftMark } from "./state/marks.ts";
+export { probeStore, unsafeStore } from "./state/probe.ts";
+export { State } from "./state/state.ts";
+
+export { releaseReservations } from "./run/claiming.ts";
+export { Kernel } from "./run/kernel.ts";
+export { interruption, Workspace, type WorkspaceOptions } from "./run/workspace.ts";
+
+export { makePlan } from "./planning/planner.ts";
+export { requireNoNewLoss, requireUpToDate, undoingDocuments } from "./planning/undoing/behind.ts";
+
+export { approvalStatus, approversOf, signApproval } from "./verdict/approvals.ts";
+export { encodePlanFile, openPlanFile } from "./verdict/plan-file.ts";
+export { inMemory, type Progress, type SavedPlan } from "./verdict/saved-plan.ts";
+export { sealPlanFile, unsealPlanFile } from "./verdict/sealed-file.ts";
+export { isOpen } from "./verdict/status.ts";
+
+export { applyPlan, Overtaken, prepareToApply, type ApplyOptions } from "./applying/apply.ts";
+export type { Recovery } from "./applying/recovery.ts";
+export { CutShort, type ApplyResult } from "./applying/running.ts";
+
+export { examinePlan, type Examined } from "./stored-plans/examine.ts";
+export { collectPlans, collectSomePlans, STALE_GRACE, type Collected } from "./stored-plans/gc.ts";
+export { withdrawLabel } from "./stored-plans/labels.ts";
+export { listPlans, type ListedPlan } from "./stored-plans/listing.ts";
+export { previewPlan, reviewPlan } from "./stored-plans/review.ts";
+export {
+  judgeStoredPlan,
+  looksLikePlanId,
+  openLabelledPlan,
+  openStoredPlan,
+  resolvePlanId,
+} from "./stored-plans/stored.ts";
+export type { StoredPlan } from "./stored-plans/stored.ts";
+export { isWorthStoring, prepareToStore, storePlan, type StoreOptions } from "./stored-plans/storing.ts";
+export { planSummaryDocument, type StoredPlanDocument } from "./stored-plans/summary.ts";
+
+export { acceptDrift, type Acceptance } from "./admin/accept-drift.ts";
+export { adopt } from "./admin/adoption.ts";
+export { pullState, pushState } from "./admin/copy/transfer.ts";
+export { readActs, readLog, type Log } from "./admin/log.ts";
+export { listResources, outputsAfterApply, readOutputs, showResource, statePulse } from "./admin/records.ts";
+export { forget, listClaims, recover, unlock } from "./admin/repair.ts";
+export { initialise, inspectSpec, outlineSpec, validateSpec } from "./admin/spec.ts";
+export { verifyState } from "./admin/verify.ts";

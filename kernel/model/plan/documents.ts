@@ -1,0 +1,210 @@
+import { formatPath, type Address } from "../address.ts";
+import { oneLine } from "../diagnostics.ts";
+import { fromPlanned, toPlanned, type Planned } from "../planned.ts";
+import { markedOf, type Resource } from "../record.ts";
+import { mask, SENSITIVE } from "../secrets/redactor.ts";
+import { upToSecrets } from "../secrets/sensitivity.ts";
+import type { Attributes, Marked, Path, Value } from "../value.ts";
+import { forgets, protectionOf, tally, type Change, type OutputChange, type Protection } from "./change.ts";
+import type { Plan, Summary } from "./plan.ts";
+import { DEPOSED } from "./reasons.ts";
+
+// What `--json` prints and what hooks are handed. Fields may be added here, and never changed or removed.
+
+export interface SummaryDocument {
+  readonly add: number;
+  readonly change: number;
+  readonly destroy: number;
+  readonly read: number;
+  readonly blast_radius: number;
+}
+
+interface Transition {
+  readonly before: Value;
+  /** Null at each of the paths in `unknown`. */
+  readonly after: Value;
+  readonly unknown: readonly string[];
+}
+
+export interface ChangeDocument extends Transition {
+  readonly addr: Address;
+  readonly type: string;
+  /** Differs from `type` when a replace changes the type. Null if nothing exists yet. */
+  readonly before_type: string | null;
+  readonly action: Visible["action"];
+  /** Only what the spec sets. */
+  readonly config: Value;
+  readonly config_unknown: readonly string[];
+  readonly forces_replacement: readonly string[];
+  readonly reasons: readonly string[];
+  readonly interrupted: boolean;
+  /** The address that it is moved from, and the id that it is imported by. Either may come with any action. */
+  readonly from: Address | null;
+  readonly import: string | null;
+  /** A replace that makes the new object first. */
+  readonly create_before_destroy: boolean;
+  /** A delete of an object that was replaced earlier. Its address may have another change too. */
+  readonly deposed: boolean;
+  /** What becomes of its protection. It may come with any action; "protect" and "unprotect" do no more. */
+  readonly prevent_destroy: Protection | null;
+}
+
+export interface PlanDocument {
+  readonly summary: SummaryDocument;
+  readonly changes: readonly ChangeDocument[];
+  readonly outputs: readonly (Transition & {
+    name: Address;
+    action: "create" | "update" | "delete";
+    sensitive: boolean;
+    unmasked?: true;
+  })[];
+  /** The resources that are gone already and no longer wanted, so that only their records go. */
+  readonly forgotten: readonly Address[];
+  readonly deferred: readonly { addr: Address; waits_for: readonly Address[]; at: string | null }[];
+  readonly waiting: readonly Address[];
+  readonly stats: Readonly<Record<string, number>>;
+  readonly warnings: readonly string[];
+}
+
+export interface Reveal {
+  readonly showSensitive: boolean;
+  /** For people: nothing huge is shortened, and nothing unchanged is left out. */
+  readonly whole?: boolean;
+}
+
+export type Visible = Exclude<Change, { action: "record" | "retire" }>;
+
+export function visibleChanges({ changes }: Plan): Visible[] {
+  return changes.flatMap((change) => {
+    const own = change.action === "record" || change.action === "retire" ? protectionIn(change) : [change];
+    return change.retires ? [...own, ...change.retires.map((old) => retirement(change, old))] : own;
+  });
+}
+
+/** True if an apply would do anything that people are shown. */
+export function hasVisibleChanges(plan: Plan): boolean {
+  return visibleChanges(plan).length > 0 || plan.outputs.length > 0 || plan.changes.some(forgets);
+}
+
+export function forgottenBy({ changes }: Plan): Address[] {
+  return changes.filter(forgets).map(({ address }) => address);
+}
+
+/** The counts come from the changes, since whoever stored the plan could have written others. */
+export function summaryOf({ summary, changes }: Plan): Summary {
+  return { ...summary, ...tally(changes) };
+}
+
+/**
+ * The tags and variables that an apply takes from the plan, and that its command line does not show. Any of them
+ * may be a secret.
+ */
+export function otherInputs({ inputs, command }: Plan, { showSensitive }: Reveal): string[] {
+  const isTyped = ([name, value]: [string, string]) =>
+    ["", "--tag="].some((flag) => `${command} `.includes(` ${flag}${name}=${value} `));
+  const said = (kind: string, [name, value]: [string, string | null]) =>
+    value === null ? `${kind} ${name} unset` : `${kind} ${name}=${showSensitive ? value : SENSITIVE}`;
+  return [
+    ...Object.entries(inputs.tags).flatMap((tag) => (isTyped(tag) ? [] : said("tag", tag))),
+    ...Object.entries(inputs.env).map((variable) => said("variable", variable)),
+  ];
+}
+
+function protectionIn(change: Exclude<Change, Visible>): Visible[] {
+  const { protection, next } = change;
+  if (!protection || !next) return [];
+  const action = protection === "added" ? "protect" : "unprotect";
+  return [{ ...change, action, next, prior: next, reasons: [], retires: undefined }];
+}
+
+function retirement({ address, dependents, outlives, interrupted }: Change, prior: Resource): Visible {
+  const reasons = [DEPOSED];
+  const ties = { causes: [], reads: [], edges: [], follows: [], dependents, outlives };
+  return { action: "delete", deposed: true, address, type: prior.type, prior, reasons, interrupted, ...ties };
+}
+
+/** The two sides of a change, for people. Where no provider has planned it, the spec's values stand in. */
+export function sidesOf(change: Visible): { before?: Marked; after?: Marked } {
+  const before = "prior" in change ? markedOf(change.prior) : undefined;
+  if ("next" in change) return { before, after: before };
+  if (!("after" in change)) return { before };
+  const [after, config] = [fromPlanned(change.after), fromPlanned(change.config)];
+  if (!change.provisional) return { before, after };
+  const value: Attributes = { ...after.value, ...config.value };
+  return { before, after: { value, sensitive: [...after.sensitive, ...config.sensitive] } };
+}
+
+export function shown(marked: Marked, { showSensitive }: Reveal): Value {
+  return showSensitive ? marked.value : mask(marked);
+}
+
+export function summaryDocument({ blastRadius, ...counts }: Summary): SummaryDocument {
+  return { ...counts, blast_radius: blastRadius };
+}
+
+export function planDocument(plan: Plan, reveal: Reveal): PlanDocument {
+  const { withinAge, notRead, ...stats } = plan.stats;
+  return {
+    summary: summaryDocument(summaryOf(plan)),
+    changes: visibleChanges(plan).map((change) => changeDocument(change, reveal)),
+    outputs: plan.outputs.map((output) => outputDocument(output, reveal)),
+    forgotten: forgottenBy(plan),
+    deferred: plan.deferred.map(({ address, waitsFor, at }) => ({
+      addr: address,
+      waits_for: [...waitsFor],
+      at: at ?? null,
+    })),
+    waiting: [...plan.waiting],
+    stats: { ...stats, within_refresh_age: withinAge, not_read: notRead },
+    warnings: plan.warnings.map(oneLine),
+  };
+}
+
+export function changeDocument(change: Visible, reveal: Reveal): ChangeDocument {
+  const config = "config" in change ? change.config : undefined;
+  const { before, after } = sidesOf(change);
+  const named = (paths: readonly Path[]) =>
+    (reveal.showSensitive ? paths : upToSecrets(paths, before, after, config)).map(formatPath);
+  return {
+    addr: change.address,
+    type: change.type,
+    before_type: "prior" in change ? change.prior.type : null,
+    action: change.action,
+    ...transition(before, after, reveal),
+    config: config ? shown(config, reveal) : null,
+    config_unknown: named(config?.unknown ?? []),
+    forces_replacement: change.action === "replace" ? named(change.forcesReplacement) : [],
+    reasons: [...change.reasons],
+    interrupted: change.interrupted,
+    from: change.from ?? null,
+    import: change.import ?? null,
+    create_before_destroy: change.action === "replace" && change.createFirst === true,
+    deposed: change.action === "delete" && change.deposed === true,
+    prevent_destroy: protectionOf(change) ?? null,
+  };
+}
+
+/** The plan hides such an output on both sides, so it has to say that the apply will not. */
+export function losesMask({ before, after }: OutputChange): boolean {
+  return Boolean(before?.sensitive.length) && after?.sensitive.length === 0 && after.unknown.length === 0;
+}
+
+function outputDocument(output: OutputChange, reveal: Reveal): PlanDocument["outputs"][number] {
+  const { address, before, after } = output;
+  return {
+    name: address,
+    action: before ? (after ? "update" : "delete") : "create",
+    ...transition(before ?? undefined, after ? fromPlanned(after) : undefined, reveal),
+    sensitive: [before, after].some((side) => side && side.sensitive.length > 0),
+    unmasked: losesMask(output) || undefined,
+  };
+}
+
+function transition(before: Marked | undefined, after: Marked | undefined, reveal: Reveal): Transition {
+  // What is secret on one side is hidden on both.
+  const sensitive = [...(before?.sensitive ?? []), ...(after?.sensitive ?? [])];
+  const side = (marked?: Marked): Planned =>
+    toPlanned({ value: shown({ value: marked?.value ?? null, sensitive }, reveal), sensitive: [] });
+  const { value, unknown } = side(after);
+  return { before: side(before).value, after: value, unknown: unknown.map(formatPath) };
+}

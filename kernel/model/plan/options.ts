@@ -1,0 +1,24 @@
+import type { Address } from "../address.ts";
+
+export const REFRESH_MODES = ["age", "expired", "all", "false"] as const;
+
+/** Exactly the oldest records: those past their age if `due`, those `among` if given, and at most `limit`. */
+interface Choice {
+  readonly due?: boolean;
+  readonly limit?: number;
+  readonly among?: readonly Address[];
+}
+
+export type Refresh = (typeof REFRESH_MODES)[number] | Choice;
+
+export interface PlanOptions {
+  readonly destroy?: boolean;
+  /** Skip nothing. */
+  readonly full?: boolean;
+  readonly refresh?: Refresh;
+  readonly replace?: readonly Address[];
+  /** Leave no marks and no read times, so that read-only access to the state is enough. */
+  readonly noWrite?: boolean;
+  /** The plan is only to be read, so what would forbid applying it is a warning. */
+  readonly advisory?: boolean;
+}

@@ -1,0 +1,9 @@
+export const DRIFTED = "refresh found the real state differs from the state (drift)";
+
+export const GONE = "it no longer exists";
+
+export const REMOVED = "it was removed from the specification";
+
+export const DEPOSED = "it was replaced earlier, and is not destroyed yet";
+
+export const DESTROYING = "the plan destroys everything";

@@ -1,0 +1,75 @@
+import type { Address } from "../model/address.ts";
+import { entryOf } from "../model/collections.ts";
+import type { Draft } from "../model/plan/change.ts";
+import { DEPOSED } from "../model/plan/reasons.ts";
+import { withDeposed, type Resource } from "../model/record.ts";
+import { mapLimited } from "../model/schedule.ts";
+import type { Snapshot } from "../state/snapshot.ts";
+import type { PlanContext } from "./context.ts";
+import { markCreatingFirst } from "./create-first.ts";
+import type { Removals } from "./removals.ts";
+import type { SpecGraph } from "./spec-graph.ts";
+
+/** Adds to the walk's changes the moves, the deposed objects that are left, and which replaces create first. */
+export async function withSuccession(
+  { drafts: walked, heldBack }: Removals,
+  graph: SpecGraph,
+  context: PlanContext,
+): Promise<Removals> {
+  const { snapshot } = context;
+  const drafts = new Map(walked);
+  const draftAt = (address: Address) =>
+    drafts.get(address) ?? unchanged(address, entryOf(snapshot.resources, address));
+
+  // An object is destroyed only by a plan that can see all who may still use it.
+  const held = new Set(heldBack);
+  const retiring = snapshot.deposing.filter(
+    (address) => ![address, ...snapshot.dependentsOf(address)].some((other) => held.has(other)),
+  );
+  await mapLimited(retiring, async (address) => {
+    const { deposed: retires = [] } = entryOf(snapshot.resources, address);
+    for (const old of retires) await requireDeletable(address, old, context);
+    const draft = draftAt(address);
+    drafts.set(
+      address,
+      draft.action === "record"
+        ? { ...draft, action: "retire", retires, reasons: [DEPOSED] }
+        : { ...draft, retires },
+    );
+  });
+
+  for (const [address, from] of snapshot.moves) drafts.set(address, moved(draftAt(address), from, snapshot));
+  markCreatingFirst(drafts, graph, snapshot);
+  return { drafts, heldBack };
+}
+
+/** For a resource that the walk skipped. */
+function unchanged(address: Address, resource: Resource): Draft {
+  const { type, edges } = resource;
+  return {
+    action: "record",
+    next: withDeposed(resource),
+    address,
+    type,
+    edges,
+    reasons: [],
+    causes: [],
+    reads: [],
+  };
+}
+
+async function requireDeletable(
+  address: Address,
+  old: Resource,
+  { connections }: PlanContext,
+): Promise<void> {
+  const connection = await connections.toOwnerOf(address, old);
+  await connection.preview({ prior: await connection.upgrade(old), config: null, ignoreChanges: [] });
+}
+
+function moved(draft: Draft, from: Address, snapshot: Snapshot): Draft {
+  if (!("next" in draft) || !draft.next) return { ...draft, from };
+  const { next, address } = draft;
+  const lastApplied = snapshot.record(address)?.changed;
+  return { ...draft, action: "move", from, next, prior: next, lastApplied, reasons: [`$from names ${from}`] };
+}

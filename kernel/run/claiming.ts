@@ -1,0 +1,132 @@
+import { messageOf, PravoError } from "../model/diagnostics.ts";
+import { SECOND } from "../model/duration.ts";
+import { consult, enforce, type Conflict, type Verdict } from "../ports/hooks.ts";
+import { requireRole } from "../ports/trust.ts";
+import { tryClaim } from "../state/acquire.ts";
+import {
+  describeClash,
+  readClaims,
+  wayAround,
+  type Claim,
+  type ClaimRequest,
+  type Clash,
+} from "../state/claims.ts";
+import { Lease } from "../state/lease.ts";
+import { lostClaim, Transaction } from "../state/transaction.ts";
+import { commitOf } from "./checkout/opening.ts";
+import { interruption, type Workspace } from "./workspace.ts";
+
+export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "imports" | "plan">;
+
+export async function requestOf(workspace: Workspace, wanted: Wanted): Promise<ClaimRequest> {
+  return { ...(await workspace.author()), ...wanted };
+}
+
+export async function raiseConflict(
+  workspace: Workspace,
+  conflict: Conflict,
+): Promise<Verdict & { patience: number }> {
+  let patience = 0;
+  const wait = (milliseconds: number) => void (patience = Math.max(patience, milliseconds));
+  const verdict = await consult(workspace.host.hooks.onConflict, await workspace.surroundings(), () => ({
+    conflict,
+    wait,
+  }));
+  return { ...verdict, patience };
+}
+
+/** Takes a claim that lasts `duration`, waiting up to `timeout` for those in its way. */
+export async function claim(
+  workspace: Workspace,
+  request: ClaimRequest,
+  duration: number,
+  timeout = 0,
+): Promise<Lease> {
+  const state = await workspace.state();
+  const started = workspace.now();
+  const announced = new Set<string>();
+  let patience = timeout;
+
+  for (;;) {
+    if (workspace.interrupted) throw interruption();
+    const outcome = await tryClaim(state, request, duration);
+    if (outcome instanceof Lease) return outcome;
+    if (!outcome) throw lostClaim();
+
+    const isNews = !announced.has(outcome.claim.id);
+    announced.add(outcome.claim.id);
+    if (isNews) patience = Math.max(patience, await consultOn(workspace, outcome));
+    const left = started + patience - workspace.now();
+    const reason = describeClash(outcome, workspace.now());
+    if (left <= 0)
+      throw new PravoError("claimed", { summary: reason, next: wayAround(outcome.claim, workspace.now()) });
+
+    if (isNews) workspace.emit({ kind: "waiting", reason });
+    // Uneven pauses keep two waiters from meeting again and again.
+    const jitter = parseInt(state.runtime.randomId().slice(0, 2), 16);
+    await state.runtime.sleep(Math.min(left, SECOND / 2 + jitter), workspace.options.signal);
+  }
+}
+
+async function consultOn(
+  workspace: Workspace,
+  { claim: { actor, plan, since }, addresses }: Clash,
+): Promise<number> {
+  const verdict = await raiseConflict(workspace, {
+    kind: "claimed",
+    addrs: addresses,
+    actor,
+    planId: plan,
+    since,
+  });
+  for (const warning of verdict.warnings) workspace.warn(warning);
+  enforce(verdict);
+  return verdict.patience;
+}
+
+/** Runs `body` under a claim, on the state as read under it. However it ends, the transaction is closed. */
+export async function transact<T>(
+  workspace: Workspace,
+  wanted: Wanted,
+  timeout: number | undefined,
+  body: (transaction: Transaction) => Promise<T>,
+): Promise<T> {
+  const state = await workspace.state();
+  const request = await requestOf(workspace, wanted);
+  const commit = await commitOf(workspace);
+  const lease = await claim(workspace, request, (await workspace.settings()).lease, timeout);
+  lease.keepAlive();
+
+  let transaction: Transaction | undefined;
+  let result: T;
+  try {
+    transaction = new Transaction(state, lease, { ...request, commit }, await state.snapshot());
+    // What was read after an unlock may be the next holder's work, which a conditional write would not spare.
+    if (!(await lease.confirm())) throw lostClaim();
+    result = await body(transaction);
+  } finally {
+    try {
+      await transaction?.end();
+      await lease.release();
+    } catch (error) {
+      await lease.abandon();
+      workspace.warn({
+        summary: `this run could not close its transaction: ${messageOf(error)}`,
+        next: `Its claim will lapse, and the next apply closes it; "pravo state unlock ${lease.id}" does so now.`,
+      });
+    }
+  }
+  await state.refreshIndex();
+  return result;
+}
+
+/** Ends the reservations of a stored plan, and returns them. */
+export async function releaseReservations(workspace: Workspace, id: string): Promise<Claim[]> {
+  const { objects } = await workspace.state();
+  requireRole(await workspace.trust(), "writer", "end a reservation");
+  const reservations = (await readClaims(objects)).filter(
+    ({ data }) => data.kind === "reservation" && data.plan === id,
+  );
+  for (const reservation of reservations) await objects.remove(reservation);
+  return reservations.map(({ data }) => data);
+}

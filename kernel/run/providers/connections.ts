@@ -1,0 +1,203 @@
+import type { Address } from "../../model/address.ts";
+import { ensure, sortedSet } from "../../model/collections.ts";
+import { PravoError } from "../../model/diagnostics.ts";
+import { digestOf } from "../../model/digest.ts";
+import { markAnswer } from "../../model/secrets/echoes.ts";
+import { markedOf, type Resource } from "../../model/record.ts";
+import { mask } from "../../model/secrets/redactor.ts";
+import type { Mode, Schema } from "../../model/schema.ts";
+import { flagged, joined, secretPaths, withSecretsAt } from "../../model/secrets/sensitivity.ts";
+import { isWhollyKnown, type Attributes, type Marked } from "../../model/value.ts";
+import { listSome } from "../../model/words.ts";
+import type { ProviderPackage } from "../../ports/provider.ts";
+import type { Evaluated, Evaluation, ProviderNode, SpecNode, TypedNode } from "../../ports/spec.ts";
+import type { Snapshot } from "../../state/snapshot.ts";
+import type { Workspace } from "../workspace.ts";
+import { Connection, type Reporting, type Run } from "./connection.ts";
+
+interface Digests {
+  readonly whole: string;
+  readonly withoutSecrets: string;
+}
+
+interface Recorded {
+  readonly evaluation: Evaluation;
+  readonly nodes: Map<Address, SpecNode>;
+  waitsFor: readonly Address[];
+}
+
+/**
+ * Gives one run its providers. Where a provider's settings wait for a change, the objects that exist are
+ * reached with the settings that they exist under: those that the records give.
+ */
+export class Connections {
+  readonly #resolved = new Map<Address, Promise<Marked<Attributes> | undefined>>();
+  readonly #digests = new Map<Marked, Digests>();
+  readonly #run: Run;
+  #recorded: Recorded | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly packages: readonly ProviderPackage[],
+    private readonly snapshot: Snapshot | undefined,
+    private readonly begin: () => Evaluation,
+    reporting: Reporting,
+  ) {
+    this.#run = { ...reporting, answers: new Map(), redactor: workspace.redactor };
+  }
+
+  packageOf(source: string): ProviderPackage {
+    const found = this.packages.find((candidate) => candidate.source === source);
+    if (found) return found;
+    throw noLongerImported(source, this.snapshot);
+  }
+
+  schemaOf(source: string, mode: Mode, type: string): Schema {
+    const { schemas, version } = this.packageOf(source);
+    const schema = schemas.schema(mode, type);
+    if (schema) return schema;
+    throw new PravoError("failed", {
+      summary: `${source} ${version} has no type ${type}`,
+      next: "Go back to a version of the provider that has it.",
+    });
+  }
+
+  /** `config`, with all that the node's schema calls secret marked too. */
+  withSecrets(node: TypedNode | ProviderNode, config: Marked<Attributes>): Marked<Attributes> {
+    const schema =
+      node.kind === "provider"
+        ? this.packageOf(node.source).schemas.settings
+        : this.schemaOf(node.provider.source, node.kind, node.type);
+    const { value } = config;
+    const secret = [...flagged(schema, value, "sensitive"), ...flagged(schema, value, "writeOnly")];
+    return { value, ...withSecretsAt(config, secret) };
+  }
+
+  /** A record holds the one without secrets, so that a rotated credential reaches no resource. */
+  digestsOf(node: ProviderNode, settings: Marked<Attributes>): Digests {
+    return ensure(this.#digests, settings, () => ({
+      whole: digestOf([node.address, node.source, settings.value]),
+      withoutSecrets: digestOf(
+        mask({ ...settings, sensitive: secretPaths(this.withSecrets(node, settings)) }),
+      ),
+    }));
+  }
+
+  /** Good only for validation. */
+  async unconfigured(node: TypedNode | ProviderNode): Promise<Connection> {
+    const [source, type] = node.kind === "provider" ? [node.source, ""] : [node.provider.source, node.type];
+    const from = this.packageOf(source);
+    return new Connection(await this.workspace.pool.get(source, from), from, node.address, type, this.#run);
+  }
+
+  /** Undefined when the provider's settings are not known, and the records do not give them either. */
+  async to(
+    node: Pick<TypedNode, "address" | "type" | "provider">,
+    settings?: Marked<Attributes>,
+  ): Promise<Connection | undefined> {
+    const { address, source } = node.provider;
+    const known = settings && isWhollyKnown(settings.value) ? settings : await this.#resolve(address);
+    if (!known) return undefined;
+
+    const from = this.packageOf(source);
+    const { whole, withoutSecrets } = this.digestsOf(node.provider, known);
+    const provider = await this.workspace.pool.get(whole, from, async (started) => {
+      this.workspace.redactor.learn(this.withSecrets(node.provider, known), address);
+      const own = new Connection(started, from, address, "", this.#run);
+      await own.validate("settings", known.value);
+      await own.call(async (_, base) => started.configure?.({ ...base, settings: known.value }));
+    });
+    return new Connection(provider, from, node.address, node.type, this.#run, withoutSecrets, address);
+  }
+
+  /**
+   * For destroying an object. Settings that read a resource may change in this very run, and would then
+   * reach another cluster or region, so the records decide.
+   */
+  async toFormerOwnerOf(address: Address, resource: Resource, declared?: Evaluated): Promise<Connection> {
+    const recorded = declared?.reads.length ? await this.#resolve(resource.provider.address) : undefined;
+    return this.toOwnerOf(address, resource, recorded ?? declared?.config);
+  }
+
+  /** To the provider of an object that exists. */
+  async toOwnerOf(
+    address: Address,
+    { type, provider }: Resource,
+    settings?: Marked<Attributes>,
+  ): Promise<Connection> {
+    this.packageOf(provider.source);
+    const node: ProviderNode = { kind: "provider", address: provider.address, source: provider.source };
+    const declared = settings !== undefined || (await this.#declares(node));
+    const connection = declared ? await this.to({ address, type, provider: node }, settings) : undefined;
+    if (connection) return connection;
+    throw new PravoError("invalid-spec", {
+      address,
+      summary: declared
+        ? `the settings of its provider ${node.address} read a resource that does not exist`
+        : `its provider ${node.address} (${node.source}) is no longer in the spec`,
+      next: `Restore ${node.address}, with settings that reach this resource, or forget it with "pravo state rm".`,
+    });
+  }
+
+  #world(): Recorded {
+    if (this.#recorded) return this.#recorded;
+    const evaluation = this.begin();
+    for (const [address, resource] of this.snapshot?.resources ?? [])
+      evaluation.supply(address, markedOf(resource));
+    return (this.#recorded = rediscover({ evaluation, nodes: new Map(), waitsFor: [] }));
+  }
+
+  /** A provider may itself be declared under a comprehension over a data source. */
+  async #declares({ address, source }: ProviderNode): Promise<boolean> {
+    const world = this.#world();
+    for (let known = 0; !world.nodes.has(address) && world.nodes.size > known; rediscover(world)) {
+      known = world.nodes.size;
+      for (const awaited of world.waitsFor) await this.#resolve(awaited);
+    }
+    const node = world.nodes.get(address);
+    return node?.kind === "provider" && node.source === source;
+  }
+
+  /** The settings of a provider or data source as the records give them. A data source is read on the way. */
+  #resolve(address: Address): Promise<Marked<Attributes> | undefined> {
+    const { evaluation, nodes } = this.#world();
+    const node = nodes.get(address);
+    if (node?.kind !== "provider" && node?.kind !== "data") return Promise.resolve(undefined);
+
+    return ensure(this.#resolved, address, async () => {
+      for (const read of evaluation.evaluate(address).reads) await this.#resolve(read);
+      const { config } = evaluation.evaluate(address);
+      if (!isWhollyKnown(config.value)) return undefined;
+      if (node.kind === "provider") return config;
+
+      this.workspace.redactor.learn(this.withSecrets(node, config), address);
+      const found = await (await this.to(node))?.query(config.value);
+      const schema = this.schemaOf(node.provider.source, "data", node.type);
+      if (found) evaluation.supply(address, markAnswer(schema, found.value, joined(config, found)));
+      return config;
+    });
+  }
+}
+
+function noLongerImported(source: string, snapshot: Snapshot | undefined): PravoError {
+  const orphans = [...(snapshot?.resources ?? [])].flatMap(([address, resource]) =>
+    [resource, ...(resource.deposed ?? [])]
+      .filter(({ provider }) => provider.source === source)
+      .map(({ provider }) => ({ address, provider })),
+  );
+  const names = listSome(sortedSet(orphans.map(({ address }) => address)));
+  const providers = listSome(
+    sortedSet(orphans.map(({ provider }) => `${provider.address} (version ${provider.version})`)),
+  );
+  return new PravoError("invalid-spec", {
+    summary: `the spec no longer imports the provider ${source}, but the state holds resources of it: ${names}`,
+    next: `Restore the import of "pravo.dev/providers/${source}" and the provider ${providers} until they are destroyed, or forget them with "pravo state rm".`,
+  });
+}
+
+function rediscover(world: Recorded): Recorded {
+  const { nodes, deferred } = world.evaluation.discover();
+  for (const node of nodes) world.nodes.set(node.address, node);
+  world.waitsFor = deferred.flatMap((part) => part.waitsFor);
+  return world;
+}

@@ -1,0 +1,93 @@
+// What an import keeps for the way back. Both shapes are stored, so they are part of the state's format.
+
+import {
+  decode,
+  FORMAT,
+  FormatError,
+  is,
+  PravoError,
+  toJson,
+  type Attributes,
+  type Resource,
+  type Shape,
+  type Value,
+  type Workspace,
+} from "../../../kernel/host.ts";
+import type { TfAddress } from "./addresses.ts";
+
+/** A record's `origin`. */
+export interface Origin extends TfAddress {
+  readonly tool: "terraform";
+  readonly lineage: string;
+  /** Of the object as the state held it. An upgrade need not give the same result twice. */
+  readonly digest: string;
+  /** As the state wrote it. */
+  readonly provider: string;
+  /** Terraform plans an update if these differ from what its configuration gives, so they are kept as they came. */
+  readonly marks: readonly Value[];
+  /** The attributes in which pravo then saw a secret. */
+  readonly secretIn: readonly string[];
+  readonly createBeforeDestroy?: true;
+  /** Of a `terraform_data`: what `std_value` has no place for. */
+  readonly builtIn?: { readonly inputType: Value; readonly triggers: Value };
+}
+
+export function originOf({ origin }: Pick<Resource, "origin">): Origin | undefined {
+  return origin?.tool === "terraform" ? (origin as Attributes & Origin) : undefined;
+}
+
+export interface OutputNote {
+  readonly name: string;
+  readonly type: Value;
+  readonly sensitive: boolean;
+  readonly deprecated?: string;
+  /** Where the spec has it. */
+  readonly address?: string;
+  /** Of a secret that the spec could not express. */
+  readonly value?: Value;
+}
+
+/** What belongs to no resource. */
+export interface Notes {
+  readonly lineage: string;
+  readonly serial: number;
+  readonly version: string;
+  readonly outputs: readonly OutputNote[];
+}
+
+const PLUGIN = "tfstate";
+const KEY = "imported.json";
+const NOTES: Shape<Notes> = {
+  lineage: is.string,
+  serial: is.integer,
+  version: is.string,
+  outputs: Array.isArray,
+};
+
+async function load(workspace: Workspace) {
+  const storage = await workspace.storageOf(PLUGIN);
+  const found = await storage.get(KEY);
+  try {
+    return { storage, found, notes: found && decode(NOTES, new TextDecoder().decode(found.body)) };
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new PravoError("bad-state", {
+      summary: `${KEY} in ${storage.location} ${error.message}`,
+      next: error.isNewer ? "Upgrade pravo." : "Restore it from a backup, or delete it.",
+    });
+  }
+}
+
+export async function readNotes(workspace: Workspace): Promise<Notes | undefined> {
+  return (await load(workspace)).notes;
+}
+
+/** Of several states that went into one root, the first gives an export its lineage. */
+export async function addNotes(workspace: Workspace, added: Notes): Promise<void> {
+  const { storage, found, notes = added } = await load(workspace);
+  const outputs = new Map([...notes.outputs, ...added.outputs].map((output) => [output.name, output]));
+  const { lineage, serial, version } = notes.lineage === added.lineage ? added : notes;
+  const writeId = workspace.host.runtime.randomId();
+  const text = toJson({ format: FORMAT, lineage, serial, version, outputs: [...outputs.values()], writeId });
+  await storage.put(KEY, new TextEncoder().encode(`${text}\n`), found?.version ?? "absent");
+}
