@@ -1,11 +1,5 @@
 import type { Plugin } from "../../kernel/index.ts";
-
-export interface GrpcOptions {
-  /** Holds nothing that cannot be made again from the lock file and a registry or mirror. */
-  readonly cacheDir: string;
-  /** Names the mirrors, registries, proxies and tokens, and is what providers inherit. */
-  readonly env: NodeJS.ProcessEnv;
-}
+import type { GrpcOptions } from "./options.ts";
 
 /** Installs and runs Terraform and OpenTofu provider binaries. */
 export function grpcProviders(options: GrpcOptions): Plugin {

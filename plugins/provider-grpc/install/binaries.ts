@@ -1,14 +1,15 @@
 import { access, constants, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PravoError } from "../../../kernel/index.ts";
-import type { GrpcOptions } from "../index.ts";
+import type { GrpcOptions } from "../options.ts";
 import { differs, type Build } from "./build.ts";
 import { Cache, type Folder } from "./cache.ts";
+import type { InstallContext } from "./context.ts";
 import { parseSource } from "./mirror.ts";
 import type { InstallRequest } from "./offers.ts";
 
 /** Finds the files of pinned providers. Only with a request to install does it download or repair them. */
-export class Binaries {
+export class Binaries implements InstallContext {
   readonly cache: Cache;
   readonly env: NodeJS.ProcessEnv;
 

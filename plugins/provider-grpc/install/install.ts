@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { PravoError, type ProviderPackage, type ProviderRequirement } from "../../../kernel/index.ts";
-import type { GrpcOptions } from "../index.ts";
+import type { GrpcOptions } from "../options.ts";
 import { Binaries } from "./binaries.ts";
 import { acceptor } from "./constraints.ts";
 import { explainFileError } from "./files.ts";

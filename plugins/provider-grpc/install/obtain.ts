@@ -1,8 +1,8 @@
 import { open, type FileHandle } from "node:fs/promises";
 import { PravoError } from "../../../kernel/index.ts";
-import type { Binaries } from "./binaries.ts";
 import { differs, type Build } from "./build.ts";
 import type { Folder } from "./cache.ts";
+import type { InstallContext } from "./context.ts";
 import { hashFile, ifPresent, using } from "./files.ts";
 import { LOCK_FILE, type Digests } from "./lock.ts";
 import { PLATFORM } from "./mirror.ts";
@@ -18,8 +18,12 @@ type Found = Folder &
 type Obtained = Found & { readonly offer: Offer };
 
 /** Makes usable the first offer that is this build, and remembers where it is for runs with no mirror. */
-export async function obtain(build: Build, offers: readonly Offer[], binaries: Binaries): Promise<Obtained> {
-  const { cache } = binaries;
+export async function obtain(
+  build: Build,
+  offers: readonly Offer[],
+  context: InstallContext,
+): Promise<Obtained> {
+  const { cache } = context;
   const checkable = offers.filter(({ kind }) => kind !== "folder" || build.hash || !build.archive);
   if (checkable.length === 0) {
     throw new PravoError("failed", {
@@ -30,7 +34,7 @@ export async function obtain(build: Build, offers: readonly Offer[], binaries: B
 
   const others: string[] = [];
   for (const offer of checkable) {
-    const found = await take(build, offer, binaries);
+    const found = await take(build, offer, context);
     if (fits(build, found)) {
       for (const digest of [found.archive, found.entries])
         if (digest) await cache.write("archives", digest, Buffer.from(found.hash));
@@ -48,8 +52,8 @@ function fits(pinned: Digests, found: Found): boolean {
   return !pinned.archive || pinned.archive === found.archive;
 }
 
-async function take(build: Build, offer: Offer, binaries: Binaries): Promise<Found> {
-  const { cache, installing } = binaries;
+async function take(build: Build, offer: Offer, context: InstallContext): Promise<Found> {
+  const { cache, installing } = context;
 
   /** Another root may have unpacked it already. */
   async function cached({ hash, archive }: Digests) {

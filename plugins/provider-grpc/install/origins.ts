@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { PravoError, type ProviderRequirement } from "../../../kernel/index.ts";
-import type { Binaries } from "./binaries.ts";
 import { acceptor, oldestFirst } from "./constraints.ts";
+import type { InstallContext } from "./context.ts";
 import { FolderMirror, PLATFORM } from "./mirror.ts";
 import type { Offer, Origin, Release } from "./offers.ts";
 
@@ -16,8 +16,8 @@ const speaksOurProtocol = ({ protocols = [] }: Release) =>
 export class Origins {
   readonly #mirrors: readonly string[];
 
-  constructor(private readonly binaries: Binaries) {
-    this.#mirrors = binaries.env.PRAVO_PROVIDER_MIRROR?.match(ENTRY) ?? [];
+  constructor(private readonly context: InstallContext) {
+    this.#mirrors = context.env.PRAVO_PROVIDER_MIRROR?.match(ENTRY) ?? [];
   }
 
   /** The builds for this platform of the newest version that meets the requirement. There is at least one. */
@@ -41,7 +41,7 @@ export class Origins {
   }
 
   async #open(): Promise<Origin[]> {
-    const { cache, env, installing } = this.binaries;
+    const { cache, env, installing } = this.context;
     const urls = this.#mirrors.filter(isUrl);
     const folders = this.#mirrors.filter((entry) => !isUrl(entry)).map((folder) => resolve(folder));
     const local = new FolderMirror(folders, cache);
@@ -61,7 +61,7 @@ export class Origins {
   ) {
     const wanted = `${source} ${constraints.join(", ")}`.trim();
     const places = origins.flatMap((origin) => origin.places(source));
-    if (places.length === 0 || (!this.binaries.installing && this.#mirrors.some(isUrl))) {
+    if (places.length === 0 || (!this.context.installing && this.#mirrors.some(isUrl))) {
       const summary = `the provider ${wanted} is not installed`;
       return new PravoError("invalid-spec", { summary, next: "Run `pravo init`." });
     }

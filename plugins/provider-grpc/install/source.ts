@@ -6,7 +6,7 @@ import {
   type ProviderRequirement,
 } from "../../../kernel/index.ts";
 import { Catalogue } from "../catalogue.ts";
-import type { GrpcOptions } from "../index.ts";
+import type { GrpcOptions } from "../options.ts";
 import type { Launch } from "../wire/process.ts";
 import { Binaries } from "./binaries.ts";
 import type { Build } from "./build.ts";
