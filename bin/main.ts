@@ -5,6 +5,7 @@ import { CommandFailure, EXIT_CODES, failureDocument, type Epilogue } from "./fa
 import { openPackages } from "./installed-plugins/hand-over.ts";
 import { diagnosticLines } from "./render/diagnostics.ts";
 import { Screen } from "./terminal/screen.ts";
+import { rewordUsage } from "./usage.ts";
 
 const MOST_ERRORS = 20;
 
@@ -18,7 +19,9 @@ export async function main(argv: readonly string[], launcher: string): Promise<v
     const config = await Config.load({ root: fileURLToPath(launcher), userPlugins: false });
     // No plugin's code runs ahead of the commands that replace or remove it.
     if (words[0] !== "plugins") await openPackages(config);
-    await run(words, config);
+    await run(words, config).catch((thrown: unknown) => {
+      throw rewordUsage(thrown, words, config);
+    });
   } catch (thrown) {
     if (thrown instanceof CommandFailure) report(explained(thrown.thrown), thrown.epilogue, argv);
     else report(explained(thrown), { document: asksForJson(argv) ? {} : undefined }, argv);
@@ -61,15 +64,7 @@ function withGlobalFlagsLast(argv: readonly string[]): string[] {
 function explained(thrown: unknown): PravoError {
   if (thrown instanceof PravoError) return thrown;
   if (thrown instanceof Errors.CLIError) {
-    const [summary = "", ...more] = thrown.message
-      .replace(/\s*See more help with --help/, "")
-      // These first lines of oclif's would leave the summary without a cause.
-      .replace(/^The following errors? occurred:\s*/, "")
-      .replace(/^(Parsing \S+)\s+/, "$1: ")
-      .replace(/^(Missing \d+ required args?:)\n(\S+).*/, "$1 $2")
-      // oclif joins the words of a command with colons.
-      .replace(/^command (\S+) not found/, (_, id: string) => `command ${id.replaceAll(":", " ")} not found`)
-      .split("\n");
+    const [summary = "", ...more] = thrown.message.split("\n");
     const detail = more.map((line) => line.trim()).join("\n");
     return new PravoError("failed", {
       summary,

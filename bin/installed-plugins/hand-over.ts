@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Plugin as OclifPlugin, type Interfaces } from "@oclif/core";
+import { ModuleLoader, Plugin as OclifPlugin, type Interfaces } from "@oclif/core";
 import { messageOf, PravoError, shellWord, type Kernel, type Plugin } from "../../kernel/host.ts";
 import { readInventory, type Installed } from "./inventory.ts";
 
@@ -34,8 +34,7 @@ export async function handOver(config: Interfaces.Config, kernel: Kernel): Promi
   const problems = await openPackages(config);
   const { successes, failures } = await config.runHook(HOOK, {}, undefined, true);
   for (const { plugin, error } of failures) {
-    // This is how oclif stumbles over a default export that is the plugin itself.
-    const isNoFunction = messageOf(error) === "hookFn.call is not a function";
+    const isNoFunction = error instanceof TypeError && (await exportsNonFunction(plugin));
     problems.set(plugin.name, isNoFunction ? NO_FUNCTION : `its ${HOOK} hook failed: ${String(error)}`);
   }
 
@@ -72,6 +71,15 @@ async function open({ name, folder }: Installed): Promise<OclifPlugin> {
   if (!opened.hooks[HOOK]?.length && opened.commands.length === 0)
     throw new Error(`its package.json has no "${HOOK}" under oclif.hooks`);
   return opened;
+}
+
+/** oclif calls whatever a hook's file exports, though it be the plugin itself. */
+async function exportsNonFunction(plugin: Interfaces.Plugin): Promise<boolean> {
+  for (const { target, identifier } of plugin.hooks[HOOK] ?? []) {
+    const module = await ModuleLoader.load<Record<string, unknown>>(plugin, target).catch(() => undefined);
+    if (module?.[identifier] && typeof module[identifier] !== "function") return true;
+  }
+  return false;
 }
 
 /** The problem, if there is one. */
