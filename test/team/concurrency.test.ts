@@ -126,7 +126,9 @@ describeWith(["providers", "minio"], "two applies on one state", () => {
   });
 
   test("a wait ends with its timeout or a signal, and unlock fences a holder that still runs", async () => {
-    const { alice, bob, clock, gate, world } = await startTeam(copied("a") + copied("b", "a"));
+    // A renewal would tell the holder that its claim is gone, and it would exit 4. None falls due.
+    const lease = '$settings: lease: "4h"\n';
+    const { alice, bob, clock, gate, world } = await startTeam(lease + copied("a") + copied("b", "a"));
     const a = gate("a");
     const holder = alice.startApply();
     await a.reached();
@@ -149,8 +151,7 @@ describeWith(["providers", "minio"], "two applies on one state", () => {
     expect(await bob.ok("state", "unlock", id)).toBe(`Broke the claim ${id} of alice on a, b.\n`);
 
     a.open("late");
-    const { code, all } = await holder.done;
-    expect(code).not.toBe(0);
+    const all = await ended(holder, 1);
     expect(all).toContain(`the result (id ${idOf("late")}) could not be written to its record`);
     expect(world()).toEqual(["a"]);
 

@@ -72,8 +72,7 @@ describeWith(["providers", "minio"], "an apply that does not end by itself", () 
       expect(record.attributes.id).toBe(idOf("not held"));
 
       frozen.child.kill("SIGCONT");
-      const { code, all } = await frozen.done;
-      expect(code).not.toBe(0);
+      const all = await ended(frozen, 4);
       expect(all).toContain(`second: the result (id ${idOf("late")}) could not be written to its record`);
       expect(all).not.toContain("third: Creating");
 

@@ -65,7 +65,7 @@ test.each([
 ])("pushed policies that cannot be read refuse the run (%#)", async (text, reason) => {
   const { code, stderr } = await rootWith({ [OBJECT]: text }).run("plan");
   expect(stderr).toContain(reason);
-  expect([5, 7]).toContain(code);
+  expect(code).toBe(5);
 });
 
 test("pushes that race all land", async () => {
