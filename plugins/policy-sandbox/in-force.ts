@@ -19,9 +19,9 @@ export async function loadPolicies(sandbox: Sandbox, sources: readonly Source[])
     sandbox.map(
       some,
       ({ label }) => label,
-      async (source, lane): Promise<Loaded> => {
-        const files = await lane.load(source);
-        const { name, description, hooks } = await lane.call(source.label, "describe");
+      async (source, child): Promise<Loaded> => {
+        const files = await child.load(source);
+        const { name, description, hooks } = await child.call(source.label, "describe");
         return { name, description, hooks, source, entry: source.entry, files };
       },
     );

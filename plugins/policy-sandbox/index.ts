@@ -1,5 +1,5 @@
 import type { Plugin, Voice } from "../../kernel/index.ts";
-import type { Panel } from "./panel.ts";
+import type { PolicyTaps } from "./policy-taps.ts";
 import { PLUGIN } from "./pushed.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { findSources } from "./sources.ts";
@@ -15,16 +15,19 @@ export const policySandbox: Plugin = {
     let sandbox: Sandbox | undefined;
 
     // The sources are read for each event, so that a policy pushed since the plan was made binds its apply.
-    async function convene({ context, settings, storage }: Voice): Promise<Panel | undefined> {
+    async function tapsFor({ context, settings, storage }: Voice): Promise<PolicyTaps | undefined> {
       const sources = await findSources(context.root, settings, storage(PLUGIN));
       if (sources.length === 0) return undefined;
-      const [{ Sandbox }, { Panel }] = await Promise.all([import("./sandbox.ts"), import("./panel.ts")]);
-      return Panel.of((sandbox ??= new Sandbox()), sources);
+      const [{ Sandbox }, { PolicyTaps }] = await Promise.all([
+        import("./sandbox.ts"),
+        import("./policy-taps.ts"),
+      ]);
+      return PolicyTaps.of((sandbox ??= new Sandbox()), sources);
     }
 
-    hooks.beforePlan.tapPromise(TAP, async (event) => (await convene(event))?.beforePlan(event));
-    hooks.onConflict.tapPromise(TAP, async (event) => (await convene(event))?.onConflict(event));
-    hooks.beforeApply.tapPromise(TAP, async (event) => (await convene(event))?.beforeApply(event));
-    hooks.onGc.tapPromise(TAP, async (event) => (await convene(event))?.onGc(event));
+    hooks.beforePlan.tapPromise(TAP, async (event) => (await tapsFor(event))?.beforePlan(event));
+    hooks.onConflict.tapPromise(TAP, async (event) => (await tapsFor(event))?.onConflict(event));
+    hooks.beforeApply.tapPromise(TAP, async (event) => (await tapsFor(event))?.beforeApply(event));
+    hooks.onGc.tapPromise(TAP, async (event) => (await tapsFor(event))?.onGc(event));
   },
 };

@@ -6,7 +6,7 @@ import type { Position } from "../syntax/source.ts";
 import { contributions } from "./contributions.ts";
 import { UNKNOWN } from "./data.ts";
 import type { Of } from "./expr.ts";
-import { outlookOf } from "./foresight.ts";
+import { predictLabels } from "./predicted-labels.ts";
 import { KINDS } from "./kinds.ts";
 import { isRegular, type Label } from "./labels.ts";
 import { addSibling } from "./siblings.ts";
@@ -58,11 +58,11 @@ export function speculate(state: State, work: Work, task: Task): void {
 function addPossible(
   state: State,
   work: Work,
-  { expr, env, origin }: Conjunct,
+  { expr, env, derivation }: Conjunct,
   part: Part | undefined,
 ): void {
   const possible = { op: "possible", at: expr.at, sources: [{ expr, env }], part } as const;
-  spread(state, work, { expr: possible, env, origin: tainted(origin, state.vertex.machine.trace) });
+  spread(state, work, { expr: possible, env, derivation: tainted(derivation, state.vertex.machine.trace) });
 }
 
 /** A struct that has fields of its own stays partly known when an unknown is unified with it. */
@@ -77,7 +77,7 @@ export function blockUnknown(state: State, work: Work): void {
   state.unknown = false;
   const anything = { expr: { op: "data", at: vertex.at, value: UNKNOWN }, env: first.env } as const;
   const expr = { op: "possible", at: vertex.at, sources: [anything], part } as const;
-  spread(state, work, { expr, env: first.env, origin: tainted(first.origin, vertex.machine.trace) });
+  spread(state, work, { expr, env: first.env, derivation: tainted(first.derivation, vertex.machine.trace) });
 }
 
 /** A struct's own guards read its fields before it is finished, and must find what could be added to them. */
@@ -95,10 +95,10 @@ export function applyPossible(state: State, work: Work, possible: readonly Possi
   for (const conjunct of possible.slice(work.spread)) {
     if (state.atom !== undefined) {
       // Nothing changes an atom, but it will read whatever the part comes to add to it.
-      if (conjunct.expr.part) state.trace = join(state.trace, declassified(conjunct.origin.taint));
+      if (conjunct.expr.part) state.trace = join(state.trace, declassified(conjunct.derivation.taint));
     } else if (state.isStruct || (state.isList && state.shape?.fixed)) spread(state, work, conjunct);
     else {
-      state.trace = join(state.trace, conjunct.origin.taint);
+      state.trace = join(state.trace, conjunct.derivation.taint);
       if (conjunct.expr.part) state.unknown = true;
     }
   }
@@ -106,14 +106,14 @@ export function applyPossible(state: State, work: Work, possible: readonly Possi
 
 /** Passes a possible contribution to a struct or a list on to its parts. */
 function spread(state: State, work: Work, possible: Possible): void {
-  const { expr, env, origin } = possible;
+  const { expr, env, derivation } = possible;
   const { sources, part, bundle } = expr;
   const { vertex } = state;
   const shape = shapeOf(state);
   if (!state.isList) {
-    state.trace = join(state.trace, origin.taint);
+    state.trace = join(state.trace, derivation.taint);
     if (part) state.block({ ...part, vertex, sources });
-    if (part) shape.literals.push({ expr, env, origin, open: true, turn: work.turn, order: [] });
+    if (part) shape.literals.push({ expr, env, derivation, open: true, turn: work.turn, order: [] });
   }
   if (bundle?.readsUnder(vertex.path)) {
     for (const member of bundle.members) spread(state, work, member);
@@ -126,14 +126,14 @@ function spread(state: State, work: Work, possible: Possible): void {
   // A label that nothing is known of is taken to be a new one in the struct that holds what it is computed
   // from. Otherwise that could not be evaluated, since the label might be its own.
   const { path } = vertex;
-  const vague = !origin.taint
+  const vague = !derivation.taint
     ?.flatten()
     .some(({ cell }) => cell && path.every((step, i) => cell.place.path[i] === step));
-  const outlook = outlookOf(sources);
-  if (!outlook) addConstraint(state, work, ({ label = "" }) => narrowed(possible, label, vague));
-  else if (outlook.unforeseen.length > 0) addSibling(state, work, possible, outlook, vague);
+  const predicted = predictLabels(sources);
+  if (!predicted) addConstraint(state, work, ({ label = "" }) => narrowed(possible, label, vague));
+  else if (predicted.unpredictable.length > 0) addSibling(state, work, possible, predicted, vague);
   else {
-    for (const label of outlook.labels)
+    for (const label of predicted.labels)
       for (const conjunct of narrowed(possible, label, vague))
         insert(state, work, label, "optional", conjunct);
   }
@@ -141,11 +141,11 @@ function spread(state: State, work: Work, possible: Possible): void {
 
 /** What a possible contribution to a struct comes to for one of its fields, if anything. */
 export function narrowed(possible: Possible, label: Label, vague: boolean): Possible[] {
-  const { expr, env, origin } = possible;
+  const { expr, env, derivation } = possible;
   const exact = env.vertex.machine.host.reserves(label);
   const sources = contributions(expr.sources, label, { vague, existing: true, exact });
   return sources.length > 0
-    ? [{ expr: { op: "possible", at: expr.at, sources, part: expr.part }, env, origin }]
+    ? [{ expr: { op: "possible", at: expr.at, sources, part: expr.part }, env, derivation }]
     : [];
 }
 
@@ -163,8 +163,8 @@ export function names({ sources }: Part, label: Label): boolean {
 }
 
 export function labelsAddedBy({ sources }: Part): (string | number)[] | undefined {
-  const outlook = outlookOf(sources);
-  return outlook?.unforeseen.length === 0 ? [...outlook.labels].filter(isRegular) : undefined;
+  const predicted = predictLabels(sources);
+  return predicted?.unpredictable.length === 0 ? [...predicted.labels].filter(isRegular) : undefined;
 }
 
 export function mayAppear({ blocked }: State, label: Label): boolean {

@@ -4,7 +4,7 @@
  */
 import { narrowed, type Possible } from "./blocked.ts";
 import type { Path } from "./data.ts";
-import { outlookOf } from "./foresight.ts";
+import { predictLabels } from "./predicted-labels.ts";
 import type { Label } from "./labels.ts";
 import { addConstraint, insert } from "./structs.ts";
 import { join, type Taint } from "./trace.ts";
@@ -16,16 +16,16 @@ export function bundled(possibles: readonly Possible[]): readonly Possible[] {
   const members = possibles.filter(({ expr }) => !expr.part);
   const [first, second] = members;
   if (!first || !second) return possibles.slice();
-  const taint = members.reduce<Taint>((sofar, { origin }) => join(sofar, origin.taint), undefined);
+  const taint = members.reduce<Taint>((sofar, { derivation }) => join(sofar, derivation.taint), undefined);
   const sources = members.flatMap(({ expr }) => expr.sources);
   const expr = { ...first.expr, sources, bundle: new Bundle(members, taint) };
   return [
-    { expr, env: first.env, origin: tainted(first.origin, taint) },
+    { expr, env: first.env, derivation: tainted(first.derivation, taint) },
     ...possibles.filter(({ expr }) => expr.part),
   ];
 }
 
-/** Whatever gives a conjunct another origin must give it to each member. */
+/** Whatever gives a conjunct another derivation must give it to each member. */
 export function unbundled(conjunct: Conjunct): readonly Conjunct[] {
   return (conjunct.expr.op === "possible" && conjunct.expr.bundle?.members) || [conjunct];
 }
@@ -74,10 +74,10 @@ function partsOf(members: readonly Possible[]): Parts {
   const named = new Map<Label, Possible[]>();
   const unnamed = [];
   for (const member of members) {
-    const outlook = outlookOf(member.expr.sources);
-    if (!outlook || outlook.unforeseen.length > 0) unnamed.push(member);
+    const predicted = predictLabels(member.expr.sources);
+    if (!predicted || predicted.unpredictable.length > 0) unnamed.push(member);
     else {
-      for (const label of outlook.labels) {
+      for (const label of predicted.labels) {
         const conjuncts = narrowed(member, label, true);
         if (!named.get(label)?.push(...conjuncts)) named.set(label, conjuncts);
       }

@@ -4,7 +4,7 @@
  */
 import { Failure } from "./failure.ts";
 import { constrain, type Literal, type Shape } from "./structs.ts";
-import { type Origin, scoped, type State, Vertex } from "./vertex.ts";
+import { type Derivation, scoped, type State, Vertex } from "./vertex.ts";
 
 export class Scope {
   /** Set on a literal that embeds a definition, which closes its own fields too. */
@@ -18,8 +18,8 @@ export class Scope {
   ) {}
 }
 
-export function embedIn(origin: Origin, vertex: Vertex): Origin {
-  return scoped(origin, new Scope("embedding", origin.scope, vertex));
+export function embedIn(derivation: Derivation, vertex: Vertex): Derivation {
+  return scoped(derivation, new Scope("embedding", derivation.scope, vertex));
 }
 
 function isWithin(scope: Scope | undefined, outer: Scope | undefined): boolean {
@@ -67,7 +67,7 @@ function vouches(scope: Scope | undefined, closing: Scope): boolean {
 function closers({ vertex }: State, { literals }: Shape): Map<Scope, Literal> | undefined {
   let found: Map<Scope, Literal> | undefined;
   for (const literal of literals) {
-    for (let scope = literal.origin.scope; scope && !found?.has(scope); scope = scope.outer) {
+    for (let scope = literal.derivation.scope; scope && !found?.has(scope); scope = scope.outer) {
       const closes =
         scope.kind === "definition" ||
         isSealed(scope, vertex) ||
@@ -78,22 +78,22 @@ function closers({ vertex }: State, { literals }: Shape): Map<Scope, Literal> | 
   if (!found) return undefined;
   const open = literals.filter((literal) => literal.open);
   for (const closing of found.keys()) {
-    if (open.some(({ origin }) => vouches(origin.scope, closing))) found.delete(closing);
+    if (open.some(({ derivation }) => vouches(derivation.scope, closing))) found.delete(closing);
   }
   return found.size > 0 ? found : undefined;
 }
 
 function objector(closing: ReadonlyMap<Scope, Literal>, { conjuncts }: Vertex): Scope | undefined {
   for (const scope of closing.keys())
-    if (!conjuncts.some(({ origin }) => vouches(origin.scope, scope))) return scope;
+    if (!conjuncts.some(({ derivation }) => vouches(derivation.scope, scope))) return scope;
   return undefined;
 }
 
 /** Seals the literals that embed a definition, except from where that is open. */
 function seal({ vertex }: State, { literals }: Shape): void {
-  for (const { origin, open } of literals) {
+  for (const { derivation, open } of literals) {
     let inDefinition = false;
-    for (let scope = origin.scope; scope && (open || scope.vertex === vertex); scope = scope.outer) {
+    for (let scope = derivation.scope; scope && (open || scope.vertex === vertex); scope = scope.outer) {
       inDefinition ||= scope.kind === "definition";
       if (!inDefinition || scope.kind !== "literal") continue;
       if (open) (scope.openFrom ??= new Set()).add(vertex);
@@ -118,7 +118,8 @@ export function checkClosed(state: State, shape: Shape): void {
     state.vertex.machine.spend(closing.size / 4, arc);
     const scope = objector(closing, arc);
     if (!scope) continue;
-    const candidates = () => namesIn(shape.literals.filter(({ origin }) => vouches(origin.scope, scope)));
+    const candidates = () =>
+      namesIn(shape.literals.filter(({ derivation }) => vouches(derivation.scope, scope)));
     const positions = [...arc.conjuncts.map(({ expr }) => expr.at), closing.get(scope)?.expr.at];
     arc.rejection = new Failure("not-allowed", "field not allowed", positions, {
       name: arc.label,

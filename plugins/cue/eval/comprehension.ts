@@ -20,7 +20,7 @@ export function addComprehension(
   task: Task,
   expr: Of<"comprehension">,
 ): Stop | undefined {
-  const { env, origin } = task.conjunct;
+  const { env, derivation } = task.conjunct;
   // The bodies are added once the clauses are through, so that they cannot change what is being iterated over.
   const yielded: Parameters<Yield>[] = [];
   const stop = iterate(expr, env, (...each) => yielded.push(each));
@@ -28,7 +28,11 @@ export function addComprehension(
   for (const [index, [inner, taint, key]] of yielded.entries()) {
     if (!task.yields(key)) continue;
     work.turn = turnAmong(work.turn, index);
-    add(state, work, { expr: expr.body, env: inner, origin: embedIn(tainted(origin, taint), state.vertex) });
+    add(state, work, {
+      expr: expr.body,
+      env: inner,
+      derivation: embedIn(tainted(derivation, taint), state.vertex),
+    });
   }
   if (stop) block(state, work, task);
   else speculate(state, work, task);
@@ -52,7 +56,8 @@ export function iterate(
       yields(env, gated(taint, at), key);
       return;
     }
-    if (clause.kind === "let") return proceed(index + 1, new Env(env, env.vertex, env.origin), taint, key);
+    if (clause.kind === "let")
+      return proceed(index + 1, new Env(env, env.vertex, env.derivation), taint, key);
     const [value, trace] = machine.apart(() => (clause.kind === "if" ? guard : source)(clause.expr, env));
     machine.note(trace);
     if (isStop(value)) return value;
@@ -69,7 +74,7 @@ export function iterate(
       const entry = { key: typeof label === "number" ? BigInt(label) : label, element, taint: chosen };
       const inner = proceed(
         index + 1,
-        new Env(env, env.vertex, env.origin, entry),
+        new Env(env, env.vertex, env.derivation, entry),
         inherited,
         `${key}\0${label}`,
       );

@@ -1,7 +1,7 @@
 /** What expressions that are not evaluated yet could add to a field. */
 import { UNKNOWN } from "./data.ts";
 import { type Expr, isScalar } from "./expr.ts";
-import { foreseenLabel } from "./foresight.ts";
+import { predictLabel } from "./predicted-labels.ts";
 import { isRegular, type Label } from "./labels.ts";
 import { lookAhead, type Source, subexpressions } from "./syntactic.ts";
 import type { Vertex } from "./vertex.ts";
@@ -61,7 +61,7 @@ export function contributions(
       }
       case "dynamic": {
         if (typeof label !== "string") return [];
-        const known = foreseenLabel(inner(expr.label, 0));
+        const known = predictLabel(inner(expr.label, 0));
         const could =
           typeof known === "string" ? known === label : !exact && (couldSpell(expr.label, label) ?? vague);
         return could ? [inner(expr.value, 0)] : [];

@@ -233,7 +233,7 @@ class Search {
   /** Whether an unknown could still eliminate one of the candidates that decide the value. */
   private isInDoubt(survivors: readonly Candidate[], deciding: readonly Candidate[]): boolean {
     const possible = this.work.possible ?? [];
-    this.via = possible.reduce((via, { origin }) => join(via, origin.taint), this.via);
+    this.via = possible.reduce((via, { derivation }) => join(via, derivation.taint), this.via);
     let doubtful = possible.some(({ expr }) => expr.part);
     for (const candidate of survivors) {
       const { state, choices, inner } = candidate;

@@ -104,12 +104,12 @@ function sameOptionalFields(a: State, b: State): boolean {
 /** The conjuncts of the fields that are only optional. */
 function optionalFields({ shape }: State): Map<Label, Conjunct[]> {
   const fields = new Map<Label, Conjunct[]>();
-  for (const { expr, env, origin } of shape?.literals ?? []) {
+  for (const { expr, env, derivation } of shape?.literals ?? []) {
     for (const [label, values] of expr.op === "struct" ? expr.optional : []) {
       if ((shape?.arcs.get(label)?.presence ?? "optional") !== "optional") continue;
       fields.set(label, [
         ...(fields.get(label) ?? []),
-        ...values.map((value) => ({ expr: value, env, origin })),
+        ...values.map((value) => ({ expr: value, env, derivation })),
       ]);
     }
   }

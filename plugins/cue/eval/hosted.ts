@@ -31,11 +31,11 @@ export interface Hosting {
 export function addMark(
   state: State,
   work: Work,
-  { expr: { mark, at }, env, origin }: Conjunct<Of<"mark">>,
+  { expr: { mark, at }, env, derivation }: Conjunct<Of<"mark">>,
 ): void {
   if (!addKinds(state, work, KINDS.struct, at) || conflicts(state, mark, at)) return;
   const { vertex, hosting } = state;
-  work.markTaint = join(work.markTaint, origin.taint);
+  work.markTaint = join(work.markTaint, derivation.taint);
   if (!hosting) state.hosting = { mark, at, env, place: vertex.machine.host.declare(vertex, mark) };
   else if (hosting.place && !ownerOf(hosting, vertex)) state.hosting = { ...hosting, env };
   else if (hosting.place) {
@@ -74,10 +74,10 @@ export function ungated({ hosting, vertex }: State, { markTaint }: Work): Conjun
   return vertex.conjuncts
     .filter(({ expr }) => expr.op !== "possible" || expr.part !== undefined || !places.has(expr.at))
     .flatMap(unbundled)
-    .map(({ expr, env, origin }) => ({
+    .map(({ expr, env, derivation }) => ({
       expr,
       env,
-      origin: { ...origin, taint: without(origin.taint, gates) },
+      derivation: { ...derivation, taint: without(derivation.taint, gates) },
     }));
 }
 

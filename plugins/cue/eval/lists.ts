@@ -11,31 +11,35 @@ import { type Conjunct, type State, tainted } from "./vertex.ts";
 import type { Task, Work } from "./work.ts";
 
 export function addList(state: State, work: Work, conjunct: Conjunct<Of<"list">>): void {
-  const { expr, env, origin } = conjunct;
+  const { expr, env, derivation } = conjunct;
   if (!addKinds(state, work, KINDS.list, expr.at)) return;
   if (expr.elements.some(({ op }) => op === "comprehension")) {
     work.queue(conjunct);
     return;
   }
-  const elements = expr.elements.map((element) => ({ expr: element, env, origin }));
-  addElements(state, work, elements, expr, expr.rest && { expr: expr.rest, env, origin });
+  const elements = expr.elements.map((element) => ({ expr: element, env, derivation }));
+  addElements(state, work, elements, expr, expr.rest && { expr: expr.rest, env, derivation });
 }
 
 export function addComputedList(state: State, work: Work, task: Task, expr: Of<"list">): Stop | undefined {
-  const { env, origin } = task.conjunct;
+  const { env, derivation } = task.conjunct;
   const elements: Conjunct[] = [];
   for (const element of expr.elements) {
     if (element.op !== "comprehension") {
-      elements.push({ expr: element, env, origin });
+      elements.push({ expr: element, env, derivation });
       continue;
     }
     const stop = iterate(element, env, (inner, taint) => {
-      elements.push({ expr: soleEmbedding(element.body), env: inner, origin: tainted(origin, taint) });
+      elements.push({
+        expr: soleEmbedding(element.body),
+        env: inner,
+        derivation: tainted(derivation, taint),
+      });
     });
     if (stop) return stop === UNKNOWN ? blockValue(state.vertex, [task.conjunct], element.at) : stop;
   }
   if (!task.yields(elements.length)) return undefined;
-  addElements(state, work, elements, expr, expr.rest && { expr: expr.rest, env, origin });
+  addElements(state, work, elements, expr, expr.rest && { expr: expr.rest, env, derivation });
   state.shape?.hide(state.vertex.machine.trace?.sensitive);
   return undefined;
 }

@@ -37,8 +37,8 @@ export class Machine {
       const env = new Env(undefined, root, DIRECT);
       // The files are one literal, so that a definition that one embeds admits the fields of the others.
       const embeds = compiled.conjuncts.some((file) => file.op === "struct" && file.embedded.length > 0);
-      const origin = embeds ? scoped(DIRECT, new Scope("literal", undefined, root)) : DIRECT;
-      root.conjuncts = compiled.conjuncts.map((expr) => ({ expr, env, origin }));
+      const derivation = embeds ? scoped(DIRECT, new Scope("literal", undefined, root)) : DIRECT;
+      root.conjuncts = compiled.conjuncts.map((expr) => ({ expr, env, derivation }));
     }
     return root;
   }

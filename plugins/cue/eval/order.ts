@@ -45,9 +45,9 @@ function orderLabels({ literals, arcs }: Shape): string[] {
 }
 
 /** The references that a literal came through, the first first, and then its last field. */
-function placesOf({ expr, origin }: Literal): Position[] {
+function placesOf({ expr, derivation }: Literal): Position[] {
   const places = [expr.op === "struct" ? expr.last : expr.at];
-  for (let step = origin.trail; step; step = step.earlier) places.push(step.at);
+  for (let step = derivation.trail; step; step = step.earlier) places.push(step.at);
   return places.filter((place) => place !== undefined).reverse();
 }
 

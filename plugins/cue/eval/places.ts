@@ -156,7 +156,7 @@ export class Cell {
         : data(value);
     reset(vertex);
     vertex.conjuncts = [
-      { expr, env: new Env(undefined, vertex, DIRECT), origin: tainted(DIRECT, this.#trace) },
+      { expr, env: new Env(undefined, vertex, DIRECT), derivation: tainted(DIRECT, this.#trace) },
     ];
   }
 }

@@ -32,10 +32,10 @@ export interface Plain {
 export function recognise(vertex: Vertex): Plain | undefined {
   const conjunct = vertex.conjuncts[0];
   if (!conjunct || vertex.conjuncts.length > 1 || vertex.rejection || vertex.detached) return undefined;
-  const { origin } = conjunct;
-  if (origin.taint || origin.cyclic || mayBeCopy(vertex)) return undefined;
+  const { derivation } = conjunct;
+  if (derivation.taint || derivation.cyclic || mayBeCopy(vertex)) return undefined;
   let { expr, env } = conjunct;
-  if (expr.op === "aliased") [expr, env] = [expr.body, new Env(env, vertex, origin)];
+  if (expr.op === "aliased") [expr, env] = [expr.body, new Env(env, vertex, derivation)];
 
   const kind = expr.op === "and" && expr.terms.length === 2 ? expr.terms[0] : expr;
   const settings = expr.op === "and" ? expr.terms[1] : undefined;
@@ -45,7 +45,7 @@ export function recognise(vertex: Vertex): Plain | undefined {
   const target = locate(kind, env);
   if (isStop(target) || machine.trace || target.conjuncts.length > 1) return undefined;
   const definition = target.conjuncts[0];
-  const mark = definition && !definition.origin.taint && markOf(definition.expr);
+  const mark = definition && !definition.derivation.taint && markOf(definition.expr);
   const place = mark && machine.host.declare(vertex, mark);
   return place ? { mark, place, kindEnv: definition.env, settings, env } : undefined;
 }
@@ -76,7 +76,7 @@ export function exportPlain(
   { settings, env }: Plain,
   omit: (name: string) => boolean,
 ): PlainExport | undefined {
-  const inner = new Env(env, vertex, env.origin);
+  const inner = new Env(env, vertex, env.derivation);
   const value = new Map<string, HostData>();
   const reads: string[] = [];
   let isWhole = true;
@@ -115,7 +115,7 @@ function valueOf(expr: Expr, env: Env, vertex: Vertex, reads: string[]): HostDat
     case "struct": {
       if (!expr.plain) return undefined;
       // Nothing refers to its fields, so its environment need not have the vertex that would hold them.
-      const inner = new Env(env, vertex, env.origin);
+      const inner = new Env(env, vertex, env.derivation);
       const fields = new Map<string, HostData>();
       for (const { label, value } of expr.fields) {
         const field = valueOf(value, inner, vertex, reads);

@@ -75,7 +75,7 @@ function explore(sources: readonly Source[], marksOnly: boolean): Findings {
         else enter();
       } else {
         queue(item.conjuncts);
-        for (const { cell } of item.conjuncts.flatMap(({ origin }) => origin.taint?.flatten() ?? []))
+        for (const { cell } of item.conjuncts.flatMap(({ derivation }) => derivation.taint?.flatten() ?? []))
           if (cell) found.places.add(cell.place);
       }
     }

@@ -15,7 +15,7 @@ import { expand } from "./machine.ts";
 import { join } from "./trace.ts";
 import { turnAmong } from "./turns.ts";
 import { add } from "./unify.ts";
-import { type Conjunct, type Env, type Origin, type State, tainted, type Vertex } from "./vertex.ts";
+import { type Conjunct, type Env, type Derivation, type State, tainted, type Vertex } from "./vertex.ts";
 import type { Task, Work } from "./work.ts";
 
 /** The references that a conjunct came through, the last first. */
@@ -48,9 +48,9 @@ export function addReference(state: State, work: Work, task: Task, expr: Referen
   if (reliable && isScalarState(source)) {
     machine.note(source.trace);
     if (source.failure ?? source.unknown) return source.failure ?? UNKNOWN;
-    const origin = tainted(task.conjunct.origin, machine.trace);
+    const derivation = tainted(task.conjunct.derivation, machine.trace);
     const key = typeof source.atom === "string" ? source.atom : describe(source.atom ?? source);
-    if (task.yields(key)) add(state, work, { expr: settledExpr(source, expr), env, origin });
+    if (task.yields(key)) add(state, work, { expr: settledExpr(source, expr), env, derivation });
     return undefined;
   }
 
@@ -62,7 +62,7 @@ export function addReference(state: State, work: Work, task: Task, expr: Referen
   const [only] = vertex.conjuncts;
   if (vertex.conjuncts.length === 1 && only?.expr === expr && !closes) {
     state.alias = target;
-    state.via = join(only.origin.taint, machine.trace);
+    state.via = join(only.derivation.taint, machine.trace);
   }
   copy(state, work, task, target, closes);
   return undefined;
@@ -92,13 +92,13 @@ export function namesDefinition(expr: Expr): boolean {
 
 function copy(state: State, work: Work, task: Task, target: Vertex, closes: boolean): void {
   const { vertex } = state;
-  const origin = tainted(task.conjunct.origin, vertex.machine.trace);
+  const derivation = tainted(task.conjunct.derivation, vertex.machine.trace);
   let repeats = vertex.isBelow(target);
   const kept: Trail[] = [];
   let length = 0;
-  let { excused } = origin;
-  let inherited = origin.cyclic;
-  for (let step = origin.trail; step; step = step.earlier, length++) {
+  let { excused } = derivation;
+  let inherited = derivation.cyclic;
+  for (let step = derivation.trail; step; step = step.earlier, length++) {
     vertex.machine.spend(0.1, vertex);
     if (step.target === target && step.into === vertex) return;
     repeats ||= step.target === target;
@@ -110,29 +110,32 @@ function copy(state: State, work: Work, task: Task, target: Vertex, closes: bool
   if (target.base === vertex.base) return;
   if (repeats && !work.grounded && !excused) return void (work.repeating ??= []).push(task);
   if (repeats && work.grounded && mayEnd(vertex, task.conjunct, target)) repeats = false;
-  if (!task.yields(target) || isFirstCopy(work, target, closes && !origin.scope ? "closed" : origin.scope)) {
+  if (
+    !task.yields(target) ||
+    isFirstCopy(work, target, closes && !derivation.scope ? "closed" : derivation.scope)
+  ) {
     const trail = {
       target,
       into: vertex,
       at: task.conjunct.expr.at,
-      earlier: kept.length === length ? origin.trail : prepend(kept, undefined),
+      earlier: kept.length === length ? derivation.trail : prepend(kept, undefined),
     };
-    const scope = closes ? new Scope("definition", origin.scope, vertex) : origin.scope;
+    const scope = closes ? new Scope("definition", derivation.scope, vertex) : derivation.scope;
     if (work.tasks.length > FREE_COPIES) vertex.machine.count(vertex, 2);
     const regraft = graft(scope, isExact(vertex, task, target));
-    const origins = new Map<Origin, Origin>();
+    const derivations = new Map<Derivation, Derivation>();
     const take = (conjunct: Conjunct, index: number) => {
-      const own = conjunct.origin;
-      const copied = origins.get(own) ?? {
+      const own = conjunct.derivation;
+      const copied = derivations.get(own) ?? {
         scope: regraft(own.scope),
         trail: prepend(stepsOf(own.trail), trail),
         cyclic: own.cyclic || repeats || inherited,
         excused: own.excused ?? excused,
-        taint: join(origin.taint, own.taint),
+        taint: join(derivation.taint, own.taint),
       };
-      origins.set(own, copied);
+      derivations.set(own, copied);
       work.turn = turnAmong(work.turn, index, target);
-      add(state, work, { expr: conjunct.expr, env: conjunct.env, origin: copied });
+      add(state, work, { expr: conjunct.expr, env: conjunct.env, derivation: copied });
     };
     target.conjuncts.slice().forEach((conjunct, index) => {
       if (task.yields(index)) for (const each of unbundled(conjunct)) take(each, index);
@@ -153,8 +156,8 @@ function isExact({ conjuncts }: Vertex, { conjunct: { expr, env }, turn }: Task,
 }
 
 /** Whether a recursion stands in a comprehension, whose data may end it, and has not yet gone too deep. */
-function mayEnd(vertex: Vertex, { env, origin }: Conjunct, target: Vertex): boolean {
-  const calls = stepsOf(origin.trail).filter((step) => step.target === target);
+function mayEnd(vertex: Vertex, { env, derivation }: Conjunct, target: Vertex): boolean {
+  const calls = stepsOf(derivation.trail).filter((step) => step.target === target);
   if (calls.length >= LIMITS.calls || vertex.isBelow(target)) return false;
   // One that runs through a disjunction is ended by its cycle, which rules out the term.
   const start = Math.min(...calls.map(({ into }) => into.depth));

@@ -14,23 +14,23 @@ import { type Conjunct, type State, tainted, type Vertex } from "./vertex.ts";
 import type { Work } from "./work.ts";
 
 export function addData(state: State, work: Work, value: Computed, conjunct: Conjunct): void {
-  const { expr, env, origin } = conjunct;
+  const { expr, env, derivation } = conjunct;
   const { at } = expr;
-  const part = (inner: Computed): Conjunct => ({ expr: { op: "data", at, value: inner }, env, origin });
+  const part = (inner: Computed): Conjunct => ({ expr: { op: "data", at, value: inner }, env, derivation });
   if (value === UNKNOWN) state.unknown = true;
   else if (value instanceof Secret)
-    add(state, work, { ...part(value.value), origin: tainted(origin, SENSITIVE[value.secrecy]) });
-  else if (isValue(value)) add(state, work, { expr: handleOf(value).expr(at), env, origin });
+    add(state, work, { ...part(value.value), derivation: tainted(derivation, SENSITIVE[value.secrecy]) });
+  else if (isValue(value)) add(state, work, { expr: handleOf(value).expr(at), env, derivation });
   else if (isList(value)) addParts(state, work, conjunct, value.map(part));
   else if (!isStruct(value)) addAtom(state, work, value, at);
   else addParts(state, work, conjunct, new Map(Array.from(value, ([name, field]) => [name, part(field)])));
-  state.shape?.hide(origin.taint?.sensitive);
+  state.shape?.hide(derivation.taint?.sensitive);
 }
 
 function addParts(
   state: State,
   work: Work,
-  { expr, env, origin }: Conjunct,
+  { expr, env, derivation }: Conjunct,
   parts: Conjunct[] | Map<string, Conjunct>,
 ) {
   if (!addKinds(state, work, Array.isArray(parts) ? KINDS.list : KINDS.struct, expr.at)) return;
@@ -41,7 +41,7 @@ function addParts(
   shapeOf(state).literals.push({
     expr,
     env,
-    origin,
+    derivation,
     open: false,
     joint: work.joint,
     turn: work.turn,
@@ -51,14 +51,14 @@ function addParts(
 }
 
 export function addSettled(state: State, work: Work, source: State, conjunct: Conjunct): void {
-  const { expr, env, origin } = conjunct;
+  const { expr, env, derivation } = conjunct;
   state.trace = join(state.trace, source.trace);
   if (source.failure) {
     state.fail(source.failure);
     return;
   }
   if (source.alternatives) {
-    add(state, work, { expr: pointTo(source.vertex, expr.at), env, origin });
+    add(state, work, { expr: pointTo(source.vertex, expr.at), env, derivation });
     return;
   }
   state.unknown ||= source.unknown || source.blocked.length > 0;
@@ -66,7 +66,7 @@ export function addSettled(state: State, work: Work, source: State, conjunct: Co
     const part = (arc: Vertex): Conjunct => {
       const [settled, taint] = arc.machine.apart(() => resolve(arc, env));
       const value: Expr = { op: "settled", at: arc.at, state: settled };
-      return { expr: value, env, origin: tainted(origin, taint) };
+      return { expr: value, env, derivation: tainted(derivation, taint) };
     };
     const arcs = partsOf(source);
     const parts = source.isList

@@ -7,7 +7,7 @@ import { narrowed, type Possible } from "./blocked.ts";
 import { bundled } from "./bundle.ts";
 import { couldSpell } from "./contributions.ts";
 import type { Expr } from "./expr.ts";
-import type { Outlook } from "./foresight.ts";
+import type { PredictedLabels } from "./predicted-labels.ts";
 import type { Label } from "./labels.ts";
 import type { Trail } from "./references.ts";
 import { addConstraint, insert } from "./structs.ts";
@@ -19,21 +19,21 @@ interface Likeness {
   /** Guards that came by the same references are alike to closedness. */
   readonly trail: Trail | undefined;
   readonly vague: boolean;
-  readonly unforeseen: readonly Expr[];
+  readonly unpredictable: readonly Expr[];
 }
 
 export function addSibling(
   state: State,
   work: Work,
   possible: Possible,
-  outlook: Outlook,
+  predicted: PredictedLabels,
   vague: boolean,
 ): void {
-  const { expr, origin } = possible;
-  const likeness = { trail: origin.trail, vague, unforeseen: outlook.unforeseen };
+  const { expr, derivation } = possible;
+  const likeness = { trail: derivation.trail, vague, unpredictable: predicted.unpredictable };
   const latest = work.siblings?.get(expr.at);
   const siblings = latest?.accepts(likeness) ? latest : new Siblings(state, work, likeness);
-  siblings.add(possible, outlook.labels);
+  siblings.add(possible, predicted.labels);
   if (siblings === latest) return;
   (work.siblings ??= new Map()).set(expr.at, siblings);
   addConstraint(state, work, ({ label = "" }) => siblings.meet(label));
@@ -43,7 +43,7 @@ export class Siblings {
   readonly #members: Possible[] = [];
   /** The members that also have labels that can be told, by each of those. */
   readonly #named = new Map<Label, Possible[]>();
-  /** What a field is given, by which of the unforeseen labels could spell it. */
+  /** What a field is given, by which of the unpredictable labels could spell it. */
   readonly #shares = new Map<string, readonly Possible[]>();
   /** The fields that have had their share, and those of them that every later member bears on. */
   readonly #met = new Set<Label>();
@@ -55,11 +55,11 @@ export class Siblings {
     private readonly likeness: Likeness,
   ) {}
 
-  accepts({ trail, vague, unforeseen }: Likeness): boolean {
+  accepts({ trail, vague, unpredictable }: Likeness): boolean {
     const ours = this.likeness;
-    if (trail !== ours.trail || vague !== ours.vague || unforeseen.length !== ours.unforeseen.length)
+    if (trail !== ours.trail || vague !== ours.vague || unpredictable.length !== ours.unpredictable.length)
       return false;
-    return unforeseen.every((label, index) => label === ours.unforeseen[index]);
+    return unpredictable.every((label, index) => label === ours.unpredictable[index]);
   }
 
   add(member: Possible, labels: ReadonlySet<Label>): void {
@@ -77,9 +77,9 @@ export class Siblings {
   }
 
   meet(label: Label): readonly Possible[] {
-    const { unforeseen, vague } = this.likeness;
+    const { unpredictable, vague } = this.likeness;
     const isFree = typeof label === "string" && !this.state.vertex.machine.host.reserves(label);
-    const spells = unforeseen.map((each) => isFree && (couldSpell(each, label) ?? vague));
+    const spells = unpredictable.map((each) => isFree && (couldSpell(each, label) ?? vague));
     const named = this.#named.get(label);
     this.#met.add(label);
     if (!spells.includes(true)) return this.#narrowed(named ?? [], label);

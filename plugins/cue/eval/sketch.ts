@@ -5,7 +5,7 @@
 import { couldSpell } from "./contributions.ts";
 import { isList, isStruct, Secret, UNKNOWN } from "./data.ts";
 import { type Computed, type Expr, isScalar, type Of } from "./expr.ts";
-import { foreseenLabel } from "./foresight.ts";
+import { predictLabel } from "./predicted-labels.ts";
 import { isValue } from "./handle.ts";
 import { isRegular, type Label, stepOf } from "./labels.ts";
 import { lookAhead, type Source, subexpressions } from "./syntactic.ts";
@@ -209,7 +209,7 @@ export class Sketch {
       case "select":
         return this.#read({ ...term, expr: expr.target }, expr.label);
       case "index": {
-        const key = foreseenLabel({ ...source, expr: expr.index });
+        const key = predictLabel({ ...source, expr: expr.index });
         return this.#read({ ...term, expr: expr.target }, key === UNKNOWN ? undefined : key);
       }
       case "field":

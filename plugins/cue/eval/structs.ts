@@ -62,32 +62,34 @@ export function addStruct(state: State, work: Work, conjunct: Conjunct<Of<"struc
   const { vertex } = state;
   const shape = shapeOf(state);
   const embeds = expr.embedded.length > 0;
-  const { scope } = conjunct.origin;
+  const { scope } = conjunct.derivation;
   const isFile = scope?.kind === "literal" && scope.vertex === vertex.base;
-  const origin =
-    embeds && !isFile ? scoped(conjunct.origin, new Scope("literal", scope, vertex)) : conjunct.origin;
-  const env = new Env(conjunct.env, vertex, origin);
+  const derivation =
+    embeds && !isFile
+      ? scoped(conjunct.derivation, new Scope("literal", scope, vertex))
+      : conjunct.derivation;
+  const env = new Env(conjunct.env, vertex, derivation);
   const { joint, turn } = work;
   env.turn = turn;
   const order = expr.computed.length > 0 ? [...expr.order] : undefined;
   if (order) (shape.orders ??= new Map()).set(env, order);
-  shape.literals.push({ expr, env, origin, open: expr.open, joint, turn, order: order ?? expr.order });
+  shape.literals.push({ expr, env, derivation, open: expr.open, joint, turn, order: order ?? expr.order });
   const isStruct = !embeds || expr.fields.some(({ label }) => isRegular(label));
   if (isStruct) addKinds(state, work, KINDS.struct, expr.at);
   for (const { label, presence, value, isQuoted } of expr.fields)
-    insert(state, work, label, presence, { expr: value, env, origin }, isQuoted);
+    insert(state, work, label, presence, { expr: value, env, derivation }, isQuoted);
   if (expr.optional.size > 0) {
     addConstraint(state, work, ({ label }) =>
-      expr.optional.get(label ?? "")?.map((value) => ({ expr: value, env, origin })),
+      expr.optional.get(label ?? "")?.map((value) => ({ expr: value, env, derivation })),
     );
   }
-  for (const computed of expr.computed) work.queue({ expr: computed, env, origin });
+  for (const computed of expr.computed) work.queue({ expr: computed, env, derivation });
   for (const embedded of expr.embedded) {
     // A comprehension embeds each struct that it yields by itself.
     add(state, work, {
       expr: embedded,
       env,
-      origin: embedded.op === "comprehension" ? origin : embedIn(origin, vertex),
+      derivation: embedded.op === "comprehension" ? derivation : embedIn(derivation, vertex),
     });
   }
 }
@@ -148,26 +150,27 @@ export function constrain({ constraints }: Shape, arc: Vertex): boolean {
   for (let constraint; (constraint = constraints[arc.constrained]);) {
     arc.constrained++;
     for (const conjunct of constraint(arc) ?? []) {
-      const { origin } = conjunct;
-      const excused = origin.trail !== undefined && arc.conjuncts.some((other) => !other.origin.cyclic);
-      arc.conjuncts.push(excused ? { ...conjunct, origin: { ...origin, excused: arc } } : conjunct);
+      const { derivation } = conjunct;
+      const excused =
+        derivation.trail !== undefined && arc.conjuncts.some((other) => !other.derivation.cyclic);
+      arc.conjuncts.push(excused ? { ...conjunct, derivation: { ...derivation, excused: arc } } : conjunct);
     }
   }
   return arc.conjuncts.length > before;
 }
 
-export function addLazy(state: State, work: Work, { expr, env, origin }: Conjunct<Of<"lazy">>): void {
+export function addLazy(state: State, work: Work, { expr, env, derivation }: Conjunct<Of<"lazy">>): void {
   addKinds(state, work, KINDS.struct, expr.at);
   const shape = shapeOf(state);
   (shape.lazy ??= []).push(expr);
   addConstraint(state, work, ({ label }) => {
     const value = expr.field(String(stepOf(label ?? "")));
-    return value && [{ expr: value, env, origin }];
+    return value && [{ expr: value, env, derivation }];
   });
 }
 
 export function addDynamicField(state: State, work: Work, task: Task, expr: Of<"dynamic">): Stop | undefined {
-  const { env, origin } = task.conjunct;
+  const { env, derivation } = task.conjunct;
   const { machine } = state.vertex;
   const label = computeLabel(expr.label, env);
   if (label === UNKNOWN) {
@@ -180,7 +183,7 @@ export function addDynamicField(state: State, work: Work, task: Task, expr: Of<"
   // An echo in a label hides the keys of the struct, and says nothing of the field's value.
   if (machine.trace?.sensitive) shapeOf(state).hide("echo");
   const taint = gated(declassified(machine.trace), expr.at);
-  const conjunct = { expr: expr.value, env, origin: tainted(origin, taint) };
+  const conjunct = { expr: expr.value, env, derivation: tainted(derivation, taint) };
   insert(state, work, label, expr.presence, conjunct, true);
   const order = state.shape?.orders?.get(env);
   if (order) order[expr.slot] = label;
@@ -212,7 +215,7 @@ export function addPattern(state: State, work: Work, task: Task, expr: Of<"patte
   }
   if (isStop(matches)) return matches;
   if (!task.yields(true)) return undefined;
-  const origin = tainted(task.conjunct.origin, state.vertex.machine.trace);
+  const derivation = tainted(task.conjunct.derivation, state.vertex.machine.trace);
   speculate(state, work, task);
   addConstraint(state, work, (element) => {
     const { label } = element;
@@ -222,8 +225,8 @@ export function addPattern(state: State, work: Work, task: Task, expr: Of<"patte
     return [
       {
         expr: expr.value,
-        env: new Env(env, env.vertex, env.origin, { key, element }),
-        origin,
+        env: new Env(env, env.vertex, env.derivation, { key, element }),
+        derivation,
       },
     ];
   });

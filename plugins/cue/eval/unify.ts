@@ -55,27 +55,27 @@ export function unify(vertex: Vertex): State {
 
 /** Takes in what needs no other value, and queues the rest. */
 export function add(state: State, work: Work, conjunct: Conjunct): void {
-  const { expr, env, origin } = conjunct;
+  const { expr, env, derivation } = conjunct;
   const { vertex } = state;
   vertex.machine.spend(1, vertex);
-  if (expr.op === "possible") return void (work.possible ??= []).push({ expr, env, origin });
-  if (origin.taint) state.trace = join(state.trace, origin.taint);
+  if (expr.op === "possible") return void (work.possible ??= []).push({ expr, env, derivation });
+  if (derivation.taint) state.trace = join(state.trace, derivation.taint);
   switch (expr.op) {
     case "and": {
       const { joint } = work;
       work.joint ??= expr;
-      for (const term of expr.terms) add(state, work, { expr: term, env, origin });
+      for (const term of expr.terms) add(state, work, { expr: term, env, derivation });
       work.joint = joint;
       return;
     }
     case "or":
       return void work.disjunctions.push({
-        conjunct: { expr, env, origin },
+        conjunct: { expr, env, derivation },
         level: work.level,
         joint: work.joint,
       });
     case "aliased": {
-      add(state, work, { expr: expr.body, env: new Env(env, vertex, origin), origin });
+      add(state, work, { expr: expr.body, env: new Env(env, vertex, derivation), derivation });
       return;
     }
     case "close": {
@@ -85,7 +85,7 @@ export function add(state: State, work: Work, conjunct: Conjunct): void {
       add(state, work, {
         expr: expr.body,
         env,
-        origin: scoped(origin, new Scope("close", origin.scope, vertex)),
+        derivation: scoped(derivation, new Scope("close", derivation.scope, vertex)),
       });
       work.turn = turn;
       return;
@@ -102,10 +102,10 @@ export function add(state: State, work: Work, conjunct: Conjunct): void {
       else addKinds(state, work, expr.kinds, expr.at);
       break;
     case "struct":
-      addStruct(state, work, { expr, env, origin });
+      addStruct(state, work, { expr, env, derivation });
       break;
     case "list":
-      addList(state, work, { expr, env, origin });
+      addList(state, work, { expr, env, derivation });
       break;
     case "data":
       addData(state, work, expr.value, conjunct);
@@ -114,7 +114,7 @@ export function add(state: State, work: Work, conjunct: Conjunct): void {
       addSettled(state, work, expr.state, conjunct);
       break;
     case "lazy": {
-      addLazy(state, work, { expr, env, origin });
+      addLazy(state, work, { expr, env, derivation });
       return;
     }
     case "builtin": {
@@ -122,7 +122,7 @@ export function add(state: State, work: Work, conjunct: Conjunct): void {
       return;
     }
     case "mark": {
-      addMark(state, work, { expr, env, origin });
+      addMark(state, work, { expr, env, derivation });
       return;
     }
     default: {
@@ -130,7 +130,7 @@ export function add(state: State, work: Work, conjunct: Conjunct): void {
       return;
     }
   }
-  if (!origin.cyclic) work.grounded = true;
+  if (!derivation.cyclic) work.grounded = true;
 }
 
 export function perform(state: State, work: Work, task: Task): Failure | undefined {
@@ -141,7 +141,7 @@ export function perform(state: State, work: Work, task: Task): Failure | undefin
 }
 
 function attempt(state: State, work: Work, task: Task): Stop | undefined {
-  const { expr, env, origin } = task.conjunct;
+  const { expr, env, derivation } = task.conjunct;
   if (isReference(expr)) return addReference(state, work, task, expr);
   switch (expr.op) {
     case "comprehension":
@@ -164,7 +164,7 @@ function attempt(state: State, work: Work, task: Task): Stop | undefined {
         return;
       }
       const value: Expr = { op: "data", at: expr.at, value: result };
-      add(state, work, { expr: value, env, origin: tainted(origin, state.vertex.machine.trace) });
+      add(state, work, { expr: value, env, derivation: tainted(derivation, state.vertex.machine.trace) });
       return;
     }
     default: {
@@ -201,7 +201,7 @@ function choose(state: State, work: Work): boolean {
   const innermost = disjunctions.reduce((best, next) => (next.level > best.level ? next : best));
   disjunctions.splice(disjunctions.indexOf(innermost), 1);
   const { trial } = state.vertex;
-  const { expr, env, origin } = innermost.conjunct;
+  const { expr, env, derivation } = innermost.conjunct;
   // A disjunction that is met twice is still one choice.
   const taken = work.choices?.find((earlier) => earlier.expr === expr && earlier.env === env)?.term;
   const choice = trial?.choices[work.choices?.length ?? 0];
@@ -217,7 +217,7 @@ function choose(state: State, work: Work): boolean {
   work.level = innermost.level + 1;
   work.joint = innermost.joint;
   work.turn = turnOfTerm(work.choices?.length ?? 0);
-  add(state, work, { expr: term, env, origin: tainted(origin, trial?.taint) });
+  add(state, work, { expr: term, env, derivation: tainted(derivation, trial?.taint) });
   work.joint = undefined;
   return true;
 }

@@ -23,7 +23,7 @@ import type { Work } from "./work.ts";
 export type Presence = "regular" | "required" | "optional" | "lazy";
 
 /** How a conjunct came to be where it is. The fields of a struct inherit it. */
-export interface Origin {
+export interface Derivation {
   readonly scope: Scope | undefined;
   readonly trail: Trail | undefined;
   /** It came through a reference that repeats itself. */
@@ -33,7 +33,7 @@ export interface Origin {
   readonly taint: Taint;
 }
 
-export const DIRECT: Origin = {
+export const DIRECT: Derivation = {
   scope: undefined,
   trail: undefined,
   cyclic: false,
@@ -41,20 +41,20 @@ export const DIRECT: Origin = {
   taint: undefined,
 };
 
-export function tainted(origin: Origin, taint: Taint): Origin {
-  if (!taint || taint === origin.taint) return origin;
-  const { scope, trail, cyclic, excused } = origin;
-  return { scope, trail, cyclic, excused, taint: join(origin.taint, taint) };
+export function tainted(derivation: Derivation, taint: Taint): Derivation {
+  if (!taint || taint === derivation.taint) return derivation;
+  const { scope, trail, cyclic, excused } = derivation;
+  return { scope, trail, cyclic, excused, taint: join(derivation.taint, taint) };
 }
 
-export function scoped({ trail, cyclic, excused, taint }: Origin, scope: Scope | undefined): Origin {
+export function scoped({ trail, cyclic, excused, taint }: Derivation, scope: Scope | undefined): Derivation {
   return { scope, trail, cyclic, excused, taint };
 }
 
 export interface Conjunct<E extends Expr = Expr> {
   readonly expr: E;
   readonly env: Env;
-  readonly origin: Origin;
+  readonly derivation: Derivation;
 }
 
 /** What the names of one block stand for. */
@@ -66,7 +66,7 @@ export class Env {
   constructor(
     readonly outer: Env | undefined,
     readonly vertex: Vertex,
-    readonly origin: Origin,
+    readonly derivation: Derivation,
     /** Of a `for` clause, or the label that a pattern matched. */
     readonly entry?: { readonly key: Atom; readonly element: Vertex; readonly taint?: Taint },
   ) {}
@@ -80,7 +80,7 @@ export class Env {
     let vertex = this.#inlines?.get(expr);
     if (!vertex) {
       vertex = this.temporary([expr], {
-        ...this.origin,
+        ...this.derivation,
         scope: undefined,
         excused: undefined,
         taint: undefined,
@@ -90,8 +90,8 @@ export class Env {
     return vertex;
   }
 
-  temporary(exprs: readonly Expr[], origin = DIRECT): Vertex {
-    const conjuncts = exprs.map((expr) => ({ expr, env: this, origin }));
+  temporary(exprs: readonly Expr[], derivation = DIRECT): Vertex {
+    const conjuncts = exprs.map((expr) => ({ expr, env: this, derivation }));
     return new Vertex(this.vertex.machine, this.vertex, undefined, conjuncts);
   }
 }

@@ -2,7 +2,7 @@ import { describeError } from "../../../policies/runtime/errors.ts";
 import type { Files, Source } from "../messages.ts";
 import type { Callable, Engine, Isolate } from "./engine.ts";
 import { Linker } from "./linker.ts";
-import { Origin } from "./origin.ts";
+import { ImportableFiles } from "./importable-files.ts";
 
 const MEMORY_LIMIT_MB = 512;
 
@@ -18,7 +18,7 @@ export class Guest {
 
   static async load(engine: Engine, source: Source): Promise<Guest> {
     const isolate = new engine.Isolate({ memoryLimit: MEMORY_LIMIT_MB });
-    const linker = new Linker(isolate, new Origin(source));
+    const linker = new Linker(isolate, new ImportableFiles(source));
     try {
       const { runtime, program } = await linker.link();
       await runtime.evaluate();
@@ -34,8 +34,9 @@ export class Guest {
   }
 
   isCurrent(source: Source): boolean {
-    const origin = new Origin(source);
-    const isUnchanged = ([path, text]: [string, string]) => origin.has(path) && origin.read(path) === text;
+    const importable = new ImportableFiles(source);
+    const isUnchanged = ([path, text]: [string, string]) =>
+      importable.has(path) && importable.read(path) === text;
     return !this.isolate.isDisposed && Object.entries(this.files).every(isUnchanged);
   }
 

@@ -3,7 +3,7 @@ import { OWN_MODULE } from "../../../policies/runtime/protocol.ts";
 import type { Files } from "../messages.ts";
 import { compile, JSON_PARSER, type Compiled } from "./compile.ts";
 import type { Isolate, Module } from "./engine.ts";
-import type { Origin } from "./origin.ts";
+import type { ImportableFiles } from "./importable-files.ts";
 
 const built = (path: string) => new URL(`../../../policies/${path}.js`, import.meta.url).href;
 
@@ -27,7 +27,7 @@ export class Linker {
 
   constructor(
     private readonly isolate: Isolate,
-    private readonly origin: Origin,
+    private readonly importable: ImportableFiles,
   ) {}
 
   get files(): Files {
@@ -37,7 +37,7 @@ export class Linker {
   /** `program` runs the entry, then hands its exports to `runtime`, which must be evaluated first. */
   async link(): Promise<{ runtime: Module; program: Module }> {
     const runtime = this.#builtInModule(RUNTIME);
-    const entry = await this.#ownModule(this.origin.source.entry);
+    const entry = await this.#ownModule(this.importable.source.entry);
     const code = 'import { adopt } from "runtime"; import * as all from "entry"; adopt(all);';
     const [program, imports] = this.#add(code, "pravo:program");
     imports.set("runtime", runtime).set("entry", entry);
@@ -58,7 +58,9 @@ export class Linker {
   locate(text: string, escape = (place: string) => place): string {
     return text.replace(OWN_PLACE, (place, index: string, line: string, column: string) => {
       const module = this.#compiled[Number(index)];
-      return module ? escape(`${this.origin.nameOf(module.path)}:${module.locate(+line, +column)}`) : place;
+      return module
+        ? escape(`${this.importable.nameOf(module.path)}:${module.locate(+line, +column)}`)
+        : place;
     });
   }
 
@@ -83,8 +85,8 @@ export class Linker {
   async #ownModule(path: string): Promise<Module> {
     const known = this.#own.get(path);
     if (known) return known;
-    const text = this.origin.read(path);
-    const compiled = await compile(this.origin.nameOf(path), text);
+    const text = this.importable.read(path);
+    const compiled = await compile(this.importable.nameOf(path), text);
     const index = this.#compiled.push({ ...compiled, path, text }) - 1;
     const [module, imports] = this.#add(compiled.code, OWN_MODULE + String(index));
     this.#own.set(path, module);
@@ -92,7 +94,7 @@ export class Linker {
       const url = PACKAGES.get(specifier);
       const imported = url
         ? this.#builtInModule(url)
-        : await this.#ownModule(this.origin.resolve(specifier, path));
+        : await this.#ownModule(this.importable.resolve(specifier, path));
       imports.set(specifier, imported);
     }
     return module;

@@ -1,7 +1,7 @@
 // What the `policy` commands do.
 import { listSome, PravoError, requireRole, type Workspace } from "../../../kernel/host.ts";
 import { isSameCode, loadPolicies, type Loaded } from "../in-force.ts";
-import { Lane, PolicyFailure } from "../lane.ts";
+import { SandboxProcess, PolicyFailure } from "../sandbox-process.ts";
 import type { Source } from "../messages.ts";
 import { PLUGIN, readPushed, updatePushed, type Pushed } from "../pushed.ts";
 import { Sandbox } from "../sandbox.ts";
@@ -115,18 +115,18 @@ export async function testPolicies(workspace: Workspace, folders?: readonly stri
       next: "Put them beside the policies, in files named *.test.ts or *.test.js.",
     });
   }
-  const lane = new Lane();
+  const child = new SandboxProcess();
   const results: TestResult[] = [];
-  for (const source of sources) results.push(...(await runFile(lane, source)));
+  for (const source of sources) results.push(...(await runFile(child, source)));
   return results;
 }
 
-async function runFile(lane: Lane, source: Source): Promise<TestResult[]> {
+async function runFile(child: SandboxProcess, source: Source): Promise<TestResult[]> {
   const file = source.label;
   let names: readonly string[] = [];
   const unusable = await failureOf(async () => {
-    await lane.load(source);
-    names = await lane.call(file, "listTests");
+    await child.load(source);
+    names = await child.call(file, "listTests");
   });
   if (names.length === 0) return [{ file, name: null, failure: unusable ?? "declares no test" }];
 
@@ -134,8 +134,8 @@ async function runFile(lane: Lane, source: Source): Promise<TestResult[]> {
   for (const [index, name] of names.entries()) {
     const failure = await failureOf(async () => {
       // The test before may have taken the process with it.
-      if (results.at(-1)?.failure) await lane.load(source);
-      await lane.call(file, "runTest", String(index));
+      if (results.at(-1)?.failure) await child.load(source);
+      await child.call(file, "runTest", String(index));
     });
     results.push({ file, name, failure });
   }

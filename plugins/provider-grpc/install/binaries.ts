@@ -50,9 +50,12 @@ export class Binaries implements InstallContext {
     if (hash && last?.path === this.cache.pathOf(hash) && !this.installing)
       throw differs(build, changed, "It was changed in the cache. Run `pravo init` to install it again.");
 
-    const [{ Origins }, { obtain }] = await Promise.all([import("./origins.ts"), import("./obtain.ts")]);
+    const [{ Distributors }, { obtain }] = await Promise.all([
+      import("./distributors.ts"),
+      import("./obtain.ts"),
+    ]);
     const wanted = { source: build.source, constraints: [build.version] };
-    const offers = await new Origins(this).newest(wanted).catch((error: unknown) => {
+    const offers = await new Distributors(this).newest(wanted).catch((error: unknown) => {
       throw last && !this.installing ? differs(build, changed) : error;
     });
     return obtain(build, offers, this);

@@ -8,7 +8,7 @@ import { LOCK_FILE, readLock, writeLock, type Pin } from "./lock.ts";
 import { PLATFORM } from "./mirror.ts";
 import { obtain } from "./obtain.ts";
 import type { InstallRequest } from "./offers.ts";
-import { Origins } from "./origins.ts";
+import { Distributors } from "./distributors.ts";
 import { packageOf, pinned } from "./source.ts";
 
 export async function install(request: InstallRequest, options: GrpcOptions): Promise<ProviderPackage[]> {
@@ -57,7 +57,7 @@ async function choose(
   const kept = current && !upgrade && acceptor(wanted)(current.version) ? current : undefined;
   if (kept?.checksums.has(PLATFORM)) return kept;
 
-  const offers = await new Origins(binaries).newest(
+  const offers = await new Distributors(binaries).newest(
     kept ? { ...wanted, constraints: [kept.version] } : wanted,
   );
   const [{ version }] = offers;

@@ -23,7 +23,7 @@ export interface Pin {
   readonly checksums: Checksums;
 }
 
-/** Picks, from what an origin lists, the hashes of the kinds that a lock file holds. */
+/** Picks, from what a distributor lists, the hashes of the kinds that a lock file holds. */
 export function digestsAmong(listed: readonly unknown[]): Digests {
   const first = (kind: RegExp) =>
     listed.filter((hash) => typeof hash === "string").find((hash) => kind.test(hash));

@@ -5,7 +5,7 @@ import type { Cache } from "./cache.ts";
 import { isVersion } from "./constraints.ts";
 import { hashFile, ifPresent } from "./files.ts";
 import type { Checksums, Digests } from "./lock.ts";
-import type { Origin, Release } from "./offers.ts";
+import type { Distributor, Release } from "./offers.ts";
 
 const GO_ARCHITECTURES: Partial<Record<string, string>> = { x64: "amd64", ia32: "386" };
 export const PLATFORM = `${process.platform}_${GO_ARCHITECTURES[process.arch] ?? process.arch}`;
@@ -40,7 +40,7 @@ export function mirrorPaths(source: string): string[] {
 }
 
 /** Folders in Terraform's packed and unpacked layouts. */
-export class FolderMirror implements Origin {
+export class FolderMirror implements Distributor {
   constructor(
     private readonly folders: readonly string[],
     private readonly cache: Cache,

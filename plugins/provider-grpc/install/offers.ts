@@ -4,13 +4,13 @@ import type { Checksums, Digests } from "./lock.ts";
 export type InstallRequest = Parameters<ProviderSource["install"]>[0];
 
 /** Somewhere that providers come from: a registry or a mirror. */
-export interface Origin {
+export interface Distributor {
   /** Where it looks for a provider, for messages. */
   places(source: string): string[];
   releases(source: string): Promise<Release[]>;
 }
 
-/** One version at an origin. Platforms and protocols are absent where the origin does not list them. */
+/** One version at a distributor. Platforms and protocols are absent where the distributor does not list them. */
 export interface Release {
   readonly version: string;
   readonly platforms?: readonly string[];
@@ -24,12 +24,12 @@ export type Offer = {
   readonly version: string;
   /** A path, or a URL that is safe to print. */
   readonly place: string;
-  /** What the origin knows of this version, on every platform. */
+  /** What the distributor knows of this version, on every platform. */
   checksums(): Promise<Checksums>;
 } & ({ readonly kind: "folder" | "archive" } | ({ readonly kind: "download" } & Remote));
 
 export interface Remote {
-  /** What the origin says that the download will be. */
+  /** What the distributor says that the download will be. */
   readonly promised: Digests;
   /** Why that can be believed, in words. */
   readonly checked: string;

@@ -2,13 +2,13 @@ import { isAttributes } from "../../../../kernel/index.ts";
 import { isVersion } from "../constraints.ts";
 import { digestsAmong } from "../lock.ts";
 import { isPlatform, mirrorPaths, PLATFORM } from "../mirror.ts";
-import type { Offer, Origin, Release } from "../offers.ts";
+import type { Offer, Distributor, Release } from "../offers.ts";
 import { fieldsOf, itemsOf } from "./answers.ts";
 import { malformed, type Http } from "./http.ts";
 import { asFolder, parseUrl, shown } from "./urls.ts";
 
 /** A server that speaks Terraform's network mirror protocol. */
-export class NetworkMirror implements Origin {
+export class NetworkMirror implements Distributor {
   readonly #base: URL;
 
   constructor(

@@ -2,7 +2,7 @@ import { PravoError, type Attributes } from "../../../../kernel/index.ts";
 import { isVersion } from "../constraints.ts";
 import { digestsAmong, type Checksums, type Digests } from "../lock.ts";
 import { isPlatform, OPENTOFU, parseSource, PLATFORM } from "../mirror.ts";
-import type { Offer, Origin, Release, Warn } from "../offers.ts";
+import type { Offer, Distributor, Release, Warn } from "../offers.ts";
 import { fieldsOf, itemsOf, textOf } from "./answers.ts";
 import { malformed, type Http } from "./http.ts";
 import { signerOf } from "./signature.ts";
@@ -17,7 +17,7 @@ interface Package {
 }
 
 /** Servers that speak Terraform's provider registry protocol. */
-export class Registries implements Origin {
+export class Registries implements Distributor {
   /** By the host that a source names; "" stands for none. */
   readonly #addresses = new Map<string, URL>();
 

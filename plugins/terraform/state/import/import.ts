@@ -21,7 +21,7 @@ import { readTfstate, type TfState } from "./read.ts";
 import { recordOf } from "./records.ts";
 import { SPEC_FILE, SpecFile } from "./spec-file.ts";
 import { specText } from "./spec-text.ts";
-import { learnSecrets, survey, type Station } from "./survey.ts";
+import { learnSecrets, subjectsOf, type Station } from "./subjects.ts";
 import { Wiring, type Withheld } from "./wiring.ts";
 
 export interface ImportOptions {
@@ -122,7 +122,7 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
   const slots = slotsFor(state.managed, packages, root);
   const stations = new Map<string, Station>();
   for (const [text, slot] of slots) stations.set(text, { slot, running: await start(workspace, slot) });
-  const wiring = new Wiring(await survey(workspace, state, pathOf, stations), workspace.redactor);
+  const wiring = new Wiring(await subjectsOf(workspace, state, pathOf, stations), workspace.redactor);
   const declarations = await wiring.resources();
   for (const { running } of stations.values()) running.close?.();
 

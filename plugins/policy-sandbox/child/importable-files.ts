@@ -5,7 +5,7 @@ import type { Source } from "../messages.ts";
 const MAX_FILE_MB = 32;
 
 /** The files that one policy may import: those under its folder, or those that were pushed with it. */
-export class Origin {
+export class ImportableFiles {
   constructor(readonly source: Source) {}
 
   nameOf(path: string): string {

@@ -43,7 +43,7 @@ export function learnSecrets(
 }
 
 /** Has each object's provider bring it up to date, and finds what its spec must set. */
-export async function survey(
+export async function subjectsOf(
   workspace: Workspace,
   state: TfState,
   pathOf: (address: TfAddress) => Path,

@@ -14,10 +14,10 @@ import { Env } from "./vertex.ts";
  * The value of a computed label, if it is made only of the variables of `for` clauses that have been run, and
  * else unknown. Undefined if it fails, which it may not once the structs that it looks into are finished.
  */
-export function foreseenLabel(source: Source): string | typeof UNKNOWN | undefined {
+export function predictLabel(source: Source): string | typeof UNKNOWN | undefined {
   if (!usesOnlyVariables(source)) return UNKNOWN;
   let { env } = source;
-  for (let level = source.unborn ?? 0; level > 0; level--) env = new Env(env, env.vertex, env.origin);
+  for (let level = source.unborn ?? 0; level > 0; level--) env = new Env(env, env.vertex, env.derivation);
   const [label, trace] = env.vertex.machine.apart(() => evaluate(source.expr, env));
   if (label instanceof Failure) return undefined;
   return typeof label === "string" && !trace ? label : UNKNOWN;
@@ -30,37 +30,37 @@ function usesOnlyVariables(source: Source): boolean {
 }
 
 /** The fields that some sources can add to. */
-export interface Outlook {
+export interface PredictedLabels {
   readonly labels: Set<Label>;
   /** The computed labels that cannot be told until the sources are expanded. */
-  readonly unforeseen: Expr[];
+  readonly unpredictable: Expr[];
 }
 
 /** Undefined if they may add to others, as a pattern or an embedded reference may. */
-export function outlookOf(sources: readonly Source[]): Outlook | undefined {
-  const outlook: Outlook = { labels: new Set(), unforeseen: [] };
-  return sources.every((source) => foresee(source, outlook)) ? outlook : undefined;
+export function predictLabels(sources: readonly Source[]): PredictedLabels | undefined {
+  const predicted: PredictedLabels = { labels: new Set(), unpredictable: [] };
+  return sources.every((source) => collectLabels(source, predicted)) ? predicted : undefined;
 }
 
-function foresee(source: Source, outlook: Outlook): boolean {
+function collectLabels(source: Source, predicted: PredictedLabels): boolean {
   const { expr, env, unborn = 0 } = source;
   switch (expr.op) {
     case "dynamic": {
-      const label = foreseenLabel({ expr: expr.label, env, unborn });
+      const label = predictLabel({ expr: expr.label, env, unborn });
       if (label === undefined) return false;
-      if (label === UNKNOWN) outlook.unforeseen.push(expr.label);
-      else outlook.labels.add(label);
+      if (label === UNKNOWN) predicted.unpredictable.push(expr.label);
+      else predicted.labels.add(label);
       return true;
     }
     case "comprehension":
       return subexpressions(source)
         .slice(-1)
-        .every((body) => foresee(body, outlook));
+        .every((body) => collectLabels(body, predicted));
     case "struct":
-      for (const { label } of expr.fields) outlook.labels.add(label);
-      for (const label of expr.optional.keys()) outlook.labels.add(label);
+      for (const { label } of expr.fields) predicted.labels.add(label);
+      for (const label of expr.optional.keys()) predicted.labels.add(label);
       return [...expr.computed, ...expr.embedded].every((each) =>
-        foresee({ expr: each, env, unborn: unborn + 1 }, outlook),
+        collectLabels({ expr: each, env, unborn: unborn + 1 }, predicted),
       );
     default:
       return isScalar(expr);

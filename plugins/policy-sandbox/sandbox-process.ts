@@ -21,7 +21,7 @@ export class PolicyFailure extends PravoError {
  * A child process that holds isolates. An isolate can abort its process or outlast its own timeout, so
  * the limit is kept here, by a kill. Requests go one at a time, which tells whose fault a death is.
  */
-export class Lane {
+export class SandboxProcess {
   readonly #inTurn = pLimit(1);
   #child: ChildProcess | undefined;
   #lastAsk: string | undefined;

@@ -1,7 +1,7 @@
 import type { ChangeReview, HookSubjects, Voice } from "../../kernel/index.ts";
 import { encodeQuestion, type Question, type Statement } from "../../policies/runtime/protocol.ts";
 import { loadPolicies, type Loaded } from "./in-force.ts";
-import { PolicyFailure } from "./lane.ts";
+import { PolicyFailure } from "./sandbox-process.ts";
 import type { Source } from "./messages.ts";
 import { packChange, packOutput } from "./packing.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -17,7 +17,7 @@ type Listener = Pick<Voice, "warn" | "deny"> &
   Partial<Pick<Event<"onGc">, "keep">>;
 
 /** The policies in force, as taps. A policy that gives no verdict makes its tap throw, which refuses the run. */
-export class Panel {
+export class PolicyTaps {
   #batch: { readonly reviews: Review[]; readonly done: Promise<void> } | undefined;
 
   private constructor(
@@ -25,8 +25,8 @@ export class Panel {
     private readonly policies: readonly Loaded[],
   ) {}
 
-  static async of(sandbox: Sandbox, sources: readonly Source[]): Promise<Panel> {
-    return new Panel(sandbox, await loadPolicies(sandbox, sources));
+  static async of(sandbox: Sandbox, sources: readonly Source[]): Promise<PolicyTaps> {
+    return new PolicyTaps(sandbox, await loadPolicies(sandbox, sources));
   }
 
   async beforePlan(event: Event<"beforePlan">): Promise<void> {
@@ -79,9 +79,9 @@ export class Panel {
     const answers = await this.sandbox.map(
       this.#having(question.hook),
       ({ source }) => source.label,
-      async ({ name, source }, lane) => {
+      async ({ name, source }, child) => {
         const culprit = "files" in source ? source.label : `${name} (${source.label})`;
-        const statements = await lane
+        const statements = await child
           .call(source.label, "consult", (text ??= encodeQuestion(question)))
           .catch((error: unknown) => {
             if (!(error instanceof PolicyFailure)) throw error;

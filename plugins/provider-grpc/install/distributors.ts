@@ -3,7 +3,7 @@ import { PravoError, type ProviderRequirement } from "../../../kernel/index.ts";
 import { acceptor, oldestFirst } from "./constraints.ts";
 import type { InstallContext } from "./context.ts";
 import { FolderMirror, PLATFORM } from "./mirror.ts";
-import type { Offer, Origin, Release } from "./offers.ts";
+import type { Offer, Distributor, Release } from "./offers.ts";
 
 /** An entry of a list that colons separate: a URL, whose own colons stay in it, or a folder. */
 const ENTRY = /https?:\/\/(?:[^/]*@)?(?:\[.*?\]|[^:/]*)(?::\d+)?[^:]*|[^:]+/gi;
@@ -13,7 +13,7 @@ const speaksOurProtocol = ({ protocols = [] }: Release) =>
   protocols.length === 0 || protocols.some((protocol) => /^[56](\.|$)/.test(protocol));
 
 /** The mirrors in PRAVO_PROVIDER_MIRROR or, if there are none, the registries. */
-export class Origins {
+export class Distributors {
   readonly #mirrors: readonly string[];
 
   constructor(private readonly context: InstallContext) {
@@ -23,8 +23,10 @@ export class Origins {
   /** The builds for this platform of the newest version that meets the requirement. There is at least one. */
   async newest(requirement: ProviderRequirement): Promise<readonly [Offer, ...Offer[]]> {
     const accepts = acceptor(requirement);
-    const origins = await this.#open();
-    const all = (await Promise.all(origins.map((origin) => origin.releases(requirement.source)))).flat();
+    const distributors = await this.#open();
+    const all = (
+      await Promise.all(distributors.map((distributor) => distributor.releases(requirement.source)))
+    ).flat();
     const fitting = all.filter(({ version }) => accepts(version));
     const runnable = fitting
       .filter(speaksOurProtocol)
@@ -37,10 +39,10 @@ export class Origins {
       const [first, ...others] = (await Promise.all(offers)).filter((offer) => offer !== undefined);
       if (first) return [first, ...others];
     }
-    throw this.#lacks(requirement, origins, all, fitting);
+    throw this.#lacks(requirement, distributors, all, fitting);
   }
 
-  async #open(): Promise<Origin[]> {
+  async #open(): Promise<Distributor[]> {
     const { cache, env, installing } = this.context;
     const urls = this.#mirrors.filter(isUrl);
     const folders = this.#mirrors.filter((entry) => !isUrl(entry)).map((folder) => resolve(folder));
@@ -55,12 +57,12 @@ export class Origins {
 
   #lacks(
     { source, constraints }: ProviderRequirement,
-    origins: Origin[],
+    distributors: Distributor[],
     all: Release[],
     fitting: Release[],
   ) {
     const wanted = `${source} ${constraints.join(", ")}`.trim();
-    const places = origins.flatMap((origin) => origin.places(source));
+    const places = distributors.flatMap((distributor) => distributor.places(source));
     if (places.length === 0 || (!this.context.installing && this.#mirrors.some(isUrl))) {
       const summary = `the provider ${wanted} is not installed`;
       return new PravoError("invalid-spec", { summary, next: "Run `pravo init`." });
