@@ -4,10 +4,10 @@ import {
   CutShort,
   hasVisibleChanges,
   inMemory,
-  makePlan,
   oneLine,
   outputsAfterApply,
   Overtaken,
+  planForApply,
   PravoError,
   prepareToApply,
   requireNoNewLoss,
@@ -49,7 +49,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
     await prepareToApply(workspace, options);
     let first: Plan | undefined;
     for (;;) {
-      const plan = await makePlan(workspace, options);
+      const { plan, graph } = await planForApply(workspace, options);
       await warnIfStateIsNew(workspace, plan);
       const { warnings, denials, approvals } = await reviewPlan(workspace, plan, { toApplyNow: true });
       this.print([...planLines(plan, warnings, this.reveal), ""]);
@@ -69,11 +69,10 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
         await confirm(this.screen, question, workspace.options.signal);
       }
       try {
-        this.progress.waited = false;
-        await this.apply(workspace, inMemory(plan), { ...options, justMade: true });
+        await this.apply(workspace, inMemory(plan), { ...options, justMade: true, graph });
         return;
       } catch (error) {
-        if (!(error instanceof Overtaken && this.progress.waited)) throw error;
+        if (!(error instanceof Overtaken && error.hasWaited)) throw error;
         this.print(["The run that held the claim has changed the state. Planning again.", ""]);
       }
     }

@@ -1,22 +1,27 @@
 import { Args, Flags } from "@oclif/core";
-import { parseAddress, parseDuration, PravoError, REFRESH_MODES, type Address } from "../kernel/host.ts";
+import { parseDuration, PravoError, REFRESH_MODES, type Address, type Workspace } from "../kernel/host.ts";
 
 function mistyped(summary: string, next: string): PravoError {
   return new PravoError("failed", { summary, next });
 }
 
-export function toAddress(text: string): Address {
-  const address = parseAddress(text.trim());
+export function toAddress({ language }: Workspace, text: string): Address {
+  const address = language.addresses.parse(text.trim());
   if (address !== undefined) return address;
   throw mistyped(
     `${JSON.stringify(text)} is not an address`,
-    'An address looks like web.sg, servers[0] or "vpc-main".',
+    `An address looks like ${language.addresses.examples}.`,
   );
 }
 
 /** Commas inside a quoted label do not separate. */
-export function toAddresses(lists: readonly string[] | undefined): Address[] | undefined {
-  return lists?.flatMap((list) => (list.match(/(?:"(?:[^"\\]|\\.)*"|[^,])+/g) ?? [list]).map(toAddress));
+export function toAddresses(
+  workspace: Workspace,
+  lists: readonly string[] | undefined,
+): Address[] | undefined {
+  return lists?.flatMap((list) =>
+    (list.match(/(?:"(?:[^"\\]|\\.)*"|[^,])+/g) ?? [list]).map((text) => toAddress(workspace, text)),
+  );
 }
 
 /** A bare `-t name` has an empty value. */

@@ -1,11 +1,11 @@
 import {
   ensure,
-  isUnder,
   readLog,
   type Act,
   type Address,
   type Authorship,
   type Commit,
+  type Language,
   type Log,
   type LogEntry,
   type Workspace,
@@ -22,8 +22,8 @@ export interface History {
 }
 
 /** The transactions, oldest first; with `address`, only what concerns that resource or group. */
-export function historiesOf(log: Log, address?: Address): History[] {
-  const concerns = (other: Address) => address === undefined || isUnder(other, address);
+export function historiesOf(log: Log, { addresses }: Language, address?: Address): History[] {
+  const concerns = (other: Address) => address === undefined || addresses.isUnder(other, address);
   const narrowed = (notes?: readonly string[]) => notes?.filter((note) => subjectsOf(note).every(concerns));
   const histories = new Map<string, History & { ends: End[] }>();
   for (const { data: entry, signer } of log) {
@@ -58,7 +58,7 @@ function subjectsOf(note: string): Address[] {
 }
 
 export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
-  return historiesOf(await readLog(workspace), address);
+  return historiesOf(await readLog(workspace), workspace.language, address);
 }
 
 // What `state log --json` prints. Fields may be added, and never changed or removed.

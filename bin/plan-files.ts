@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import {
   encodePlanFile,
   looksLikePlanId,
@@ -36,7 +37,7 @@ export async function readPlanFile(workspace: Workspace, name: string, path: str
   const unsaved = (error: unknown) =>
     workspace.warn({ summary: `progress is not recorded: ${messageOf(error)}` });
   return unsealPlanFile(workspace, name, new TextDecoder().decode(bytes), (text) =>
-    replaceFile(name, path, text).catch(unsaved),
+    replaceFile(workspace, name, path, text).catch(unsaved),
   );
 }
 
@@ -48,17 +49,18 @@ export async function writePlanFile(
   plan: Plan,
   progress?: Progress,
 ): Promise<void> {
-  await replaceFile(name, path, await sealPlanFile(workspace, encodePlanFile(plan, progress)));
+  await replaceFile(workspace, name, path, await sealPlanFile(workspace, encodePlanFile(plan, progress)));
 }
 
 /** Whole or not at all, and for its owner only: a plan holds secrets. */
-async function replaceFile(name: string, path: string, text: string): Promise<void> {
+async function replaceFile(workspace: Workspace, name: string, path: string, text: string): Promise<void> {
   const refuse = (why: string) =>
     new PravoError("failed", {
       summary: `cannot write the plan to ${name}: ${why}`,
       next: "Choose another file.",
     });
-  if (path.endsWith(".cue")) throw refuse("it would be taken for part of the spec");
+  if (workspace.run.host.languages.all().some((language) => language.isSpecFile(basename(path))))
+    throw refuse("it would be taken for part of the spec");
 
   const staged = `${path}.${process.pid}.tmp`;
   try {

@@ -8,7 +8,7 @@ export { diff, type Diff, type ElementDiff, type Inside, type LineDiff } from ".
 export { differences } from "./model/diffs/differences.ts";
 export { describeSpan } from "./model/duration.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
-export { protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
+export { mutates, protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
 export {
   changeDocument,
   forgottenBy,
@@ -33,15 +33,15 @@ export { mapLimited } from "./model/schedule.ts";
 export { markAnswer } from "./model/secrets/echoes.ts";
 export { SENSITIVE } from "./model/secrets/redactor.ts";
 export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
-export type { Timestamp } from "./model/time.ts";
+export { timestamp, type Timestamp } from "./model/time.ts";
 export { isComputedOnly } from "./model/types.ts";
 export { isBlank } from "./model/value.ts";
 export { onlyFlag, shellWord } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
+export type { Approvals, Hooks } from "./ports/hooks.ts";
 export { CACHE, isObjectKey, LOG, META, PLANS } from "./ports/keys.ts";
 export type { SealStatus } from "./ports/sealer.ts";
-export type { SpecLanguage } from "./ports/spec.ts";
 export type { StoreBackend } from "./ports/store.ts";
 
 export type { Authorship } from "./state/account.ts";
@@ -54,9 +54,10 @@ export { State } from "./state/state.ts";
 
 export { releaseReservations } from "./run/claiming.ts";
 export { Kernel } from "./run/kernel.ts";
-export { interruption, Workspace, type WorkspaceOptions } from "./run/workspace.ts";
+export type { WorkspaceOptions } from "./run/run.ts";
+export { interruption, Workspace } from "./run/workspace.ts";
 
-export { makePlan } from "./planning/planner.ts";
+export { makePlan, planForApply } from "./planning/planner.ts";
 export { requireNoNewLoss, requireUpToDate, undoingDocuments } from "./planning/undoing/behind.ts";
 
 export { approvalStatus, approversOf, signApproval } from "./verdict/approvals.ts";

@@ -1,6 +1,6 @@
 // What a plugin may import: the ports, and the model that they are written in.
 
-export { addressOf, formatPath, isUnder, parseAddress, parsePath, type Address } from "./model/address.ts";
+export type { Address } from "./model/address.ts";
 export { ensure } from "./model/collections.ts";
 export type { Commit } from "./model/commit.ts";
 export { messageOf, PravoError, type Diagnostic, type Failure, type Position } from "./model/diagnostics.ts";
@@ -9,6 +9,7 @@ export { describeAge, parseDuration } from "./model/duration.ts";
 export * from "./model/format.ts";
 export { parseJson, toJson } from "./model/json.ts";
 export { ExactNumber, parseNumber } from "./model/number.ts";
+export { formatPath, parsePath } from "./model/path.ts";
 export type { ChangeDocument, PlanDocument } from "./model/plan/documents.ts";
 export { byFirstStep, coversWhole } from "./model/planned.ts";
 export type { RemoteObject } from "./model/record.ts";
@@ -23,18 +24,10 @@ export type { Kinship } from "./ports/checkout.ts";
 export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey } from "./ports/crypto.ts";
 export type { ChangeReview, HookSubjects, Voice } from "./ports/hooks.ts";
 export { roleToWrite } from "./ports/keys.ts";
+export type { Language, Spelling, Term } from "./ports/language.ts";
 export type { Plugin, PluginHost } from "./ports/plugin.ts";
 export type * from "./ports/provider.ts";
 export type * from "./ports/sealer.ts";
-export type {
-  Deferred,
-  Evaluated,
-  Evaluation,
-  Lifecycle,
-  Settings,
-  Spec,
-  SpecNode,
-  SpecRequest,
-} from "./ports/spec.ts";
+export type * from "./ports/spec.ts";
 export * from "./ports/store.ts";
 export * from "./ports/trust.ts";

@@ -20,19 +20,20 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
 
   async run(): Promise<void> {
     const { flags } = this;
-    const applying = {
-      only: toAddresses(flags.only),
-      allowCreate: toAddresses(flags["allow-create"]),
+    const applying = (workspace: Workspace) => ({
+      only: toAddresses(workspace, flags.only),
+      allowCreate: toAddresses(workspace, flags["allow-create"]),
       lockTimeout: flags["lock-timeout"],
-    };
+    });
     const open = this.#opener();
     if (!open) {
       if (flags.replan) throw misuse("--replan needs a plan to compare with", "Give its id, or --label.");
-      const planning = { refresh: flags.refresh, replace: toAddresses(flags.replace) };
+
       const consent = { approved: flags["auto-approve"], allowRevert: flags["allow-revert"] };
-      return this.inRoot((workspace) =>
-        this.planAndApply(workspace, { ...planning, ...applying, ...consent }),
-      );
+      return this.inRoot((workspace) => {
+        const planning = { refresh: flags.refresh, replace: toAddresses(workspace, flags.replace) };
+        return this.planAndApply(workspace, { ...planning, ...applying(workspace), ...consent });
+      });
     }
 
     if (flags.refresh ?? flags.replace)
@@ -41,9 +42,9 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
         'Pass them to "pravo plan".',
       );
     await this.inRoot(async (workspace) => {
+      const options = { ...applying(workspace), replan: flags.replan };
       const saved = await open(workspace);
-      workspace.pin(saved.plan.inputs);
-      await this.apply(workspace, saved, { ...applying, replan: flags.replan });
+      await this.apply(workspace.pinnedTo(saved.plan.inputs), saved, options);
     });
   }
 

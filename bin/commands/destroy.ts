@@ -7,7 +7,9 @@ export default class Destroy extends ApplyingCommand<typeof Destroy> {
 
   async run(): Promise<void> {
     const { refresh, only, "lock-timeout": lockTimeout, "auto-approve": approved } = this.flags;
-    const options = { destroy: true, refresh, only: toAddresses(only), lockTimeout, approved };
-    await this.inRoot((workspace) => this.planAndApply(workspace, options));
+    const options = { destroy: true, refresh, lockTimeout, approved };
+    await this.inRoot((workspace) =>
+      this.planAndApply(workspace, { ...options, only: toAddresses(workspace, only) }),
+    );
   }
 }

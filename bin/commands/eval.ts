@@ -10,7 +10,7 @@ export default class Eval extends BaseCommand<typeof Eval> {
     expression: Flags.string({
       char: "e",
       helpValue: "EXPR",
-      summary: "A CUE expression, in the scope of the root",
+      summary: "An expression in the spec's language, in the scope of the root",
     }),
     ...json,
     ...reveal,

@@ -27,7 +27,7 @@ export default class Init extends BaseCommand<typeof Init> {
       ...created.map((path) => `Created ${path}`),
       ...(pins.length > 0 ? ["Providers:", ...pins] : ["The spec imports no provider."]),
       "",
-      "Commit pravo.lock.json and cue.mod/module.cue: a plan applies only to the files that it was made from.",
+      `Commit ${["pravo.lock.json", ...created].join(" and ")}: a plan applies only to the files that it was made from.`,
       toned("green", 'pravo has been initialised. Run "pravo plan" to see what it would do.'),
     ]);
   }

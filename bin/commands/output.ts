@@ -7,6 +7,7 @@ import {
   shown,
   type Address,
   type Marked,
+  type Spelling,
 } from "../../kernel/host.ts";
 import { BaseCommand } from "../base-command.ts";
 import { json, reveal, toAddress } from "../flags.ts";
@@ -29,30 +30,33 @@ export default class Output extends BaseCommand<typeof Output> {
   };
 
   async run(): Promise<void> {
-    const outputs = await this.inRoot(readOutputs);
-    if (this.args.name === undefined) this.#printAll(outputs);
-    else this.#printOne(outputs, toAddress(this.args.name));
+    await this.inRoot(async (workspace) => {
+      const outputs = await readOutputs(workspace);
+      const choices = choicesAmong(outputs, workspace.language.spell);
+      if (this.args.name === undefined) this.#printAll(outputs, choices);
+      else this.#printOne(outputs, toAddress(workspace, this.args.name), choices);
+    });
   }
 
-  #printAll(outputs: Outputs): void {
+  #printAll(outputs: Outputs, choices: string): void {
     if (this.flags.raw)
       throw new PravoError("failed", {
         summary: "--raw needs the name of an output",
-        next: choices(outputs),
+        next: choices,
       });
-    if (outputs.size === 0) this.progress.notify([`The state holds no output. ${choices(outputs)}`]);
+    if (outputs.size === 0) this.progress.notify([`The state holds no output. ${choices}`]);
     this.answer(
       () => outputsDocument(outputs, this.reveal),
       () => outputLines(outputs, this.reveal),
     );
   }
 
-  #printOne(outputs: Outputs, name: Address): void {
+  #printOne(outputs: Outputs, name: Address, choices: string): void {
     const output = outputs.get(name);
     if (!output)
       throw new PravoError("failed", {
         summary: `the state holds no output ${name}`,
-        next: choices(outputs),
+        next: choices,
       });
     const value = shown(output, this.reveal);
     if (this.flags.raw) this.#printRaw(name, output);
@@ -82,7 +86,7 @@ export default class Output extends BaseCommand<typeof Output> {
   }
 }
 
-function choices(outputs: Outputs): string {
-  if (outputs.size === 0) return "Declare one with pravo.#Output, and apply.";
+function choicesAmong(outputs: Outputs, spell: Spelling): string {
+  if (outputs.size === 0) return `Declare one with ${spell("output")}, and apply.`;
   return `The state holds: ${listSome([...outputs.keys()])}.`;
 }

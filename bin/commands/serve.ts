@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { Args, Flags } from "@oclif/core";
 import type { Kernel, Workspace } from "../../kernel/host.ts";
-import { approvePlan, describePlans } from "../../plugins/approvals/commands.ts";
 import { BaseCommand } from "../base-command.ts";
 import { parallelism } from "../flags.ts";
 import { readPlanFile } from "../plan-files.ts";
@@ -44,14 +43,11 @@ export default class Serve extends BaseCommand<typeof Serve> {
     const file = this.args.file === undefined ? undefined : this.#file(this.args.file);
     // The tags of a plan may choose its state.
     const inputs = (await file?.read(home))?.plan.inputs;
-    if (inputs) home.pin(inputs);
+    const pinned = (workspace: Workspace) => (inputs ? workspace.pinnedTo(inputs) : workspace);
 
     const open: Subject["open"] = (job, options) =>
-      kernel.run({ ...home.options, onEvent: undefined, ...options }, (workspace) => {
-        if (inputs) workspace.pin(inputs);
-        return job(workspace);
-      });
-    return { home, open, file, approvePlan, describePlans };
+      kernel.run({ ...home.options, onEvent: undefined, ...options }, (workspace) => job(pinned(workspace)));
+    return { home: pinned(home), open, file };
   }
 
   #file(name: string): Subject["file"] {

@@ -10,8 +10,10 @@ export default class Why extends BaseCommand<typeof Why> {
   static override flags = { ...refresh, ...parallelism, ...json };
 
   async run(): Promise<void> {
-    const addr = toAddress(this.args.address);
-    const chain = await this.inRoot((workspace) => explain(workspace, addr, { refresh: this.flags.refresh }));
+    const { addr, chain } = await this.inRoot(async (workspace) => {
+      const addr = toAddress(workspace, this.args.address);
+      return { addr, chain: await explain(workspace, addr, { refresh: this.flags.refresh }) };
+    });
     this.answer(
       () => ({
         addr,

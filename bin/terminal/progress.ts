@@ -21,8 +21,6 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 /** Draws a run's events: live on a terminal, and as plain lines elsewhere. */
 export class Progress {
-  /** Whether the run has had to wait for another's claim. */
-  waited = false;
   readonly #running = new Map<Address, { operation: Operation; since: number; reminders: number }>();
   readonly #shown = new Set<string>();
   #operations = { done: 0, total: 0 };
@@ -42,7 +40,6 @@ export class Progress {
         this.markShown([event.warning]);
         break;
       case "waiting":
-        this.waited = true;
         this.notify([`Waiting: ${event.reason}`]);
         break;
       case "refreshed":

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import { examinePlan, openStoredPlan, parseAddress, PravoError, type Address } from "../../kernel/host.ts";
+import { examinePlan, openStoredPlan, PravoError, type Address } from "../../kernel/host.ts";
+import { approvePlan } from "../../plugins/approvals/commands.ts";
 import { historiesOf } from "../history.ts";
 import {
   FILE,
@@ -13,12 +14,12 @@ import {
 import { Reader } from "./reader.ts";
 import { Runs } from "./runs.ts";
 import { openPlan, type Subject } from "./subject.ts";
-import { Atlas } from "./views/atlas.ts";
 import { estate, log, resourceDetail } from "./views/estate.ts";
 import { neighbourhood } from "./views/neighbourhood.ts";
 import { noticeOf } from "./views/notices.ts";
 import { planDetail, requireShown } from "./views/plan.ts";
 import { headOf, openPlans, planList } from "./views/plans.ts";
+import { ResourceGraph } from "./views/resource-graph.ts";
 import { review } from "./views/review.ts";
 import { Watch } from "./watch.ts";
 
@@ -48,7 +49,7 @@ export class Api {
   readonly routes = new Map<string, Handler>([
     ["GET /api/session", () => this.#session()],
     ["GET /api/overview", this.#current(() => this.#overview())],
-    ["GET /api/plans", this.#current(async (query) => planList(await this.#reader.survey(), query))],
+    ["GET /api/plans", this.#current(async (query) => planList(await this.#reader.stateView(), query))],
     ["GET /api/plan", this.#current((query) => this.#plan(query))],
     ["GET /api/review", (query) => this.#inTurn(() => this.#review(required(query, "id")))],
     ["GET /api/run", (query) => this.runs.latest(required(query, "id"))],
@@ -63,11 +64,21 @@ export class Api {
   /** Reads the state ahead of the first page, and fails as any command would if it cannot be opened. */
   async prepare(): Promise<void> {
     await this.watch.catchUp();
-    await (this.subject.file ? this.#reader.plan(FILE) : this.#reader.survey());
+    await (this.subject.file ? this.#reader.plan(FILE) : this.#reader.stateView());
   }
 
   #current(handler: Handler): Handler {
     return (query) => this.watch.catchUp().then(() => handler(query));
+  }
+
+  #address(query: URLSearchParams, name: string): Address {
+    const text = required(query, name);
+    const parsed = this.subject.home.language.addresses.parse(text);
+    if (parsed !== undefined) return parsed;
+    throw new PravoError("failed", {
+      summary: `${text} is not an address`,
+      next: "Search the estate for it.",
+    });
   }
 
   #session(): Session {
@@ -76,19 +87,19 @@ export class Api {
   }
 
   async #overview(): Promise<Overview> {
-    const survey = await this.#reader.survey();
+    const stateView = await this.#reader.stateView();
     return {
-      location: survey.location,
-      resources: survey.resources.size,
-      openPlans: openPlans(survey).length,
-      member: survey.member ? { name: survey.member.name, role: survey.member.role } : null,
-      warnings: survey.warnings.map(noticeOf),
+      location: stateView.location,
+      resources: stateView.resources.size,
+      openPlans: openPlans(stateView).length,
+      member: stateView.member ? { name: stateView.member.name, role: stateView.member.role } : null,
+      warnings: stateView.warnings.map(noticeOf),
     };
   }
 
   async #plan(query: URLSearchParams) {
     const id = required(query, "id");
-    return planDetail(await this.#reader.plan(id), await this.#reader.surveyFor(id), query);
+    return planDetail(await this.#reader.plan(id), await this.#reader.stateViewFor(id), query);
   }
 
   /** Never from memory: the checkout and its policies change with no trace in the state. */
@@ -102,7 +113,7 @@ export class Api {
     await this.subject.open(async (workspace) => {
       const stored = await openStoredPlan(workspace, id);
       requireShown(await examinePlan(workspace, stored), fingerprint);
-      await this.subject.approvePlan(workspace, stored);
+      await approvePlan(workspace, stored);
     });
     await this.watch.refresh();
   }
@@ -115,33 +126,37 @@ export class Api {
     this.runs.start({ id, fingerprint, reason: this.subject.home.options.reason ?? examined.plan.reason });
   }
 
-  async #atlas(query: URLSearchParams) {
+  async #resourceGraph(query: URLSearchParams) {
     const id = query.get("plan");
-    const [survey, plan] = await Promise.all([this.#reader.survey(), id ? this.#reader.plan(id) : undefined]);
-    return { survey, atlas: new Atlas(survey, plan) };
+    const [stateView, plan] = await Promise.all([
+      this.#reader.stateView(),
+      id ? this.#reader.plan(id) : undefined,
+    ]);
+    return { stateView, graph: new ResourceGraph(stateView, plan) };
   }
 
   async #estate(query: URLSearchParams) {
-    const { survey, atlas } = await this.#atlas(query);
-    return estate(survey, atlas, query);
+    const { stateView, graph } = await this.#resourceGraph(query);
+    return estate(stateView, graph, query);
   }
 
   async #graph(query: URLSearchParams): Promise<Neighbourhood> {
-    const { survey, atlas } = await this.#atlas(query);
-    const plans = openPlans(survey).map((plan) => headOf(plan, survey));
-    return { ...neighbourhood(atlas, query.has("focus") ? address(query, "focus") : undefined), plans };
+    const { stateView, graph } = await this.#resourceGraph(query);
+    const plans = openPlans(stateView).map((plan) => headOf(plan, stateView));
+    return { ...neighbourhood(graph, query.has("focus") ? this.#address(query, "focus") : undefined), plans };
   }
 
   async #resource(query: URLSearchParams) {
-    return resourceDetail(await this.#reader.survey(), address(query, "addr"), query);
+    return resourceDetail(await this.#reader.stateView(), this.#address(query, "addr"), query);
   }
 
   async #log(query: URLSearchParams) {
     const histories = historiesOf(
       await this.#reader.log(),
-      query.has("addr") ? address(query, "addr") : undefined,
+      this.subject.home.language,
+      query.has("addr") ? this.#address(query, "addr") : undefined,
     );
-    return log(histories, await this.#reader.survey(), query);
+    return log(histories, await this.#reader.stateView(), query);
   }
 }
 
@@ -149,11 +164,4 @@ function required(query: URLSearchParams, name: string): string {
   const value = query.get(name);
   if (value) return value;
   throw new PravoError("failed", { summary: `the request gives no ${name}` });
-}
-
-function address(query: URLSearchParams, name: string): Address {
-  const text = required(query, name);
-  const parsed = parseAddress(text);
-  if (parsed !== undefined) return parsed;
-  throw new PravoError("failed", { summary: `${text} is not an address`, next: "Search the estate for it." });
 }

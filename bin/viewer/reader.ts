@@ -1,6 +1,6 @@
 import { examinePlan, isOpen, readLog, type Diagnostic, type Examined, type Log } from "../../kernel/host.ts";
 import { FILE } from "./documents.ts";
-import { surveyState, type Survey } from "./overview.ts";
+import { readStateView, type StateView } from "./state-view.ts";
 import { openPlan, type Subject } from "./subject.ts";
 import type { Watch } from "./watch.ts";
 
@@ -18,28 +18,25 @@ export class Reader {
     private readonly watch: Watch,
   ) {}
 
-  survey(): Promise<Survey & { warnings: readonly Diagnostic[] }> {
-    return this.#once("survey", async () => {
+  stateView(): Promise<StateView & { warnings: readonly Diagnostic[] }> {
+    return this.#once("stateView", async () => {
       const warnings: Diagnostic[] = [];
-      const survey = await this.subject.open(
-        (workspace) => surveyState(workspace, this.subject.describePlans),
-        {
-          onEvent: (event) => event.kind === "warning" && warnings.push(event.warning),
-        },
-      );
-      this.watch.expectChangeAt(nextDeadline(survey));
-      return { ...survey, warnings };
+      const stateView = await this.subject.open(readStateView, {
+        onEvent: (event) => event.kind === "warning" && warnings.push(event.warning),
+      });
+      this.watch.expectChangeAt(nextDeadline(stateView));
+      return { ...stateView, warnings };
     });
   }
 
   /** A plan file is shown even where its state cannot be opened. */
-  async surveyFor(id: string): Promise<Survey | undefined> {
-    return id === FILE ? this.survey().catch(() => undefined) : this.survey();
+  async stateViewFor(id: string): Promise<StateView | undefined> {
+    return id === FILE ? this.stateView().catch(() => undefined) : this.stateView();
   }
 
   plan(id: string): Promise<Examined> {
     return this.#once(`plan ${id}`, async () => {
-      const alone = !(await this.surveyFor(id));
+      const alone = !(await this.stateViewFor(id));
       return this.subject.open(async (workspace) =>
         examinePlan(workspace, await openPlan(this.subject, workspace, id), { alone }),
       );
@@ -68,7 +65,7 @@ export class Reader {
   }
 }
 
-function nextDeadline({ plans, claims }: Survey): number {
+function nextDeadline({ plans, claims }: StateView): number {
   return [...plans.filter(({ status }) => isOpen(status)), ...claims].reduce(
     (earliest, { expires }) => Math.min(earliest, Date.parse(expires)),
     Infinity,

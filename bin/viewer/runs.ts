@@ -51,8 +51,11 @@ export class Runs {
       const examined = await examinePlan(workspace, saved);
       requireShown(examined, fingerprint);
       const { status, apply_only: only } = examined.summary;
-      workspace.pin(saved.plan.inputs);
-      return applyPlan(workspace, saved, status === "partly-stale" ? { only } : {});
+      return applyPlan(
+        workspace.pinnedTo(saved.plan.inputs),
+        saved,
+        status === "partly-stale" ? { only } : {},
+      );
     };
     const onEvent = (event: RunEvent) => {
       tracker.hear(event);

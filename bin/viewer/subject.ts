@@ -1,12 +1,5 @@
-import {
-  openStoredPlan,
-  type SavedPlan,
-  type StoredPlan,
-  type Workspace,
-  type WorkspaceOptions,
-} from "../../kernel/host.ts";
+import { openStoredPlan, type SavedPlan, type Workspace, type WorkspaceOptions } from "../../kernel/host.ts";
 import { FILE } from "./documents.ts";
-import type { surveyState } from "./overview.ts";
 
 /** What the viewer shows: one root, as one identity. */
 export interface Subject {
@@ -17,9 +10,7 @@ export interface Subject {
     job: (workspace: Workspace) => Promise<T>,
     options?: Pick<WorkspaceOptions, "onEvent" | "reason">,
   ) => Promise<T>;
-  /** Approvals are another plugin's to keep. */
-  readonly describePlans: Parameters<typeof surveyState>[1];
-  readonly approvePlan: (workspace: Workspace, stored: StoredPlan) => Promise<unknown>;
+
   readonly file?: {
     readonly name: string;
     /** Differs once the file has been written. */

@@ -39,7 +39,7 @@ export async function acceptDrift(
   const exclusive = sortedSet(addresses);
   const requireAll = (snapshot: Snapshot) => {
     const missing = exclusive.find((address) => !snapshot.resources.has(address));
-    if (missing !== undefined) throw notRecorded(missing, snapshot);
+    if (missing !== undefined) throw notRecorded(workspace, missing, snapshot);
   };
   requireAll(await state.snapshot());
 

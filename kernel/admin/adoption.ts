@@ -1,4 +1,3 @@
-import { transact } from "../run/claiming.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
@@ -7,8 +6,10 @@ import { mapLimited } from "../model/schedule.ts";
 import { distinctPaths } from "../model/secrets/sensitivity.ts";
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
-import type { Snapshot } from "../state/snapshot.ts";
+import type { Spelling } from "../ports/language.ts";
+import { transact } from "../run/claiming.ts";
 import { interruption, type Workspace } from "../run/workspace.ts";
+import type { Snapshot } from "../state/snapshot.ts";
 
 /** What another tool has recorded, in pravo's terms. */
 export interface Estate {
@@ -28,7 +29,7 @@ export async function adopt(
   const exclusive = [...estate.resources.keys()].sort();
   await transact(workspace, { kind: "edit", exclusive, shared: [] }, lockTimeout, async (transaction) => {
     const { snapshot } = transaction;
-    refuseTaken(estate, snapshot);
+    refuseTaken(estate, snapshot, workspace.language.spell);
     const resources = [...estate.resources].filter(([address]) => !snapshot.resources.has(address));
     const outputs = [...estate.outputs].filter(([address]) => !snapshot.outputs.has(address));
     await onBegin();
@@ -45,7 +46,7 @@ export async function adopt(
   });
 }
 
-function refuseTaken({ resources, outputs }: Estate, snapshot: Snapshot): void {
+function refuseTaken({ resources, outputs }: Estate, snapshot: Snapshot, spell: Spelling): void {
   const differs = (a: unknown, b: unknown) => a !== undefined && digestOf(a) !== digestOf(b);
   const taken = [
     ...[...resources].filter(([address, { origin, attributes }]) => {
@@ -61,6 +62,6 @@ function refuseTaken({ resources, outputs }: Estate, snapshot: Snapshot): void {
   if (taken.length === 0) return;
   throw new PravoError("failed", {
     summary: `the state already holds something else at ${listSome(taken.map(([address]) => address))}`,
-    next: 'Import into another root, or first free these addresses with $from or "pravo state rm".',
+    next: `Import into another root, or first free these addresses with ${spell("from")} or "pravo state rm".`,
   });
 }

@@ -1,4 +1,4 @@
-import { isUnder, type Address } from "../model/address.ts";
+import type { Address } from "../model/address.ts";
 import { byAddress } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
@@ -34,13 +34,13 @@ export async function showResource(workspace: Workspace, address: Address): Prom
   const snapshot = await snapshotOf(workspace);
   const record = snapshot.record(address);
   const resource = snapshot.resources.get(address);
-  if (!record || !resource) throw notRecorded(address, snapshot);
+  if (!record || !resource) throw notRecorded(workspace, address, snapshot);
   const attributes = workspace.redactor.markEchoes(markedOf(resource));
   return { ...record, resource, attributes, drifted: isDrift(snapshot.marks.get(address)?.data) };
 }
 
-export function notRecorded(address: Address, { resources }: Snapshot): PravoError {
-  const inside = [...resources.keys()].filter((other) => isUnder(other, address)).sort();
+export function notRecorded({ language }: Workspace, address: Address, { resources }: Snapshot): PravoError {
+  const inside = [...resources.keys()].filter((other) => language.addresses.isUnder(other, address)).sort();
   return new PravoError("failed", {
     summary: `the state holds no resource ${address}`,
     next:

@@ -38,7 +38,7 @@ export async function unlock(workspace: Workspace, id: string): Promise<Claim> {
         next: '"pravo state locks" lists the claims.',
       });
     await state.prepareToWrite();
-    if (await breakClaim(state, claim, workspace.options.actor)) return claim.data;
+    if (await breakClaim(state, claim, await workspace.actor())) return claim.data;
   }
 }
 
@@ -60,7 +60,7 @@ export async function forget(
   const exclusive = left.length > 0 ? left : named;
   const requireAll = (current: Snapshot) => {
     const missing = exclusive.find((address) => !current.resources.has(address));
-    if (missing !== undefined) throw notRecorded(missing, current);
+    if (missing !== undefined) throw notRecorded(workspace, missing, current);
   };
   requireAll(snapshot);
 

@@ -25,8 +25,8 @@ export async function initialise(
     onDownload,
   }: Partial<Pick<InstallRequest, "upgrade" | "frozen" | "onDownload">> = {},
 ): Promise<Initialised> {
-  const { host, options } = workspace;
-  const created = await host.language.get().scaffold(options.root);
+  const [{ host }, { language, options }] = [workspace.run, workspace];
+  const created = (await language.scaffold?.(options.root)) ?? [];
   const { registered, requirements } = await workspace.requirements();
   const installed = await host.providerSource.get().install({
     root: options.root,
@@ -38,7 +38,7 @@ export async function initialise(
     warn: (warning) => workspace.warn(warning),
   });
   const providers = [...registered, ...installed];
-  await (await workspace.spec()).writeDefinitions(providers);
+  await (await workspace.spec()).writeDefinitions?.(providers);
   return { created, providers };
 }
 

@@ -36,7 +36,7 @@ export async function writeOff(
   if (exclusive.length === 0) return undefined;
 
   const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
-  const lease = await claim(workspace, request, (await workspace.settings()).lease, lockTimeout);
+  const { lease } = await claim(workspace, request, (await workspace.settings()).lease, lockTimeout);
   lease.keepAlive();
   try {
     const { objects } = state;

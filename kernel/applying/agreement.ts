@@ -1,8 +1,9 @@
-import { formatPath, type Address } from "../model/address.ts";
+import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { differences, isAlike, wholePaths } from "../model/diffs/differences.ts";
 import { withParts } from "../model/diffs/merging.ts";
 import { digestOf } from "../model/digest.ts";
+import { formatPath } from "../model/path.ts";
 import { protectionOf, type Change } from "../model/plan/change.ts";
 import { departure, fromPlanned } from "../model/planned.ts";
 import type { RemoteObject, Resource } from "../model/record.ts";
@@ -26,7 +27,7 @@ export function requireSameDeclaration(change: Declared, { reads, shown }: Decla
     throw departed(change.address, `it now reads ${listSome(unplanned)}, which the plan did not show`);
 
   const { value } = fromPlanned(change.config);
-  // A data source waits in order to read what came out, which with the older SDK need not be what was planned.
+  // A data source waits in order to read what came out, which with some providers need not be what was planned.
   // Its secrets still bind, since a plan does not carry those that come from the environment.
   for (const part of change.action === "read" ? secretPaths(change.config) : [[]]) {
     const inner = departure(valueAt(value, part) ?? null, valueAt(shown.value, part) ?? null);

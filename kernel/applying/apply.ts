@@ -2,7 +2,9 @@ import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { mutates, tally } from "../model/plan/change.ts";
+import { doomedBy, namingOf } from "../model/plan/names.ts";
 import type { Declarations } from "../model/trail.ts";
+import type { SpecGraph } from "../planning/spec-graph.ts";
 import { enforce } from "../ports/hooks.ts";
 import { requireRole } from "../ports/trust.ts";
 import { raiseConflict, releaseReservations, transact } from "../run/claiming.ts";
@@ -21,7 +23,15 @@ import { adoptLate, adoptLatest } from "./recovery.ts";
 import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan/replan.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
-import { claimFor, importObstacle, obstacle, resumable, select, stalePlan, unfinished } from "./selection.ts";
+import {
+  claimFor,
+  importObstacle,
+  obstacle,
+  resumable,
+  select,
+  stalePlan,
+  withoutFinished,
+} from "./selection.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes. */
@@ -34,10 +44,20 @@ export interface ApplyOptions {
   readonly replan?: boolean;
   /** This run has just made the plan, so the state is not read again until the claim is held. */
   readonly justMade?: boolean;
+  /** What `planForApply` gave with that plan. It serves one apply. */
+  readonly graph?: SpecGraph;
 }
 
 /** Thrown for a plan that the state has moved under, before anything is changed. */
-export class Overtaken extends PravoError {}
+export class Overtaken extends PravoError {
+  constructor(
+    { failure, diagnostics }: PravoError,
+    /** The run first waited for another's claim, so that other run is the likely cause. */
+    readonly hasWaited: boolean,
+  ) {
+    super(failure, diagnostics);
+  }
+}
 
 const LATE_ARRIVAL = {
   summary: "a late result has changed the state since the plan was made",
@@ -62,11 +82,13 @@ async function requireWriter(workspace: Workspace): Promise<void> {
 /** Applies what remains of a plan. Whatever fails, all that finished is recorded, and the same call resumes. */
 export async function applyPlan(
   workspace: Workspace,
-  given: SavedPlan,
+  kept: SavedPlan,
   options: ApplyOptions = {},
 ): Promise<ApplyResult> {
   await requireWriter(workspace);
-  if (options.justMade) options = { ...options, only: await unfinished(workspace, given.plan, options.only) };
+  const given = await withNaming(workspace, kept);
+  if (options.justMade)
+    options = { ...options, only: await withoutFinished(workspace, given.plan, options.only) };
   else await adoptLate(workspace, options.lockTimeout);
   const { saved, steps, remaining } = await scopeOf(workspace, given, options);
   const { plan } = saved;
@@ -80,10 +102,11 @@ export async function applyPlan(
   const { exclusive } = wanted;
   const written = new Set(exclusive);
 
-  const result = await transact(workspace, wanted, options.lockTimeout, async (transaction) => {
+  const result = await transact(workspace, wanted, options.lockTimeout, async (transaction, hasWaited) => {
     const { snapshot } = transaction;
-    if (await adoptLatest(workspace, transaction, written)) throw new Overtaken("stale", LATE_ARRIVAL);
-    const work = await workOf(workspace, saved, snapshot, options);
+    if (await adoptLatest(workspace, transaction, written))
+      throw new Overtaken(new PravoError("stale", LATE_ARRIVAL), hasWaited);
+    const work = await workOf(workspace, saved, snapshot, options, hasWaited);
     await requireNoRepeat(workspace, plan, work.steps, snapshot, options.allowCreate);
     await requireImportsSeen(workspace, plan, work.steps, snapshot, options.allowCreate);
     await warnOfUnsettled(workspace, saved, snapshot, written);
@@ -104,12 +127,26 @@ export async function applyPlan(
     const claimed = new Set(steps.map(({ address }) => address));
     const runnable = work.steps.filter(({ address }) => claimed.has(address));
     const doubt = options.justMade ? undefined : await doubtOf(saved, saved !== given);
-    return runSteps(workspace, saved, transaction, gate, work.judgement, runnable, begin, doubt);
+    const { remaining } = work.judgement;
+    return runSteps(workspace, saved, transaction, {
+      gate,
+      remaining,
+      steps: runnable,
+      begin,
+      doubt,
+      graph: options.graph,
+    });
   });
 
   // A reservation that cannot be released ends by itself.
   if (saved.id && result.left === 0) await releaseReservations(workspace, saved.id).catch(() => undefined);
   return result;
+}
+
+/** The order of an apply does not rest on the plan's word, which a plan of the first format does not give. */
+async function withNaming(workspace: Workspace, saved: SavedPlan): Promise<SavedPlan> {
+  const namedBy = namingOf(saved.plan.changes.flatMap(doomedBy), await workspace.packages());
+  return { ...saved, plan: { ...saved.plan, namedBy } };
 }
 
 async function doubtOf(saved: SavedPlan, isReplanned: boolean): Promise<Doubt> {
@@ -147,7 +184,13 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
   return { saved, steps: work.steps, remaining: work.judgement.remaining };
 }
 
-async function workOf(workspace: Workspace, saved: SavedPlan, snapshot: Snapshot, { only }: ApplyOptions) {
+async function workOf(
+  workspace: Workspace,
+  saved: SavedPlan,
+  snapshot: Snapshot,
+  { only }: ApplyOptions,
+  hasWaited = false,
+) {
   const { plan, id } = saved;
   const progress = await saved.progress();
   const judgement = resumable(
@@ -157,7 +200,9 @@ async function workOf(workspace: Workspace, saved: SavedPlan, snapshot: Snapshot
     workspace.now(),
   );
   const steps = select(plan, judgement, only);
-  const error = obstacle(plan, judgement, steps, workspace.now()) ?? importObstacle(plan, steps, snapshot);
+  const error =
+    obstacle(plan, judgement, steps, workspace.now()) ??
+    importObstacle(plan, steps, snapshot, workspace.language.spell);
   if (!error) return { judgement, steps };
 
   const addrs = sortedSet(judgement.conflicts.keys());
@@ -165,7 +210,7 @@ async function workOf(workspace: Workspace, saved: SavedPlan, snapshot: Snapshot
     const verdict = await raiseConflict(workspace, { kind: "stale", addrs, actor: plan.actor, planId: id });
     for (const warning of [...verdict.warnings, ...verdict.denials]) workspace.warn(warning);
   }
-  throw new Overtaken(error.failure, error.diagnostics);
+  throw new Overtaken(error, hasWaited);
 }
 
 /** A call that was cut short since the plan was made is about to be made again, so it must not go unseen. */

@@ -2,11 +2,32 @@ import type { Address } from "../model/address.ts";
 import { merge, withParts } from "../model/diffs/merging.ts";
 import { digestOf } from "../model/digest.ts";
 import type { Change } from "../model/plan/change.ts";
-import { interrupt, objectOf, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
+import {
+  interrupt,
+  objectOf,
+  unfinished,
+  withDeposed,
+  type RemoteObject,
+  type Resource,
+} from "../model/record.ts";
 import { joined, marksIn } from "../model/secrets/sensitivity.ts";
 import { findingOf } from "../state/marks.ts";
 import type { Calls } from "./calls.ts";
 import type { ApplyContext } from "./context.ts";
+
+/**
+ * How far a change has come, in this run or an earlier one of its plan. A replace goes from "planned" through
+ * "cleared" to "built", or straight there if it creates first. A move or a failed call leaves it "unfinished".
+ */
+type Stage =
+  /** The record is as the plan saw it. */
+  | "planned"
+  /** The old object is destroyed, and the new one is not made yet. */
+  | "cleared"
+  /** The record holds an object that is not yet as declared. */
+  | "unfinished"
+  /** The object is as declared. At most, deposed ones are left to destroy. */
+  | "built";
 
 /** The writes of a plan that call no provider, and what the records tell of how far a change has come. */
 export class Bookkeeping {
@@ -15,17 +36,16 @@ export class Bookkeeping {
     private readonly calls: Calls,
   ) {}
 
-  /** This run or an earlier one of the plan has changed the record. Anyone else's change would be a conflict. */
-  isBegun(change: Change): boolean {
-    const { stamp, changed } = this.context.transaction.record(change.address);
-    if (change.from !== undefined || stamp !== this.context.plan.basis[change.address]?.stamp) return true;
-    // An import that is replaced starts without a stamp, and has none again half-way.
-    return change.import !== undefined && "prior" in change && changed?.txn !== change.lastApplied?.txn;
+  stageOf(change: Change): Stage {
+    if (!this.#isBegun(change)) return "planned";
+    const { resource } = this.context.transaction.record(change.address);
+    if (!resource) return "cleared";
+    return resource.hash === null ? "unfinished" : "built";
   }
 
   /** What the plan saw, unless the change has begun. */
   priorOf(change: Change): Resource | null {
-    if (this.isBegun(change)) return this.context.transaction.resource(change.address);
+    if (this.stageOf(change) !== "planned") return this.context.transaction.resource(change.address);
     return "prior" in change ? this.broughtForward(change, change.prior) : null;
   }
 
@@ -87,6 +107,14 @@ export class Bookkeeping {
     }
   }
 
+  /** Anyone else's change to the record would be a conflict. */
+  #isBegun(change: Change): boolean {
+    const { stamp, changed } = this.context.transaction.record(change.address);
+    if (change.from !== undefined || stamp !== this.context.plan.basis[change.address]?.stamp) return true;
+    // An import that is replaced starts without a stamp, and has none again half-way.
+    return change.import !== undefined && "prior" in change && changed?.txn !== change.lastApplied?.txn;
+  }
+
   /** The real object, if the plan leaves a drift of it out of `resource`. */
   #drifted({ address }: Change, resource: Resource | null): RemoteObject | undefined {
     const { transaction } = this.context;
@@ -97,15 +125,15 @@ export class Bookkeeping {
     return marked ?? { ...objectOf(resource), attributes: real.value };
   }
 
-  /** What a moved record holds on arrival. It has no hash while its change has more to do. */
+  /** What a moved record holds on arrival. It is unfinished while its change has more to do. */
   #arriving(change: Change, recorded: Resource): Resource | null {
     if (change.action === "move") return this.broughtForward(change, change.next);
     // The object is gone, and its record is kept only for the deposed ones.
     if (!("prior" in change))
-      return recorded.deposed ? { ...recorded, hash: null, tainted: undefined } : null;
+      return recorded.deposed ? unfinished({ ...recorded, tainted: undefined }) : null;
     const prior = this.broughtForward(change, change.prior);
     const lingering = change.action === "update" ? (change.lingering ?? []) : [];
-    return { ...prior, attributes: withParts(prior.attributes, recorded.attributes, lingering), hash: null };
+    return unfinished({ ...prior, attributes: withParts(prior.attributes, recorded.attributes, lingering) });
   }
 }
 

@@ -1,20 +1,20 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/plan/change.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import type { Schema } from "../model/schema.ts";
 import { flagged } from "../model/secrets/sensitivity.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import { Declarer } from "../planning/declaration.ts";
-import { takeGraph } from "../planning/handover.ts";
-import type { Plan } from "../model/plan/plan.ts";
+import type { SpecGraph } from "../planning/spec-graph.ts";
 import type { ProviderPackage } from "../ports/provider.ts";
 import type { Evaluated, Evaluation, Spec, SpecNode, TypedNode } from "../ports/spec.ts";
 import type { Connection } from "../run/providers/connection.ts";
 import { Connections } from "../run/providers/connections.ts";
+import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Transaction } from "../state/transaction.ts";
-import type { Workspace } from "../run/workspace.ts";
 import { Rereading } from "./rereading.ts";
 
 /** What all the parts of one apply work with: the spec with the plan's values, the records and the providers. */
@@ -37,9 +37,10 @@ export class ApplyContext {
     pending: readonly Change[],
     spec: Spec,
     private readonly packages: readonly ProviderPackage[],
+    planned?: SpecGraph,
   ) {
     const begin = () => spec.begin(packages);
-    const planned = takeGraph(plan, spec);
+
     const evaluation = (this.evaluation = planned?.evaluation ?? begin());
     const moves = pending.flatMap(({ address, from }) =>
       from !== undefined && transaction.snapshot.resources.has(from) ? [[address, from] as const] : [],

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { destroys, forgets, type Change } from "../model/plan/change.ts";
 import { destroysLast } from "../model/plan/order.ts";
-import { objectOf, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
+import { objectOf, unfinished, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
 import { markFound } from "../model/secrets/echoes.ts";
 import { marksIn } from "../model/secrets/sensitivity.ts";
 import type { Proposal } from "../ports/provider.ts";
@@ -31,7 +31,7 @@ export class Deleter {
       operation: "delete",
       intent: { action: "delete", type },
       resultOf: (object, failed) => ({
-        resource: object && { ...this.#remains(doomed, object), hash: null },
+        resource: object && unfinished(this.#remains(doomed, object)),
         outcome: failed ? "delete failed" : "destroyed",
         halfway: action !== "delete" && !failed,
         imported,
@@ -70,7 +70,7 @@ export class Deleter {
     const deposed = [...(remains ? [remains] : []), ...this.books.deposedAt(address).slice(1)];
     const isYetToGo = destroys(change) && !destroysLast(change);
     const current = isYetToGo ? this.books.priorOf(change) : recorded;
-    const resource = current && withDeposed(isYetToGo ? { ...current, hash: null } : current, deposed);
+    const resource = current && withDeposed(isYetToGo ? unfinished(current) : current, deposed);
     if (remains) return { resource, outcome: "delete of the old object failed" };
 
     if (deposed.length === 0 && forgets(change)) return { resource: null, outcome: "found gone" };

@@ -6,7 +6,14 @@ import { digestOf } from "../model/digest.ts";
 import { forgets, type Change } from "../model/plan/change.ts";
 import { destroysLast, type Task } from "../model/plan/order.ts";
 import { fromPlanned } from "../model/planned.ts";
-import { markedOf, objectOf, withDeposed, type RemoteObject, type Resource } from "../model/record.ts";
+import {
+  markedOf,
+  objectOf,
+  unfinished,
+  withDeposed,
+  type RemoteObject,
+  type Resource,
+} from "../model/record.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { markReply, resourceOf, type Declaration } from "../planning/declaration.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
@@ -53,7 +60,7 @@ export class Executor {
     else if (change.action === "import")
       await this.books.adopt(change.address, change.next, this.#imported(change));
     else if ("after" in change) await this.#build(change);
-    else if (change.action === "retire" && this.books.isBegun(change)) return;
+    else if (change.action === "retire" && this.books.stageOf(change) !== "planned") return;
     else if ("next" in change && change.action !== "move") await this.books.catchUp(change, change.next);
   }
 
@@ -98,8 +105,7 @@ export class Executor {
   async #build(change: Declared): Promise<void> {
     const { address, action, type } = change;
     const current = this.books.priorOf(change);
-    // An earlier run of this plan got this far, and has only deposed objects left to destroy.
-    if (current?.hash && this.books.isBegun(change)) {
+    if (current && this.books.stageOf(change) === "built") {
       this.context.evaluation.supply(address, markedOf(current));
       return;
     }
@@ -142,7 +148,7 @@ export class Executor {
         ? made
         : { ...made, unsettled: true as const };
       return {
-        resource: failed ? { ...made, hash: null, tainted: prior ? undefined : true } : settled,
+        resource: failed ? unfinished({ ...made, tainted: prior ? undefined : true }) : settled,
         drifted: kept && objectOf(real),
         outcome: failed ? `${operation} failed` : OUTCOMES[action === "replace" ? action : operation],
         imported: this.#imported(change),

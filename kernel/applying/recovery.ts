@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import { interrupt } from "../model/record.ts";
+import { interrupt, unfinished } from "../model/record.ts";
 import { timestamp } from "../model/time.ts";
 import { transact, type Wanted } from "../run/claiming.ts";
 import { warnOfDangling } from "../run/dangling.ts";
@@ -111,13 +111,15 @@ async function verdictsOn(workspace: Workspace, snapshot: Snapshot): Promise<Ver
 }
 
 function recoveryOf(workspace: Workspace, { finding, outcome }: Verdict, snapshot: Snapshot): Recovery {
-  const { redactor } = workspace;
+  const { redactor, language } = workspace;
   return {
     address: finding.address,
     kind: finding.kind,
     finding: redactor.text(describeFinding(finding, workspace.now())),
     outcome,
-    ...(outcome === "dismissed" && { aftermath: redactor.text(aftermathOf(finding, snapshot)) }),
+    ...(outcome === "dismissed" && {
+      aftermath: redactor.text(aftermathOf(finding, snapshot, language.spell)),
+    }),
   };
 }
 
@@ -145,16 +147,13 @@ async function settle(
   for (const address of addressesOf(dismissals)) {
     const { interrupted, ...record } = interrupt(transaction.record(address));
     if (record.resource?.hash && altered.has(address)) {
-      // With no hash it is not skipped. The plan that made it must not take that for its own work half done.
+      // The plan that made it must not take that for its own work half done.
       const changed = {
         txn: transaction.id,
-        actor: workspace.options.actor,
+        actor: await workspace.actor(),
         time: timestamp(workspace.now()),
       };
-      await transaction.amend(
-        { ...record, resource: { ...record.resource, hash: null }, changed },
-        "dismissed",
-      );
+      await transaction.amend({ ...record, resource: unfinished(record.resource), changed }, "dismissed");
     } else if (interrupted) await transaction.amend(record, "dismissed");
   }
   for (const kept of resultsOf(dismissals)) await kept.home.remove(kept);

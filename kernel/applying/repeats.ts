@@ -41,13 +41,13 @@ export async function requireNoRepeat(
   );
   if (risky.length === 0) return;
 
-  // A `$from` that names an address with no object is no move, so only the spec shows it.
+  // A move from an address with no object is not in the plan, so only the spec shows it.
   const graph = new SpecGraph((await workspace.spec()).begin(packages));
   const refusals = risky.flatMap((change) => {
     const [attempt] = addressesOf(change, graph, snapshot)
       .flatMap((address) => attempts.get(address) ?? [])
       .filter(({ intent }) => repeats(change, intent));
-    return attempt ? refusal(change, attempt, snapshot, workspace.now()) : [];
+    return attempt ? refusal(change, attempt, snapshot, workspace) : [];
   });
   if (refusals.length > 0) throw new PravoError("refused", refusals);
 }
@@ -81,14 +81,19 @@ function repeats({ action, type }: Change, intent: Intent): boolean {
   return intent.type === type && !(action === "replace" && intent.action === "create");
 }
 
-function refusal({ address, from }: Change, attempt: Attempt, snapshot: Snapshot, now: number): Diagnostic {
-  // `$import` is only for a resource that has no object.
+function refusal(
+  { address, from }: Change,
+  attempt: Attempt,
+  snapshot: Snapshot,
+  workspace: Workspace,
+): Diagnostic {
+  // An import is only for a resource that has no object.
   const keep = snapshot.resources.has(from ?? address)
     ? "If it is there, remove it by hand."
-    : 'If it is there, give its id in $import: "ID" and apply.';
+    : `If it is there, give its id in ${workspace.language.spell("import", "ID")} and apply.`;
   return {
     address,
-    summary: `${describeFinding({ kind: "interrupted", ...attempt }, now)}, so creating it again may make a second object`,
+    summary: `${describeFinding({ kind: "interrupted", ...attempt }, workspace.now())}, so creating it again may make a second object`,
     detail: "Nothing was changed.",
     next: [
       `Look for the object that it may have made. ${keep}`,

@@ -6,6 +6,7 @@ import { announcementsOf, completes, orderOf, tallyOf, type Task } from "../mode
 import { schedule } from "../model/schedule.ts";
 import { timestamp } from "../model/time.ts";
 import type { Declarations } from "../model/trail.ts";
+import type { SpecGraph } from "../planning/spec-graph.ts";
 import { interruption, type Workspace } from "../run/workspace.ts";
 import { lostClaim, type Transaction } from "../state/transaction.ts";
 import type { Gate } from "../verdict/gate.ts";
@@ -36,17 +37,23 @@ export class CutShort extends PravoError {
   }
 }
 
-/** Runs `steps`, once it has checked them and called `begin`, and notes in the plan's progress how far it got. */
+interface Course extends Pick<Judgement, "remaining"> {
+  /** The remaining steps that this run is to take. */
+  readonly steps: readonly Step[];
+  readonly gate: Gate;
+  /** Logs the transaction. It is called once the steps are checked, and before the first. */
+  readonly begin: (declarations?: Declarations) => Promise<void>;
+  /** Absent if this run has made the plan, and may then have its graph. */
+  readonly doubt?: Doubt;
+  readonly graph?: SpecGraph;
+}
+
+/** Takes the steps, and notes in the plan's progress how far it got. */
 export async function runSteps(
   workspace: Workspace,
   saved: SavedPlan,
   transaction: Transaction,
-  gate: Gate,
-  { remaining }: Judgement,
-  steps: readonly Step[],
-  begin: (declarations?: Declarations) => Promise<void>,
-  /** Absent if this run has made the plan. */
-  doubt?: Doubt,
+  { remaining, steps, gate, begin, doubt, graph }: Course,
 ): Promise<ApplyResult> {
   const { plan } = saved;
   const selected = new Set(steps.map(({ address }) => address));
@@ -61,10 +68,11 @@ export async function runSteps(
     pending,
     await workspace.spec(),
     await workspace.packages(),
+    graph,
   );
   const changes = pending.filter(({ address }) => selected.has(address));
   const work = doubt ? await audit(context, changes, doubt) : { ...plan, changes };
-  const { tasks, keys, prerequisites } = orderOf(work.changes);
+  const { tasks, keys, prerequisites } = orderOf(work.changes, plan.namedBy);
   const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
   const supervision = new Supervision(context, gate, [...tasks.values()], earlier);
   await supervision.check();

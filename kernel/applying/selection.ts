@@ -8,6 +8,7 @@ import type { Plan } from "../model/plan/plan.ts";
 import { makesObject } from "../model/record.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
 import { doubleImports, objectsImported } from "../planning/imports.ts";
+import type { Spelling } from "../ports/language.ts";
 import type { Wanted } from "../run/claiming.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -16,7 +17,7 @@ import type { Progress, SavedPlan } from "../verdict/saved-plan.ts";
 import { conflictReasons, type Judgement } from "../verdict/status.ts";
 
 /** Leaves out of `only` the recorded resources that a new plan need not change: an earlier run may have. */
-export async function unfinished(
+export async function withoutFinished(
   workspace: Workspace,
   { changes }: Plan,
   only: readonly Address[] | undefined,
@@ -140,11 +141,13 @@ export function importObstacle(
   { changes }: Plan,
   steps: readonly Step[],
   snapshot: Snapshot,
+  spell: Spelling,
 ): PravoError | undefined {
   const selected = new Set(steps.map(({ address }) => address));
   const taken = doubleImports(
     changes.filter(({ address }) => selected.has(address)),
     snapshot,
+    spell,
   );
   return taken.length > 0 ? stalePlan(taken.map(oneLine)) : undefined;
 }

@@ -159,3 +159,8 @@ export interface RemoteObject {
   /** Whatever else the provider wants back in its next call. Stored, and never shown. */
   readonly private?: Value;
 }
+
+/** An object that is part-way to its declaration, or that no plan has compared with it. It is never skipped. */
+export function unfinished(resource: Resource): Resource {
+  return { ...resource, hash: null };
+}

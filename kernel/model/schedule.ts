@@ -121,20 +121,3 @@ export async function mapLimited<T, R>(
   if (errors.length > 0) throw errors[0];
   return results;
 }
-
-/** Runs the tasks given to it, at most `limit` at a time. */
-export function limiter(limit: number): <R>(task: () => Promise<R>) => Promise<R> {
-  const waiting: (() => void)[] = [];
-  let running = 0;
-  return async (task) => {
-    if (running < limit) running++;
-    else await new Promise<void>((resume) => waiting.push(resume));
-    try {
-      return await task();
-    } finally {
-      const resume = waiting.shift();
-      if (resume) resume();
-      else running--;
-    }
-  };
-}

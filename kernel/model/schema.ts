@@ -9,7 +9,7 @@ export type Type =
   | { readonly kind: "tuple"; readonly elements: readonly Type[] }
   | Nested;
 
-/** Objects whose attributes have rules of their own: Terraform's blocks and nested attributes. */
+/** Objects whose attributes have rules of their own: blocks and nested attributes. */
 export interface Nested extends Block {
   readonly kind: "nested";
   readonly nesting: "single" | "group" | "list" | "set" | "map";
@@ -38,6 +38,8 @@ export interface Block {
 export interface Schema extends Block {
   readonly version: number;
   readonly description?: string;
+  /** The attributes that tell one real object from another. One is destroyed before another takes its name. */
+  readonly namedBy?: readonly string[];
   /** Time alone can change the plan for this type, so an unchanged resource of it is never skipped. */
   readonly changesWithClock?: boolean;
   /** Its provider may plan from local files, so an unchanged resource of it is never skipped either. */

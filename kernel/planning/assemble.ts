@@ -1,5 +1,7 @@
-import { inApplyOrder } from "../model/plan/order.ts";
 import type { Address } from "../model/address.ts";
+import { byAddress, sortedSet } from "../model/collections.ts";
+import { distinct, type Diagnostic } from "../model/diagnostics.ts";
+import { digestOf } from "../model/digest.ts";
 import {
   mutates,
   tally,
@@ -8,16 +10,15 @@ import {
   type FedOutput,
   type OutputChange,
 } from "../model/plan/change.ts";
-import { byAddress, sortedSet } from "../model/collections.ts";
-import { distinct, type Diagnostic } from "../model/diagnostics.ts";
-import { digestOf } from "../model/digest.ts";
+import { doomedBy, namingOf } from "../model/plan/names.ts";
+import { inApplyOrder } from "../model/plan/order.ts";
+import { usesOf, type Basis, type Plan, type Stats } from "../model/plan/plan.ts";
 import { toPlanned } from "../model/planned.ts";
 import { markedOf, type Resource } from "../model/record.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
 import { marksIn, secretPaths } from "../model/secrets/sensitivity.ts";
 import { timestamp } from "../model/time.ts";
 import type { Marked } from "../model/value.ts";
-import { usesOf, type Basis, type Plan, type Stats } from "../model/plan/plan.ts";
 import { predatesEchoes } from "../state/old-echoes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftFound } from "./drift.ts";
@@ -35,7 +36,8 @@ export async function assemble(
   const { workspace, snapshot, refresher, options } = context;
   const { redactor } = workspace;
 
-  const changes = inApplyOrder(link(drafts, walk.graph, snapshot)).map((change) =>
+  const namedBy = namingOf([...drafts.values()].flatMap(doomedBy), await workspace.packages());
+  const changes = inApplyOrder(link(drafts, walk.graph, snapshot), namedBy).map((change) =>
     hideEchoes(change, redactor),
   );
   const changed = changes.filter(mutates).map(({ address }) => address);
@@ -63,6 +65,7 @@ export async function assemble(
     inputs: await workspace.inputs(),
     basis: Object.fromEntries(sortedSet([...relied, ...movedTo.keys()]).map(basisOf)),
     changes,
+    namedBy,
     outputs,
     fed: fedOutputs(walk, drafts, outputs, context),
     data: Object.fromEntries(walk.data),

@@ -1,16 +1,17 @@
 import type { Address } from "../model/address.ts";
 import { mutates } from "../model/plan/change.ts";
-import { SpecGraph } from "./spec-graph.ts";
-import { consult, type Verdict } from "../ports/hooks.ts";
-import type { Workspace } from "../run/workspace.ts";
 import type { Plan } from "../model/plan/plan.ts";
+import { consult, type Verdict } from "../ports/hooks.ts";
+import { surroundingsOf } from "../run/hooks.ts";
+import type { Workspace } from "../run/workspace.ts";
+import { SpecGraph } from "./spec-graph.ts";
 
 type Declared = readonly { readonly address: Address; readonly type: string }[];
 
 /** Puts a spec's resources before the taps of `beforePlan`. They are listed only if a tap looks. */
 export async function judgeResources(workspace: Workspace, list: () => Declared): Promise<Verdict> {
   let resources: { addr: Address; type: string }[] | undefined;
-  return consult(workspace.host.hooks.beforePlan, await workspace.surroundings(), () => ({
+  return consult(workspace.run.host.hooks.beforePlan, await surroundingsOf(workspace), () => ({
     get resources() {
       return (resources ??= list().map(({ address, type }) => ({ addr: address, type })));
     },

@@ -1,12 +1,13 @@
 import type { Address } from "../model/address.ts";
-import type { Draft } from "../model/plan/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
+import type { Draft } from "../model/plan/change.ts";
 import { doomedBy } from "../model/plan/names.ts";
-import { idOf, markedOf, type Resource } from "../model/record.ts";
+import { idOf, markedOf, unfinished, type Resource } from "../model/record.ts";
 import { SENSITIVE } from "../model/secrets/redactor.ts";
 import { secretsOf } from "../model/secrets/sensitivity.ts";
 import { attributeOf, isComputedOnly } from "../model/types.ts";
+import type { Spelling } from "../ports/language.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";
 import { resourceOf, type Declaration } from "./declaration.ts";
@@ -17,7 +18,7 @@ export interface Imported {
   readonly resource: Resource;
 }
 
-/** The object that `$import` names, for a resource that has no record. Undefined if it is to be created. */
+/** The object that the spec imports, for a resource that has no record. Undefined if it is to be created. */
 export async function importFor(
   declaration: Declaration,
   id: string,
@@ -37,11 +38,12 @@ export async function importFor(
   if (!object) {
     // That import was carried out, and the object has been destroyed since.
     if (snapshot.record(node.address)?.imported === digestOf(id)) return undefined;
-    const summary = `$import names ${JSON.stringify(id)}, but no ${node.type} has that id`;
-    const next = "Check the id and the provider's settings. To create a new object, remove $import.";
-    throw new PravoError("failed", connection.place({ summary, next, path: ["$import"] }));
+    const field = workspace.language.spell("import");
+    const summary = `${field} names ${JSON.stringify(id)}, but no ${node.type} has that id`;
+    const next = `Check the id and the provider's settings. To create a new object, remove ${field}.`;
+    throw new PravoError("failed", connection.place({ summary, next, path: [field] }));
   }
-  const resource = { ...resourceOf(declaration, object), hash: null };
+  const resource = unfinished(resourceOf(declaration, object));
   workspace.redactor.learn(markedOf(resource), node.address);
   return {
     resource,
@@ -50,7 +52,7 @@ export async function importFor(
 }
 
 /** Two records of one object would have the removal of either destroy it under the other. */
-export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diagnostic[] {
+export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot, spell: Spelling): Diagnostic[] {
   const imports = [...drafts].flatMap((draft) =>
     draft.import !== undefined && "prior" in draft ? { ...draft, id: draft.import } : [],
   );
@@ -73,8 +75,8 @@ export function doubleImports(drafts: Iterable<Draft>, snapshot: Snapshot): Diag
     if (holder === undefined || holder === address) return [];
     return {
       address,
-      summary: `$import names ${JSON.stringify(id)}, which ${holder} manages already`,
-      next: `If this is its new address, add $from: ${JSON.stringify(holder)}. Otherwise correct the id.`,
+      summary: `${spell("import")} names ${JSON.stringify(id)}, which ${holder} manages already`,
+      next: `If this is its new address, add ${spell("from", holder)}. Otherwise correct the id.`,
     };
   });
 }
@@ -103,7 +105,10 @@ export function objectsImported(drafts: readonly Draft[]): Record<string, Addres
 }
 
 /** An import id need not be the object's `id`, nor its provider the same alias, so the objects are compared. */
-export function importsOfTheDoomed(drafts: readonly Draft[], { connections }: PlanContext): Diagnostic[] {
+export function importsOfTheDoomed(
+  drafts: readonly Draft[],
+  { connections, workspace }: PlanContext,
+): Diagnostic[] {
   const imports = drafts.flatMap((draft) => (draft.import !== undefined && "prior" in draft ? draft : []));
   if (imports.length === 0) return [];
 
@@ -124,7 +129,7 @@ export function importsOfTheDoomed(drafts: readonly Draft[], { connections }: Pl
     return {
       address,
       summary: `the object that it imports looks like that of ${holder}, which the plan destroys`,
-      next: `If this is its new address, add $from: ${JSON.stringify(holder)}. If they are two objects, destroy and import in separate applies.`,
+      next: `If this is its new address, add ${workspace.language.spell("from", holder)}. If they are two objects, destroy and import in separate applies.`,
     };
   });
 }

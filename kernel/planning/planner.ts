@@ -3,21 +3,17 @@ import { messageOf, PravoError, throwAll, type Diagnostic } from "../model/diagn
 import type { PlanOptions } from "../model/plan/options.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { enforce } from "../ports/hooks.ts";
-import { Connections } from "../run/providers/connections.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
 import { ReadTimes } from "../state/read-times.ts";
-import type { Moves } from "../state/snapshot.ts";
 import { assemble } from "./assemble.ts";
 import { judgeResources } from "./before-plan.ts";
 import type { PlanContext } from "./context.ts";
-import { leaveGraph } from "./handover.ts";
 import { hazardsOf } from "./hazards.ts";
-import { findMoves } from "./moves.ts";
+import { Passes } from "./passes.ts";
 import { withProtection } from "./protection.ts";
-import { Refresher } from "./refresher.ts";
 import { refusalsOf } from "./refusals.ts";
-import { withSuccession } from "./relocations.ts";
+import { withMovesAndDeposed } from "./relocations.ts";
 import { removeUndeclared, type Removals } from "./removals.ts";
 import { renameHints } from "./renames.ts";
 import { SpecGraph } from "./spec-graph.ts";
@@ -26,66 +22,45 @@ import { Walk } from "./walk.ts";
 
 /** Compares the spec with the state. It writes no record and takes no claim. */
 export async function makePlan(workspace: Workspace, options: PlanOptions = {}): Promise<Plan> {
+  return (await planForApply(workspace, options)).plan;
+}
+
+/** Also gives the graph, where an apply in this run can use it and so need not search the spec again. */
+export async function planForApply(
+  workspace: Workspace,
+  options: PlanOptions = {},
+): Promise<{ plan: Plan; graph?: SpecGraph }> {
   const [spec, packages, state] = await Promise.all([
     workspace.spec(),
     workspace.packages(),
     workspace.state(),
   ]);
   const [snapshot, readTimes] = await Promise.all([state.snapshot(), ReadTimes.load(state.objects)]);
-  const begin = () => spec.begin(packages);
-  let graph = new SpecGraph(begin());
 
-  const declared = graph.resources();
+  const first = new SpecGraph(spec.begin(packages));
+  const declared = first.resources();
   const verdict = await judgeResources(workspace, () => declared);
   enforce(verdict);
+
   const unsettled = await findUnsettled(state, snapshot);
   const warnings = [...unsettled.map((finding) => warnOf(finding, workspace.now())), ...verdict.warnings];
+  const warn = (warning: Diagnostic) => void warnings.push(warning);
 
-  const contextFor = (moves: Moves): PlanContext => {
-    const moved = snapshot.after(moves);
-    const connections = new Connections(workspace, packages, moved, begin, {
-      locate: (address, path) => graph.evaluation.locate(address, path),
-      warn: (warning) => warnings.push(warning),
-    });
-    const refresher = new Refresher(
-      workspace,
-      moved,
-      readTimes,
-      options.refresh ?? "age",
-      spec.settings().refresh,
-    );
-    return { workspace, options, snapshot: moved, connections, refresher };
-  };
-  const movesIn = (revealed: SpecGraph): Moves => {
-    const { moves, mistakes } = findMoves(revealed, snapshot);
-    if (!options.destroy) throwAll(mistakes);
-    return moves;
-  };
-
-  let context = contextFor(movesIn(graph));
-  let walk = new Walk(graph, context);
+  const passes = new Passes({ workspace, options, spec, packages, snapshot, readTimes, warn }, first);
   let removals: Removals;
   try {
-    while (!options.destroy) {
-      await walk.run();
-      // A part that the walk has revealed may hold a `$from`, and was then planned as if it were new.
-      const known = context.snapshot.moves;
-      const late =
-        graph.isFixed || walk.superseded ? [] : [...movesIn(graph)].filter(([to]) => !known.has(to));
-      if (late.length > 0) context = contextFor(new Map([...known, ...late]));
-      else if (!walk.superseded) break;
-      walk = new Walk((graph = new SpecGraph(begin())), context);
-    }
-    removals = await withSuccession(await removeUndeclared(walk, context), graph, context);
-    removals = withProtection(removals, graph, context.snapshot);
+    if (!options.destroy) await passes.settle();
+    removals = await withRemovals(passes.walk, passes.context);
   } finally {
     // What the reads found holds whether or not a plan comes of it.
-    const { refresher } = context;
+    const { refresher } = passes.context;
     await refresher
       .excuseRunningApplies(state)
       .then(() => (options.noWrite ? undefined : refresher.save(state)))
-      .catch((error: unknown) => warnings.push(unsaved(error)));
+      .catch((error: unknown) => warn(unsaved(error)));
   }
+  const { walk, context } = passes;
+  const { graph } = walk;
 
   // What a deferred part has revealed is judged too.
   if (graph.resources().length > declared.length) {
@@ -104,8 +79,8 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
   warnings.push(
     ...[...walk.lagging].sort().map(lagging),
     ...context.refresher.warnings(),
-    ...hazardsOf(removals, context),
-    ...renameHints(drafts, context.snapshot),
+    ...hazardsOf(removals, context, packages),
+    ...renameHints(drafts, context.snapshot, workspace.language.spell),
   );
   const refusals = refusalsOf(removals, graph, context);
   if (!options.advisory) throwAll(refusals);
@@ -116,8 +91,14 @@ export async function makePlan(workspace: Workspace, options: PlanOptions = {}):
     context,
   );
   const plan = await withUndoing(assembled, walk, context);
-  leaveGraph(plan, spec, graph);
-  return plan;
+  // The apply supplies other values, which must not change the nodes.
+  return { plan, graph: graph.isFixed ? graph : undefined };
+}
+
+/** Adds to the walk's changes those that only the records call for. */
+async function withRemovals(walk: Walk, context: PlanContext): Promise<Removals> {
+  const removals = await withMovesAndDeposed(await removeUndeclared(walk, context), walk.graph, context);
+  return withProtection(removals, walk.graph, context.snapshot);
 }
 
 function lagging(address: Address): Diagnostic {

@@ -1,7 +1,8 @@
-import { formatPath, type Address } from "../model/address.ts";
+import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { ExactNumber } from "../model/number.ts";
+import { formatPath } from "../model/path.ts";
 import type { Draft, Effect } from "../model/plan/change.ts";
 import { toPlanned } from "../model/planned.ts";
 import {

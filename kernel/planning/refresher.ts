@@ -1,10 +1,11 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Address } from "../model/address.ts";
 import { ascending, ensure, entryOf, sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import { differences, isAlikeAt, wholePaths, type Difference } from "../model/diffs/differences.ts";
 import type { Refresh } from "../model/plan/options.ts";
 import { isFreshlyImported, type RemoteObject } from "../model/record.ts";
-import { limiter, mapLimited } from "../model/schedule.ts";
+import { mapLimited } from "../model/schedule.ts";
 import type { Schema } from "../model/schema.ts";
 import { markFound } from "../model/secrets/echoes.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
@@ -52,7 +53,7 @@ export class Refresher {
    * nothing to those who plan with the old settings, so it is not saved.
    */
   readonly #elsewhere = new Set<Address>();
-  readonly #limit: ReturnType<typeof limiter>;
+  readonly #limit: LimitFunction;
   readonly #startedAt: number;
   #chosen: ReadonlySet<Address> | undefined;
 
@@ -63,7 +64,7 @@ export class Refresher {
     private readonly mode: Refresh,
     private readonly rootAge: number,
   ) {
-    this.#limit = limiter(workspace.parallelism);
+    this.#limit = pLimit(workspace.parallelism);
     this.#startedAt = workspace.now();
     this.#marks = new Map([...snapshot.marks].map(([address, { data }]) => [address, findingOf(data)]));
     for (const [address, { data }] of snapshot.marks) {

@@ -1,7 +1,8 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, type Draft } from "../model/plan/change.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { destroys, forgets, type Draft } from "../model/plan/change.ts";
 import { listSome } from "../model/words.ts";
+import type { Spelling } from "../ports/language.ts";
 import type { PlanContext } from "./context.ts";
 import { isProtected } from "./declaration.ts";
 import { doubleImports, importsOfTheDoomed } from "./imports.ts";
@@ -16,8 +17,9 @@ export function refusalsOf(
   context: PlanContext,
 ): PravoError[] {
   const { snapshot, refresher } = context;
+  const { spell } = context.workspace.language;
   const held = new Set(heldBack);
-  const certain = doubleImports(drafts.values(), snapshot);
+  const certain = doubleImports(drafts.values(), snapshot, spell);
   const doubles = (certain.length > 0 ? certain : importsOfTheDoomed([...drafts.values()], context)).map(
     (double) => new PravoError("invalid-spec", double),
   );
@@ -31,7 +33,7 @@ export function refusalsOf(
     if (!destroys(draft) && !forgets(draft)) return [];
 
     if (isProtected(declared, snapshot.resources.get(address)))
-      return new PravoError("failed", protection(draft));
+      return new PravoError("failed", protection(draft, spell));
     // A record that this plan cannot judge must not lose what it stands on.
     const stranded = snapshot.dependentsOf(address).filter((dependent) => held.has(dependent));
     return stranded.length > 0 ? new PravoError("failed", stranding(draft, stranded)) : [];
@@ -52,11 +54,11 @@ function verbOf({ action }: Draft): string {
   return action === "delete" ? "destroy" : action;
 }
 
-function protection(draft: Draft): Diagnostic {
+function protection(draft: Draft, spell: Spelling): Diagnostic {
   return {
     address: draft.address,
     summary: `the plan would ${verbOf(draft)} it, but it has prevent_destroy`,
-    next: "If that is meant, declare it with $lifecycle: prevent_destroy: false, and apply that.",
+    next: `If that is meant, declare it with ${spell("prevent_destroy", false)}, and apply that.`,
   };
 }
 

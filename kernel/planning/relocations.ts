@@ -4,14 +4,13 @@ import type { Draft } from "../model/plan/change.ts";
 import { DEPOSED } from "../model/plan/reasons.ts";
 import { withDeposed, type Resource } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
-import type { Snapshot } from "../state/snapshot.ts";
 import type { PlanContext } from "./context.ts";
 import { markCreatingFirst } from "./create-first.ts";
 import type { Removals } from "./removals.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 
 /** Adds to the walk's changes the moves, the deposed objects that are left, and which replaces create first. */
-export async function withSuccession(
+export async function withMovesAndDeposed(
   { drafts: walked, heldBack }: Removals,
   graph: SpecGraph,
   context: PlanContext,
@@ -38,7 +37,7 @@ export async function withSuccession(
     );
   });
 
-  for (const [address, from] of snapshot.moves) drafts.set(address, moved(draftAt(address), from, snapshot));
+  for (const [address, from] of snapshot.moves) drafts.set(address, moved(draftAt(address), from, context));
   markCreatingFirst(drafts, graph, snapshot);
   return { drafts, heldBack };
 }
@@ -67,9 +66,10 @@ async function requireDeletable(
   await connection.preview({ prior: await connection.upgrade(old), config: null, ignoreChanges: [] });
 }
 
-function moved(draft: Draft, from: Address, snapshot: Snapshot): Draft {
+function moved(draft: Draft, from: Address, { snapshot, workspace }: PlanContext): Draft {
   if (!("next" in draft) || !draft.next) return { ...draft, from };
   const { next, address } = draft;
   const lastApplied = snapshot.record(address)?.changed;
-  return { ...draft, action: "move", from, next, prior: next, lastApplied, reasons: [`$from names ${from}`] };
+  const reasons = [`${workspace.language.spell("from")} names ${from}`];
+  return { ...draft, action: "move", from, next, prior: next, lastApplied, reasons };
 }

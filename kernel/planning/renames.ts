@@ -1,8 +1,9 @@
-import type { Draft } from "../model/plan/change.ts";
 import { ensure } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
+import type { Draft } from "../model/plan/change.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { equal, isAttributes, isList, partOf, partsOf, UNKNOWN, type Value } from "../model/value.ts";
+import type { Spelling } from "../ports/language.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 
 /** Each create is compared with every delete of its type, so only the first few are. */
@@ -12,7 +13,11 @@ const MOST_HINTS = 5;
 type Delete = Extract<Draft, { action: "delete" }>;
 
 /** Points out each create whose inputs fit exactly one object that the same plan deletes. */
-export function renameHints(drafts: readonly Draft[], { resources }: Snapshot): Diagnostic[] {
+export function renameHints(
+  drafts: readonly Draft[],
+  { resources }: Snapshot,
+  spell: Spelling,
+): Diagnostic[] {
   const deletes = new Map<string, Delete[]>();
   for (const draft of drafts)
     if (draft.action === "delete") ensure(deletes, draft.type, () => []).push(draft);
@@ -34,7 +39,7 @@ export function renameHints(drafts: readonly Draft[], { resources }: Snapshot): 
     .map(({ address, from }) => ({
       address,
       summary: `this looks like a rename of ${from}, which the plan destroys`,
-      next: `To keep the object, add $from: ${JSON.stringify(from)} to ${address}.`,
+      next: `To keep the object, add ${spell("from", from)} to ${address}.`,
     }));
 }
 

@@ -1,11 +1,10 @@
-import { isUnder, type Address } from "../model/address.ts";
-import { mutates, type Draft, type Effect } from "../model/plan/change.ts";
+import type { Address } from "../model/address.ts";
 import { entryOf, sortedSet } from "../model/collections.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
+import { mutates, type Draft, type Effect } from "../model/plan/change.ts";
 import { fromPlanned } from "../model/planned.ts";
 import { isFreshlyImported, markedOf } from "../model/record.ts";
 import { mapLimited, schedule } from "../model/schedule.ts";
-
 import { equal, isWhollyKnown, type Attributes, type Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import type { Evaluated, SpecNode } from "../ports/spec.ts";
@@ -261,6 +260,7 @@ export class Walk {
   /** The records in these groups that the plan will destroy. */
   #leaving(groups: readonly Address[] = []): Address[] {
     if (groups.length === 0) return [];
+    const { addresses } = this.context.workspace.language;
     const isLeaving = (address: Address) =>
       this.graph.nodes.get(address)?.kind !== "resource" && !this.graph.mayYetDeclare(address);
     this.#undeclared ??= [...this.context.snapshot.resources.keys()].filter(
@@ -268,7 +268,7 @@ export class Walk {
     );
     return sortedSet(
       this.#undeclared.filter(
-        (address) => groups.some((group) => isUnder(address, group)) && isLeaving(address),
+        (address) => groups.some((group) => addresses.isUnder(address, group)) && isLeaving(address),
       ),
     );
   }

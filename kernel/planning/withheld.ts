@@ -1,9 +1,9 @@
-import { formatPath } from "../model/address.ts";
-import type { Draft } from "../model/plan/change.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
+import { formatPath } from "../model/path.ts";
+import type { Draft } from "../model/plan/change.ts";
 import type { Resource } from "../model/record.ts";
 import { leavesOf, secretPaths } from "../model/secrets/sensitivity.ts";
-import { startsWith, isWhollyKnown, valueAt, type Value } from "../model/value.ts";
+import { isWhollyKnown, startsWith, valueAt, type Value } from "../model/value.ts";
 import type { Evaluated } from "../ports/spec.ts";
 
 /**

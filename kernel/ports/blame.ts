@@ -1,14 +1,38 @@
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import type { PluginHost } from "./plugin.ts";
+import type { Spec } from "./spec.ts";
 import { VersionConflict } from "./store.ts";
 
 /**
- * `host` as a plugin from outside sees it. Whatever that plugin's stores, suites and providers throw is
+ * `host` as a plugin from outside sees it. Whatever that plugin's implementations of the ports throw is
  * reported as theirs, where it would otherwise pass for a bug in pravo.
  */
 export function hostFor(plugin: string, host: PluginHost): PluginHost {
   return {
     ...host,
+
+    languages: host.languages.through((language) => {
+      const part = `the language "${language.name}" of the plugin ${plugin}`;
+      const { name, detect, isSpecFile, open, scaffold, addresses, spell } = blamed(
+        part,
+        language,
+        LANGUAGE_METHODS,
+      );
+      return {
+        name,
+        detect,
+        isSpecFile,
+        scaffold,
+        spell,
+        addresses: blamed(part, addresses, ["parse", "isUnder"]),
+        async open(request) {
+          const spec = blamed(part, await open(request), SPEC_METHODS);
+          const { settings, requirements, files, writeDefinitions, askForSecrets } = spec;
+          const begin: Spec["begin"] = (providers) => blamed(part, spec.begin(providers), EVALUATION_METHODS);
+          return { settings, requirements, files, writeDefinitions, askForSecrets, begin };
+        },
+      };
+    }),
 
     stores: host.stores.through((backend) => {
       const part = `the state backend "${backend.name}" of the plugin ${plugin}`;
@@ -35,6 +59,9 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
   };
 }
 
+const LANGUAGE_METHODS = ["detect", "isSpecFile", "open", "spell"] as const;
+const SPEC_METHODS = ["settings", "requirements", "files", "begin"] as const;
+const EVALUATION_METHODS = ["supply", "discover", "evaluate", "check", "inspect", "locate"] as const;
 const STORE_METHODS = ["get", "list", "put", "delete"] as const;
 const CRYPTO_METHODS = ["keyPair", "publicKey", "encrypt", "decrypt"] as const;
 const PROVIDER_METHODS = ["read", "plan", "apply"] as const;

@@ -31,7 +31,7 @@ export interface Crypto {
 }
 
 export interface CryptoSuite {
-  /** The value of `$settings.crypto` that selects it: lower-case letters, digits and hyphens. */
+  /** What selects it in the settings: lower-case letters, digits and hyphens. */
   readonly name: string;
   load(): Promise<Crypto>;
 }

@@ -4,10 +4,10 @@ import { UNKNOWN } from "../model/value.ts";
 import type { Checkouts } from "./checkout.ts";
 import type { CryptoSuite } from "./crypto.ts";
 import type { Hooks } from "./hooks.ts";
+import type { Language } from "./language.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
 import type { Registry, Slot } from "./registry.ts";
 import type { Sealer } from "./sealer.ts";
-import type { SpecLanguage } from "./spec.ts";
 import { VersionConflict, type StoreBackend } from "./store.ts";
 
 /** The values that the ports are defined with. A plugin that takes them from here needs no copy of pravo. */
@@ -22,7 +22,7 @@ export interface PluginHost {
   readonly providerSource: Slot<ProviderSource>;
   readonly crypto: Registry<CryptoSuite>;
   readonly sealer: Slot<Sealer>;
-  readonly language: Slot<SpecLanguage>;
+  readonly languages: Registry<Language>;
   readonly checkouts: Slot<Checkouts>;
 }
 

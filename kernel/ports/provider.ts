@@ -100,7 +100,7 @@ export interface ProviderContext {
 
 /** One version of a provider, ready to start. */
 export interface ProviderPackage {
-  /** `NAMESPACE/TYPE`, or `HOST/NAMESPACE/TYPE`, as in the spec's import. */
+  /** `NAMESPACE/TYPE`, or `HOST/NAMESPACE/TYPE`. */
   readonly source: string;
   readonly version: string;
   readonly schemas: ProviderSchemas;
@@ -109,7 +109,7 @@ export interface ProviderPackage {
 
 export interface ProviderRequirement {
   readonly source: string;
-  /** In Terraform's syntax, such as `~> 6.0`. A version must meet them all. */
+  /** As a source of providers takes them, such as `~> 6.0`. A version must meet them all. */
   readonly constraints: readonly string[];
 }
 

@@ -1,6 +1,6 @@
 import { PravoError } from "../model/diagnostics.ts";
 
-/** The implementations of a port among which a spec chooses by name. */
+/** The implementations of a port of which there may be several, by name. */
 export class Registry<T> {
   #entries = new Map<string, T>();
   #wrap = (entry: T) => entry;
@@ -31,6 +31,11 @@ export class Registry<T> {
 
   find(name: string): T | undefined {
     return this.#entries.get(name);
+  }
+
+  /** In the order in which they were registered. */
+  all(): T[] {
+    return [...this.#entries.values()];
   }
 
   names(): string[] {

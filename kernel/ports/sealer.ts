@@ -5,7 +5,7 @@ import type { Member, Trust } from "./trust.ts";
 
 export interface SealContext {
   readonly root: string;
-  /** What opened the store, as in `$settings.state`. */
+  /** The settings that opened the store. */
   readonly settings: Attributes;
   /** The root's own state, another root's, or a folder that the user names and so vouches for. */
   readonly relation: "own" | "other" | "copy";

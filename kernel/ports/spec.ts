@@ -4,14 +4,6 @@ import type { Mode } from "../model/schema.ts";
 import type { Attributes, Marked, Path } from "../model/value.ts";
 import type { ProviderPackage, ProviderRequirement } from "./provider.ts";
 
-/** Mistakes in a spec are thrown as a `PravoError` of the kind `invalid-spec`, as many at once as were found. */
-export interface SpecLanguage {
-  open(request: SpecRequest): Promise<Spec>;
-
-  /** Creates the files that a root needs before it can be opened, and returns their paths from the root. */
-  scaffold(root: string): Promise<readonly string[]>;
-}
-
 export interface SpecRequest {
   readonly root: string;
   readonly tags: Readonly<Record<string, string>>;
@@ -21,6 +13,7 @@ export interface SpecRequest {
   readonly betrays?: (text: string) => boolean;
 }
 
+/** Mistakes are thrown as many at once as were found. */
 export interface Spec {
   /** Needs no provider, and succeeds whatever is wrong with the resources. */
   settings(): Settings;
@@ -32,7 +25,7 @@ export interface Spec {
   files(): Readonly<Record<string, string>>;
 
   /** Writes what editors need to complete these providers' attributes. pravo itself never reads it. */
-  writeDefinitions(providers: readonly ProviderPackage[]): Promise<void>;
+  writeDefinitions?(providers: readonly ProviderPackage[]): Promise<void>;
 
   /** Looks up the secret variables that the spec reads, unless an evaluation has begun. Needs no provider, and never fails. */
   askForSecrets?(): void;
@@ -96,7 +89,7 @@ export type SpecNode = ProviderNode | TypedNode | OutputNode;
 
 /** A part of the spec whose set of nodes depends on unknowns. */
 export interface Deferred {
-  /** The struct or list that may gain nodes. */
+  /** The group that may gain nodes. */
   readonly address: Address;
   readonly waitsFor: readonly Address[];
   readonly at?: Position;
@@ -105,18 +98,20 @@ export interface Deferred {
 }
 
 export interface Evaluated {
-  /** What the spec sets, without its `$` fields. For an output, `{value}`. */
+  /** What the spec sets, without what it says to pravo itself. For an output, `{value}`. */
   readonly config: Marked<Attributes>;
-  /** The resources and data sources that this evaluation read, or that `$depends_on` names, in order. */
+  /** The resources and data sources that this evaluation read, or that it is said to depend on, in order. */
   readonly reads: readonly Address[];
   /** Of a data source: the groups that it depends on as wholes, and so on the members that have left them too. */
   readonly groups?: readonly Address[];
   /** It reads from a deferred part, or a deferred part may add to it: it cannot be planned yet. */
   readonly deferred: boolean;
   readonly lifecycle: Lifecycle;
+  /** The address that it had before. */
   readonly from?: Address;
-  /** The address that it had by the `$from` of each group around it, nearest first. */
+  /** The address that it had by the move of each group around it, nearest first. */
   readonly groupFrom?: readonly Address[];
+  /** The id of an existing object that it takes over. */
   readonly import?: string;
 }
 

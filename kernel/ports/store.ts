@@ -56,9 +56,9 @@ export class VersionConflict extends Error {
 brandAcrossCopies(VersionConflict, "pravo.VersionConflict");
 
 export interface StoreBackend {
-  /** The value of `$settings.state.backend` that selects it. */
+  /** The `backend` that selects it in the settings of the state. */
   readonly name: string;
-  /** Opening writes nothing. `settings` is `$settings.state`. */
+  /** Opening writes nothing. `settings` are all the spec's settings of the state. */
   open(settings: Attributes, context: { readonly root: string }): Promise<Store>;
 }
 

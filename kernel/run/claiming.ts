@@ -14,6 +14,7 @@ import {
 import { Lease } from "../state/lease.ts";
 import { lostClaim, Transaction } from "../state/transaction.ts";
 import { commitOf } from "./checkout/opening.ts";
+import { surroundingsOf } from "./hooks.ts";
 import { interruption, type Workspace } from "./workspace.ts";
 
 export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "imports" | "plan">;
@@ -28,7 +29,7 @@ export async function raiseConflict(
 ): Promise<Verdict & { patience: number }> {
   let patience = 0;
   const wait = (milliseconds: number) => void (patience = Math.max(patience, milliseconds));
-  const verdict = await consult(workspace.host.hooks.onConflict, await workspace.surroundings(), () => ({
+  const verdict = await consult(workspace.run.host.hooks.onConflict, await surroundingsOf(workspace), () => ({
     conflict,
     wait,
   }));
@@ -41,7 +42,7 @@ export async function claim(
   request: ClaimRequest,
   duration: number,
   timeout = 0,
-): Promise<Lease> {
+): Promise<{ lease: Lease; hasWaited: boolean }> {
   const state = await workspace.state();
   const started = workspace.now();
   const announced = new Set<string>();
@@ -50,7 +51,7 @@ export async function claim(
   for (;;) {
     if (workspace.interrupted) throw interruption();
     const outcome = await tryClaim(state, request, duration);
-    if (outcome instanceof Lease) return outcome;
+    if (outcome instanceof Lease) return { lease: outcome, hasWaited: announced.size > 0 };
     if (!outcome) throw lostClaim();
 
     const isNews = !announced.has(outcome.claim.id);
@@ -89,12 +90,12 @@ export async function transact<T>(
   workspace: Workspace,
   wanted: Wanted,
   timeout: number | undefined,
-  body: (transaction: Transaction) => Promise<T>,
+  body: (transaction: Transaction, hasWaited: boolean) => Promise<T>,
 ): Promise<T> {
   const state = await workspace.state();
   const request = await requestOf(workspace, wanted);
   const commit = await commitOf(workspace);
-  const lease = await claim(workspace, request, (await workspace.settings()).lease, timeout);
+  const { lease, hasWaited } = await claim(workspace, request, (await workspace.settings()).lease, timeout);
   lease.keepAlive();
 
   let transaction: Transaction | undefined;
@@ -103,7 +104,7 @@ export async function transact<T>(
     transaction = new Transaction(state, lease, { ...request, commit }, await state.snapshot());
     // What was read after an unlock may be the next holder's work, which a conditional write would not spare.
     if (!(await lease.confirm())) throw lostClaim();
-    result = await body(transaction);
+    result = await body(transaction, hasWaited);
   } finally {
     try {
       await transaction?.end();

@@ -1,17 +1,17 @@
 import { messageOf, PravoError } from "../model/diagnostics.ts";
-import { Redactor } from "../model/secrets/redactor.ts";
 import { hostFor } from "../ports/blame.ts";
 import type { Checkouts } from "../ports/checkout.ts";
 import type { CryptoSuite } from "../ports/crypto.ts";
 import { createHooks } from "../ports/hooks.ts";
+import type { Language } from "../ports/language.ts";
 import { lib, type Plugin, type PluginHost } from "../ports/plugin.ts";
 import type { ProviderPackage, ProviderSource } from "../ports/provider.ts";
 import { Registry, Slot } from "../ports/registry.ts";
 import { systemRuntime, type Runtime } from "../ports/runtime.ts";
 import type { Sealer } from "../ports/sealer.ts";
-import type { SpecLanguage } from "../ports/spec.ts";
 import type { StoreBackend } from "../ports/store.ts";
-import { Workspace, type WorkspaceOptions } from "./workspace.ts";
+import { Run, type WorkspaceOptions } from "./run.ts";
+import { Workspace } from "./workspace.ts";
 
 /** The hooks and the ports, filled in by plugins. It knows of no file, network, language or protocol. */
 export class Kernel implements PluginHost {
@@ -23,7 +23,7 @@ export class Kernel implements PluginHost {
   readonly providerSource = new Slot<ProviderSource>("source of providers");
   readonly crypto = new Registry<CryptoSuite>("crypto suite", ({ name }) => name);
   readonly sealer = new Slot<Sealer>("sealer of states");
-  readonly language = new Slot<SpecLanguage>("spec language");
+  readonly languages = new Registry<Language>("language", ({ name }) => name);
   readonly checkouts = new Slot<Checkouts>("reader of checkouts");
 
   constructor(
@@ -33,17 +33,17 @@ export class Kernel implements PluginHost {
     for (const plugin of plugins) this.#add(plugin, this);
   }
 
-  /** Adds a plugin that someone else wrote. The errors of its stores and providers then name it. */
+  /** Adds a plugin that someone else wrote. The errors of its ports then name it. */
   adopt(plugin: Plugin): void {
     this.#add(plugin, hostFor(plugin.name, this));
   }
 
   /** Opens a root for `job`. Afterwards no provider runs, and no error holds a secret. */
   async run<T>(options: WorkspaceOptions, job: (workspace: Workspace) => Promise<T>): Promise<T> {
-    const redactor = new Redactor();
-    const workspace = new Workspace(this, options, redactor);
+    const run = await Run.begin(this, options);
+    const { redactor } = run;
     try {
-      return await job(workspace);
+      return await job(new Workspace(run));
     } catch (error) {
       if (!(error instanceof PravoError)) throw redactor.error(error);
       throw new PravoError(
@@ -51,7 +51,7 @@ export class Kernel implements PluginHost {
         error.diagnostics.map((diagnostic) => redactor.diagnostic(diagnostic)),
       );
     } finally {
-      await workspace.close();
+      await run.end();
     }
   }
 

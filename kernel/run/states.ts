@@ -1,13 +1,28 @@
-import { PravoError } from "../model/diagnostics.ts";
+import type { Address } from "../model/address.ts";
+import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
+import type { Marked } from "../model/value.ts";
+import type { Spelling } from "../ports/language.ts";
+import type { PluginHost } from "../ports/plugin.ts";
+import type { Runtime } from "../ports/runtime.ts";
 import type { Seal, SealContext } from "../ports/sealer.ts";
 import type { Settings } from "../ports/spec.ts";
 import type { Store } from "../ports/store.ts";
 import { State } from "../state/state.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** The backend for copies of a state, and for results that its own store would not take. */
 const FOLDER_BACKEND = "local";
 const RESCUE_FOLDER = "pravo.rescue";
+
+type Place = Settings["state"];
+
+interface Needs {
+  readonly host: Pick<PluginHost, "stores" | "sealer"> & { readonly runtime: Runtime };
+  readonly root: string;
+  readonly redactor: Redactor;
+  readonly spell: Spelling;
+  readonly warn: (warning: Diagnostic) => void;
+}
 
 /** Opens the states of one command, through the sealer, and closes their stores. */
 export class States {
@@ -15,10 +30,11 @@ export class States {
   #own: Promise<State> | undefined;
   #isEnrolling = false;
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly needs: Needs) {}
 
-  own(): Promise<State> {
-    return (this.#own ??= this.#openOwn());
+  /** The first call says where the root's own state is. */
+  own(settings: () => Promise<Settings>): Promise<State> {
+    return (this.#own ??= settings().then(({ state }) => this.#openOwn(state)));
   }
 
   /** Comes before `own`, in a command that may use a state which the root's trust does not name yet. */
@@ -26,25 +42,26 @@ export class States {
     this.#isEnrolling = true;
   }
 
-  async allowUnsealed(): Promise<void> {
-    const [{ store }, settings] = [await this.own(), await this.workspace.settings()];
-    this.workspace.host.sealer.get().allowUnsealed(store, this.#contextOf(settings.state, "own"));
+  allowUnsealed({ store }: State, settings: Settings): void {
+    this.needs.host.sealer.get().allowUnsealed(store, this.#contextOf(settings.state, "own"));
   }
 
-  /** Forgets all that was read of the root's own state. */
-  reopen(): Promise<State> {
+  /** The next `own` opens the state again, and reads it afresh. */
+  forgetOwn(): void {
     this.#own = undefined;
-    return this.own();
   }
 
-  /** Another root's. */
-  async other(settings: Settings["state"]): Promise<State> {
-    return this.#stateOn(await this.#openStore(settings), this.#contextOf(settings, "other"));
+  /** The outputs of another root's state, which is only read. Undefined if there is no state in that place. */
+  async outputsOf(place: Place): Promise<ReadonlyMap<Address, Marked> | undefined> {
+    const state = await this.#stateOn(await this.#openStore(place), this.#contextOf(place, "other"));
+    const { lineage, outputs } = await state.snapshot();
+    if (lineage === null) return undefined;
+    return new Map([...outputs].map(([name, output]) => [name, this.needs.redactor.markEchoes(output)]));
   }
 
   /** A folder, relative to the root. If it is sealed, it stays so. */
   async inFolder(path: string): Promise<State> {
-    const { host, redactor } = this.workspace;
+    const { host, redactor } = this.needs;
     const store = await this.#openStore({ backend: FOLDER_BACKEND, path });
     return new State(store, undefined, host.runtime, redactor);
   }
@@ -55,20 +72,16 @@ export class States {
   }
 
   /** From now on `own` gives the state as sealed. */
-  async beginSealing(): Promise<void> {
-    const [state, settings] = [await this.own(), await this.workspace.settings()];
+  async beginSealing(state: State, settings: Settings): Promise<void> {
     const wanted = { lineage: await state.prepareToWrite(), suite: settings.crypto };
-    await this.workspace.host.sealer
-      .get()
-      .create(state.store, this.#contextOf(settings.state, "own"), wanted);
-    await this.reopen();
+    await this.needs.host.sealer.get().create(state.store, this.#contextOf(settings.state, "own"), wanted);
+    this.forgetOwn();
   }
 
   /** Comes before `own`, which refuses a store that lacks the members that the root pins. */
-  async restoreMembers(copy: Seal): Promise<void> {
-    const { state } = await this.workspace.settings();
-    const store = await this.#openStore(state);
-    await this.workspace.host.sealer.get().restore(store, this.#contextOf(state, "own"), copy);
+  async restoreMembers(copy: Seal, { state: place }: Settings): Promise<void> {
+    const store = await this.#openStore(place);
+    await this.needs.host.sealer.get().restore(store, this.#contextOf(place, "own"), copy);
   }
 
   async close(): Promise<void> {
@@ -77,40 +90,33 @@ export class States {
     for (const store of this.#stores.splice(0)) await store.close?.();
   }
 
-  async #openOwn(): Promise<State> {
-    const { state: settings } = await this.workspace.settings();
-    const store = await this.#openStore(settings);
-    const rescue = this.workspace.host.stores.find(FOLDER_BACKEND) && (await this.inFolder(RESCUE_FOLDER));
-    return this.#stateOn(store, this.#contextOf(settings, "own"), rescue?.store);
+  async #openOwn(place: Place): Promise<State> {
+    const store = await this.#openStore(place);
+    const rescue = this.needs.host.stores.find(FOLDER_BACKEND) && (await this.inFolder(RESCUE_FOLDER));
+    return this.#stateOn(store, this.#contextOf(place, "own"), rescue?.store);
   }
 
   async #stateOn(store: Store, context: SealContext, rescue?: Store): Promise<State> {
-    const { host, redactor } = this.workspace;
+    const { host, redactor } = this.needs;
     const seal = await host.sealer.find()?.open(store, context);
     return new State(seal?.store ?? store, rescue, host.runtime, redactor, seal);
   }
 
   #contextOf(settings: SealContext["settings"], relation: SealContext["relation"]): SealContext {
-    const { workspace } = this;
-    return {
-      root: workspace.options.root,
-      settings,
-      relation,
-      isEnrolling: this.#isEnrolling,
-      warn: (warning) => workspace.warn(warning),
-    };
+    const { root, warn } = this.needs;
+    return { root, settings, relation, isEnrolling: this.#isEnrolling, warn };
   }
 
-  async #openStore(settings: Settings["state"]): Promise<Store> {
-    const { host, options } = this.workspace;
-    const backend = host.stores.find(settings.backend);
+  async #openStore(place: Place): Promise<Store> {
+    const { host, root, spell } = this.needs;
+    const backend = host.stores.find(place.backend);
     if (!backend) {
       throw new PravoError("failed", {
-        summary: `no plugin provides the state backend "${settings.backend}"`,
-        next: `Install its plugin with "pravo plugins install", or set $settings.state.backend to one of: ${host.stores.names().join(", ")}.`,
+        summary: `no plugin provides the state backend "${place.backend}"`,
+        next: `Install its plugin with "pravo plugins install", or set ${spell("backend")} to one of: ${host.stores.names().join(", ")}.`,
       });
     }
-    const store = await backend.open(settings, { root: options.root });
+    const store = await backend.open(place, { root });
     this.#stores.push(store);
     return store;
   }

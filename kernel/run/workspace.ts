@@ -1,70 +1,48 @@
-import type { Address } from "../model/address.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
-import type { Redactor } from "../model/secrets/redactor.ts";
-import { DEFAULT_PARALLELISM } from "../model/schedule.ts";
-import { timestamp } from "../model/time.ts";
-import type { Marked } from "../model/value.ts";
 import type { Inputs } from "../model/plan/plan.ts";
+import { DEFAULT_PARALLELISM } from "../model/schedule.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
 import type { RunEvent } from "../ports/events.ts";
-import type { Surroundings } from "../ports/hooks.ts";
-import type { Plugin, PluginHost } from "../ports/plugin.ts";
+import type { Language } from "../ports/language.ts";
 import type { ProviderPackage, ProviderRequirement } from "../ports/provider.ts";
-import type { Runtime } from "../ports/runtime.ts";
 import type { Settings, Spec } from "../ports/spec.ts";
 import type { Store } from "../ports/store.ts";
 import type { Trust } from "../ports/trust.ts";
-import { ProviderPool } from "./providers/pool.ts";
 import { confined } from "../state/confined.ts";
 import type { State } from "../state/state.ts";
-import { States } from "./states.ts";
+import type { Run, WorkspaceOptions } from "./run.ts";
 
-export interface WorkspaceOptions {
-  /** The folder of the spec, as an absolute path. */
-  readonly root: string;
-  readonly tags?: Readonly<Record<string, string>>;
-  readonly env?: Readonly<Record<string, string | undefined>>;
-  /** Who runs this, why and how. Recorded, and not verified. A sealed state takes the name from the key. */
-  readonly actor: string;
-  readonly reason?: string;
-  readonly command: string;
-  readonly parallelism?: number;
-  /** Once it aborts, nothing new starts and the providers are asked to stop. */
-  readonly signal?: AbortSignal;
-  readonly onEvent?: (event: RunEvent) => void;
-}
+type Variables = Pick<Inputs, "tags" | "env">;
 
-interface Host extends PluginHost {
-  readonly plugins: readonly Plugin[];
-  readonly runtime: Runtime;
-}
-
-/** One root, for one command. Each of its parts is opened on first use. */
+/** One root, under one set of tags and variables. Each of its parts is opened on first use. */
 export class Workspace {
-  readonly pool: ProviderPool;
-  readonly states = new States(this);
-  readonly #env = new Map<string, string | null>();
-  #options: WorkspaceOptions;
-  #tags: Readonly<Record<string, string>>;
+  readonly options: WorkspaceOptions;
+  readonly language: Language;
+  readonly redactor: Redactor;
+  readonly tags: Variables["tags"];
+  readonly #env: Map<string, string | null>;
   #spec: Promise<Spec> | undefined;
   #installed: Promise<{ packages: readonly ProviderPackage[]; files: Inputs["files"] }> | undefined;
 
   constructor(
-    readonly host: Host,
-    options: WorkspaceOptions,
-    readonly redactor: Redactor,
+    readonly run: Run,
+    { tags, env }: Variables = { tags: run.options.tags ?? {}, env: {} },
   ) {
-    this.#options = options;
-    this.#tags = options.tags ?? {};
-    this.pool = new ProviderPool(
-      { root: options.root, outputsOf: (state) => this.outputsOf(state) },
-      options.signal,
-      redactor,
-    );
+    ({ options: this.options, language: this.language, redactor: this.redactor } = run);
+    this.tags = tags;
+    this.#env = new Map(Object.entries(env));
   }
 
-  /** Once a sealed state is open, `actor` is the member whose key opened it. */
-  get options(): WorkspaceOptions {
-    return this.#options;
+  /** The same root and run, with the tags and variables that a plan was made with. */
+  pinnedTo(inputs: Variables): Workspace {
+    const clash = Object.entries(this.options.tags ?? {}).find(
+      ([name, value]) => inputs.tags[name] !== value,
+    );
+    if (!clash) return new Workspace(this.run, inputs);
+    throw new PravoError("failed", {
+      summary: `the plan was not made with -t ${clash.join("=")}`,
+      next: "Leave the tag out: a plan carries its own.",
+    });
   }
 
   get parallelism(): number {
@@ -76,12 +54,17 @@ export class Workspace {
   }
 
   now(): number {
-    return this.host.runtime.now();
+    return this.run.host.runtime.now();
+  }
+
+  /** In a sealed state, the member whose key opened it. */
+  async actor(): Promise<string> {
+    return (await this.trust())?.me.name ?? this.options.actor;
   }
 
   /** For what is stored. A tag on the command line may turn out to be a secret. */
   async author(): Promise<Pick<WorkspaceOptions, "actor" | "reason" | "command">> {
-    const { actor, reason, command } = this.options;
+    const [actor, { reason, command }] = [await this.actor(), this.options];
     // Many commands evaluate no more of the spec than its settings.
     if (reason) (await this.spec()).askForSecrets?.();
     return { actor, reason: reason && this.redactor.typed(reason), command: this.redactor.typed(command) };
@@ -92,13 +75,13 @@ export class Workspace {
   }
 
   warn(warning: Diagnostic): void {
-    this.emit({ kind: "warning", warning: this.redactor.diagnostic(warning) });
+    this.run.warn(warning);
   }
 
   spec(): Promise<Spec> {
-    return (this.#spec ??= this.host.language.get().open({
+    return (this.#spec ??= this.language.open({
       root: this.options.root,
-      tags: this.#tags,
+      tags: this.tags,
       env: (name, { secret }) => this.#lookUp(name, secret),
       betrays: (text) => this.redactor.isBetrayedBy(text),
     }));
@@ -108,30 +91,15 @@ export class Workspace {
   async settings(): Promise<Settings> {
     const settings = (await this.spec()).settings();
     const missing = Object.keys(settings.plugins).find(
-      (name) => !this.host.plugins.some((plugin) => plugin.name === name),
+      (name) => !this.run.host.plugins.some((plugin) => plugin.name === name),
     );
     if (missing !== undefined) {
       throw new PravoError("failed", {
-        summary: `$plugins names "${missing}", which is not installed`,
+        summary: `${this.language.spell("plugins")} names "${missing}", which is not installed`,
         next: 'Install it with "pravo plugins install", or remove its entry. "pravo plugins" lists those that are.',
       });
     }
     return settings;
-  }
-
-  /** From now on the spec sees the tags and the environment that a plan was made with. */
-  pin({ tags, env }: Inputs): void {
-    const clash = Object.entries(this.options.tags ?? {}).find(([name, value]) => tags[name] !== value);
-    if (clash) {
-      throw new PravoError("failed", {
-        summary: `the plan was not made with -t ${clash.join("=")}`,
-        next: "Leave the tag out: a plan carries its own.",
-      });
-    }
-    this.#tags = tags;
-    this.#env.clear();
-    for (const [name, value] of Object.entries(env)) this.#env.set(name, value);
-    this.#spec = this.#installed = undefined;
   }
 
   /** The spec's requirements: those that a plugin has met, and the rest. */
@@ -140,8 +108,8 @@ export class Workspace {
     await this.settings();
     const all = (await this.spec()).requirements();
     return {
-      registered: all.flatMap(({ source }) => this.host.providers.find(source) ?? []),
-      requirements: all.filter(({ source }) => !this.host.providers.find(source)),
+      registered: all.flatMap(({ source }) => this.run.host.providers.find(source) ?? []),
+      requirements: all.filter(({ source }) => !this.run.host.providers.find(source)),
     };
   }
 
@@ -154,16 +122,14 @@ export class Workspace {
     const { packages, files } = await this.#openPackages();
     return {
       files: { ...(await this.spec()).files(), ...files },
-      tags: this.#tags,
+      tags: this.tags,
       env: Object.fromEntries(this.#env),
       providers: Object.fromEntries(packages.map(({ source, version }) => [source, version])),
     };
   }
 
-  async state(): Promise<State> {
-    const state = await this.states.own();
-    if (state.seal) this.#options = { ...this.#options, actor: state.seal.trust.me.name };
-    return state;
+  state(): Promise<State> {
+    return this.run.states.own(() => this.settings());
   }
 
   /** Undefined in a state that is not sealed. */
@@ -171,37 +137,8 @@ export class Workspace {
     return (await this.state()).seal?.trust;
   }
 
-  /** Opens what `Trust.encrypt` made. It needs the caller's identity, and neither spec nor state. */
-  decrypt(encrypted: string, name: string): Promise<string> {
-    return this.host.sealer.get().decrypt(encrypted, name);
-  }
-
-  /** The outputs of another state, which is only read. Undefined if there is no state in that place. */
-  async outputsOf(settings: Settings["state"]): Promise<ReadonlyMap<Address, Marked> | undefined> {
-    const { lineage, outputs } = await (await this.states.other(settings)).snapshot();
-    if (lineage === null) return undefined;
-    return new Map([...outputs].map(([name, output]) => [name, this.redactor.markEchoes(output)]));
-  }
-
   async storageOf(plugin: string): Promise<Store> {
     return confined((await this.state()).store, plugin);
-  }
-
-  /** What every hook is told of this run. */
-  async surroundings(): Promise<Surroundings> {
-    const { store, seal } = await this.state();
-    const { root, actor } = this.options;
-    return {
-      context: { root, state: store.location, tags: this.#tags, actor, now: timestamp(this.now()) },
-      settings: await this.settings(),
-      storage: (plugin) => confined(store, plugin),
-      trust: seal?.trust,
-    };
-  }
-
-  async close(): Promise<void> {
-    await this.pool.close();
-    await this.states.close();
   }
 
   #lookUp(name: string, secret: boolean): string | undefined {
@@ -216,7 +153,7 @@ export class Workspace {
 
   #openPackages() {
     return (this.#installed ??= this.requirements().then(async ({ registered, requirements }) => {
-      const { packages, files } = await this.host.providerSource
+      const { packages, files } = await this.run.host.providerSource
         .get()
         .open({ root: this.options.root, requirements });
       return { packages: [...registered, ...packages], files };

@@ -2,6 +2,7 @@ import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
 import { describeAge } from "../model/duration.ts";
 import { idOf, makesObject, type Intent } from "../model/record.ts";
+import type { Spelling } from "../ports/language.ts";
 import { isLive, readClaims } from "./claims.ts";
 import { placeOf, readLate, type KeptResult } from "./late.ts";
 import { adoptable, importerOf, isSameObject } from "./settling.ts";
@@ -99,7 +100,7 @@ export function mayHaveAltered(finding: Finding, snapshot: Snapshot): boolean {
 }
 
 /** What a call that is dismissed may have left. It never points at an object that the state holds. */
-export function aftermathOf(finding: Finding, snapshot: Snapshot): string {
+export function aftermathOf(finding: Finding, snapshot: Snapshot, spell: Spelling): string {
   const recorded = snapshot.resources.get(finding.address);
   const harmless = `It left no object outside the state${mayHaveAltered(finding, snapshot) ? ", and the next plan reads the recorded one" : ""}.`;
   const id = recorded && idOf(recorded);
@@ -109,7 +110,7 @@ export function aftermathOf(finding: Finding, snapshot: Snapshot): string {
     if (!makesObject(finding.intent)) return harmless;
     return recorded
       ? `${keep} If the call made another, remove that one by hand.`
-      : "If it made an object, take that over with $import before you apply, or the apply makes a second.";
+      : `If it made an object, take that over with ${spell("import")} before you apply, or the apply makes a second.`;
   }
   const result = finding.late.data.resource;
   const held = [recorded, ...(recorded?.deposed ?? [])];

@@ -15,7 +15,7 @@ const MOST_FAULTS = 20;
 const RESTORE =
   '"pravo state verify" lists all that is wrong. Restore it from a backup, as with "pravo state push".';
 const GIVE_UP =
-  'With no backup, give up a missing record with "pravo state rm ADDR", and take its object over with $import.';
+  'With no backup, give up a missing record with "pravo state rm ADDR", and then import its object.';
 
 type Written = readonly [counter: number, txn: string, hash: string];
 

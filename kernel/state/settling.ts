@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { digestOf } from "../model/digest.ts";
-import { idOf, interrupt, type Intent, type Resource } from "../model/record.ts";
+import { idOf, interrupt, unfinished, type Intent, type Resource } from "../model/record.ts";
 import type { KeptResult, LateResult } from "./late.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Transaction } from "./transaction.ts";
@@ -48,7 +48,7 @@ export async function adopt(transaction: Transaction, kept: KeptResult): Promise
     // dismissed the call may have removed its object, and then the next plan must look.
     const result = record.interrupted?.some(isAnswered)
       ? { resource, by: { txn, actor, time } }
-      : { resource: resource && { ...resource, hash: null } };
+      : { resource: resource && unfinished(resource) };
     await transaction.restate(address, { ...result, outcome });
   }
   const { interrupted = [], ...rest } = interrupt(transaction.record(address));

@@ -1,20 +1,21 @@
-import { requestOf } from "../run/claiming.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY, describeSpan, HOUR } from "../model/duration.ts";
 import { consult } from "../ports/hooks.ts";
+import { PLANS } from "../ports/keys.ts";
 import type { Listed } from "../ports/store.ts";
 import { holds, requireRole } from "../ports/trust.ts";
+import { requestOf } from "../run/claiming.ts";
+import { surroundingsOf } from "../run/hooks.ts";
+import type { Workspace } from "../run/workspace.ts";
 import { tryClaim } from "../state/acquire.ts";
 import { isLive, readClaims } from "../state/claims.ts";
-import { PLANS } from "../ports/keys.ts";
 import { Lease } from "../state/lease.ts";
 import type { Objects } from "../state/objects.ts";
-import type { Workspace } from "../run/workspace.ts";
-import { advanceProgress, isWhole, partKey, PARTS, readProgress, storedParts } from "./layout.ts";
-import { listPlans, type ListedPlan } from "./listing.ts";
 import { DIGESTED } from "../verdict/plan-file.ts";
 import { conflictReasons } from "../verdict/status.ts";
+import { advanceProgress, isWhole, partKey, PARTS, readProgress, storedParts } from "./layout.ts";
+import { listPlans, type ListedPlan } from "./listing.ts";
 import { planSummaryDocument } from "./summary.ts";
 
 /** A stale plan stays readable this long after a collection first saw it stale. */
@@ -157,8 +158,8 @@ async function askHooks(
   const keep = (reason = "a plugin keeps it") => void keepers.push(reason);
   const subject = () => ({ plan: planSummaryDocument(listed), removed, keep });
   const { warnings, denials } = await consult(
-    workspace.host.hooks.onGc,
-    await workspace.surroundings(),
+    workspace.run.host.hooks.onGc,
+    await surroundingsOf(workspace),
     subject,
   );
   for (const warning of warnings) workspace.warn(warning);

@@ -13,9 +13,6 @@ export async function reserve(
   duration: number,
 ): Promise<Lease> {
   const exclusive = plan.changes.filter(mutates).flatMap(writesOf);
-  return claim(
-    workspace,
-    await requestOf(workspace, { kind: "reservation", exclusive, shared: [], plan: id }),
-    duration,
-  );
+  const request = await requestOf(workspace, { kind: "reservation", exclusive, shared: [], plan: id });
+  return (await claim(workspace, request, duration)).lease;
 }

@@ -59,15 +59,15 @@ export interface Preview extends Verdict {
   readonly approvals?: ApprovalStatus;
 }
 
-/** What an apply from this checkout would be told. It pins the workspace to the plan's inputs. */
+/** What an apply from this checkout would be told. */
 export async function previewPlan(workspace: Workspace, saved: SavedPlan): Promise<Preview> {
   const { plan } = saved;
   let preview: Omit<Preview, "obstacles"> = { warnings: [], denials: [] };
   try {
-    workspace.pin(plan.inputs);
-    const { approvals, ...verdict } = await new Gate(workspace, plan, { saved }).judge();
+    const pinned = workspace.pinnedTo(plan.inputs);
+    const { approvals, ...verdict } = await new Gate(pinned, plan, { saved }).judge();
     preview = { ...redacted(workspace, [verdict]), approvals };
-    return { ...preview, obstacles: inputChanges(plan.inputs, await workspace.inputs()) };
+    return { ...preview, obstacles: inputChanges(plan.inputs, await pinned.inputs()) };
   } catch (error) {
     return { ...preview, obstacles: [`in this checkout, ${workspace.redactor.text(messageOf(error))}`] };
   }

@@ -23,6 +23,7 @@ import {
   type Verdict,
 } from "../ports/hooks.ts";
 import type { Approval } from "../ports/trust.ts";
+import { surroundingsOf } from "../run/hooks.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Consent } from "../state/account.ts";
 import type { Snapshot } from "../state/snapshot.ts";
@@ -86,10 +87,10 @@ export class Gate {
     // Built on first use: a root without policies has a tap that never looks.
     let copy: PlanDocument | undefined;
     const document = () => (copy ??= copyOf(planDocument(plan, IN_CLEAR)));
-    const surroundings = await workspace.surroundings();
+    const surroundings = await surroundingsOf(workspace);
     const required: Requirement[] = [];
     const presented: Approval[] = [];
-    const whole = await consult(workspace.host.hooks.beforeApply, surroundings, (speaker) => ({
+    const whole = await consult(workspace.run.host.hooks.beforeApply, surroundings, (speaker) => ({
       get plan() {
         return document();
       },
@@ -165,7 +166,7 @@ export class Gate {
   /** Comes just before the provider call of a change that had unknowns. Throws if it is denied. */
   async admit(known: () => Visible): Promise<void> {
     if (this.#reviews.length === 0) return;
-    const { context } = await this.workspace.surroundings();
+    const { context } = await surroundingsOf(this.workspace);
     const change = copyOf(changeDocument(this.#current(known()), IN_CLEAR));
     const verdict = await this.#review(change, context, true);
     for (const warning of verdict.warnings) this.workspace.warn(warning);

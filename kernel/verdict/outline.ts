@@ -34,11 +34,12 @@ export interface Outline {
   readonly outputs?: readonly OutputStep[];
 }
 
-export function outlineOf({ lineage, created, expires, basis, changes, outputs }: Plan): Outline {
+export function outlineOf({ lineage, created, expires, basis, changes, outputs, namedBy }: Plan): Outline {
   const changed = new Set(changes.map(({ address }) => address));
   // Left for later, the destruction of an object would remove the one that has taken its name.
   const namesakesOf = namesakesAmong(
     changes.flatMap((change) => doomedBy(change).map((object) => [change.address, object] as const)),
+    namedBy,
   );
   const steps = changes.map((change): Step => {
     const { address, action, from } = change;

@@ -22,7 +22,9 @@ export async function unsealPlanFile(
   text: string,
   save: (text: string) => Promise<void>,
 ): Promise<SavedPlan> {
-  const plain = SEALED_START.test(text) ? await workspace.decrypt(cipherOf(name, text), name) : text;
+  const plain = SEALED_START.test(text)
+    ? await workspace.run.host.sealer.get().decrypt(cipherOf(name, text), name)
+    : text;
   return openPlanFile(name, plain, async (next) => save(await sealPlanFile(workspace, next)));
 }
 

@@ -1,14 +1,14 @@
-import { parseAddress, type Address } from "../model/address.ts";
-import type { Action, Change, OutputChange } from "../model/plan/change.ts";
+import type { Address } from "../model/address.ts";
 import { FormatError, is, listOf, nullable, oneOf, optional, shaped, type Check } from "../model/format.ts";
+import type { Action, Change, OutputChange } from "../model/plan/change.ts";
+import { usesOf, type Basis, type Plan } from "../model/plan/plan.ts";
 import type { Planned } from "../model/planned.ts";
 import { isAttributes, isList, partOf, type Value } from "../model/value.ts";
-import { usesOf, type Basis, type Plan } from "../model/plan/plan.ts";
 
 // Whoever wrote a plan also made its digest. What is shown of a change and what is done with it both go by which
 // fields it has, so one with the fields of two actions could be shown as one and applied as the other.
 
-const isAddress: Check = (value) => typeof value === "string" && parseAddress(value) !== undefined;
+const isAddress: Check = (value) => typeof value === "string" && value !== "";
 const planned = shaped<Planned>({
   value: is.anything,
   sensitive: is.paths,
@@ -87,6 +87,7 @@ const isOutline = shaped({
   inputs: shaped({ files: is.struct, tags: is.struct, env: is.struct, providers: is.struct }),
   basis: (value) => isAttributes(value) && Object.values(value).every(isBasis),
   changes: listOf(isChange),
+  namedBy: optional((naming) => isAttributes(naming) && Object.values(naming).every(is.strings)),
   outputs: listOf(isOutput),
   fed: optional(listOf(shaped({ address: isAddress, follows: is.strings }))),
   data: is.struct,

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Mode, ProviderSchemas, Schema, Type } from "../../kernel/index.ts";
-import { flagsOf } from "./lore.ts";
+import { flagsOf, namingIn } from "./lore.ts";
 
 export interface TypeSchema extends Schema {
   /** What the remote system knows an object by, where the provider declares that. */
@@ -68,7 +68,8 @@ export class Catalogue implements ProviderSchemas, Traits {
     let schema = this.#unpacked.get(span);
     if (!schema) {
       schema = JSON.parse(inflateRawSync(this.#chunks.subarray(...span)).toString()) as TypeSchema;
-      if (mode === "resource") schema = { ...schema, ...flagsOf(this.source, type) };
+      if (mode === "resource")
+        schema = { ...schema, ...flagsOf(this.source, type), namedBy: namingIn(schema) };
       this.#unpacked.set(span, schema);
     }
     return schema;

@@ -120,6 +120,13 @@ const LORE: Readonly<Record<string, Lore>> = {
   "vercel/vercel": { plansFromFiles: ["vercel_blob_object"] },
 };
 
+/** The attributes by which providers commonly tell one real object from another of its type. */
+const NAMING = ["name", "path", "filename", "bucket", "key", "identifier"];
+
+export function namingIn({ attributes }: Schema): string[] {
+  return NAMING.filter((name) => Object.hasOwn(attributes, name));
+}
+
 /** One name for the builds that the two public registries make of a provider. */
 function usualName(source: string): string {
   return source

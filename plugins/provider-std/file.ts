@@ -9,6 +9,7 @@ export const file: Resource = {
   schema: {
     version: 0,
     description: "A text file on the machine that runs pravo.",
+    namedBy: ["path"],
     isRepeatable: true,
     hasNoSideEffects: true,
     attributes: {

@@ -33,6 +33,11 @@ describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "exam
     const keys = new Sandbox();
     const repo = new Root({}, { ...env, PRAVO_CONFIG_DIR: keys.path("config") });
     cpSync(join(projectRoot, "examples/team"), repo.dir, { recursive: true });
+    // moto adds a launch template's own tags to its tag_specifications, so a create there never matches its spec.
+    repo.write(
+      "service/moto.cue",
+      'package service\n\n#Service: launch: $lifecycle: ignore_changes: ["tag_specifications"]\n',
+    );
 
     const as = (member: string, ...args: string[]) => {
       repo.env.PRAVO_IDENTITY = keys.path(member);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import * as pravo from "../../kernel/index.ts";
+import * as pravo from "../../kernel/host.ts";
 import { approvePlan } from "../../plugins/approvals/commands.ts";
 import { approvals } from "../../plugins/approvals/index.ts";
 import { Crew, refused } from "../plugins/sealing/crew.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import * as pravo from "../../kernel/index.ts";
+import * as pravo from "../../kernel/host.ts";
 import { digestOf } from "../../kernel/model/digest.ts";
 import { approvePlan, describePlans } from "../../plugins/approvals/commands.ts";
 import { approvals } from "../../plugins/approvals/index.ts";

@@ -3,7 +3,7 @@ import { planMarkdown } from "../../bin/render/markdown/plan.ts";
 import { planLines } from "../../bin/render/plan.ts";
 import { planRows } from "../../bin/render/stored-plans.ts";
 import { textOf } from "../../bin/terminal/screen.ts";
-import * as pravo from "../../kernel/index.ts";
+import * as pravo from "../../kernel/host.ts";
 import { planDetail } from "../../bin/viewer/views/plan.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as pravo from "../../kernel/index.ts";
+import * as pravo from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { Team } from "./rig/team.ts";
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { addressOf, forget, listResources, pullState, pushState } from "../../kernel/host.ts";
+import { forget, listResources, pullState, pushState } from "../../kernel/host.ts";
 import { markKey, resourceKey } from "../../kernel/ports/keys.ts";
+import { addressOf } from "../../plugins/cue/spec/addresses.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { failing, faults, type Gate } from "./rig/steps.ts";
 import { actionsOf, addresses, Team } from "./rig/team.ts";

@@ -1,4 +1,4 @@
-import * as pravo from "../../kernel/index.ts";
+import * as pravo from "../../kernel/host.ts";
 import type { ApplyOptions, Plan, SavedPlan, Workspace } from "../../kernel/host.ts";
 import { reachable } from "../../kernel/model/graph.ts";
 import { outlineOf } from "../../kernel/verdict/outline.ts";
@@ -28,7 +28,7 @@ function closedPart(plan: Plan, command: Command) {
 
 async function apply({ workspace, command, onApply }: Context, saved: SavedPlan, options: ApplyOptions = {}) {
   onApply(saved.plan);
-  if (command.hesitation > 0) await workspace.host.runtime.sleep(command.hesitation);
+  if (command.hesitation > 0) await workspace.run.host.runtime.sleep(command.hesitation);
   const only = command.only ? closedPart(saved.plan, command) : undefined;
   await pravo.applyPlan(workspace, saved, {
     ...options,

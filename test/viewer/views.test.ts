@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { arrange } from "../../bin/viewer/client/parts/arrangement.ts";
-import { Atlas } from "../../bin/viewer/views/atlas.ts";
+import { ResourceGraph } from "../../bin/viewer/views/resource-graph.ts";
 import { estate } from "../../bin/viewer/views/estate.ts";
 import { neighbourhood } from "../../bin/viewer/views/neighbourhood.ts";
 import { pageOf } from "../../bin/viewer/views/paging.ts";
@@ -13,7 +13,7 @@ function atlasOf(parent: (i: number) => number) {
   const resources = new Map(
     Array.from({ length: 10_000 }, (_, i) => [`r${i}`, { type: "t", edges: i > 0 ? [`r${parent(i)}`] : [] }]),
   );
-  return new Atlas({ resources, claims: [] } as never);
+  return new ResourceGraph({ resources, claims: [] } as never);
 }
 
 test("a large estate is drawn around its busiest resource, which counts the rest", () => {
@@ -45,9 +45,9 @@ test("a neighbourhood reaches three steps each way", () => {
 });
 
 test("the estate is listed as people count", () => {
-  const survey = { claims: [], plans: [] } as never;
+  const stateView = { claims: [], plans: [] } as never;
   const { items } = estate(
-    survey,
+    stateView,
     atlasOf(() => 0),
     new URLSearchParams("q=r99"),
   ).resources;

@@ -14,10 +14,10 @@ export default class DriftAccept extends BaseCommand<typeof DriftAccept> {
   static override flags = lockTimeout;
 
   async run(): Promise<void> {
-    const addresses = toAddresses(this.args.address) ?? [];
-    const acceptance = await this.inRoot((workspace) =>
-      acceptDrift(workspace, addresses, this.flags["lock-timeout"]),
-    );
-    this.print(acceptanceLines(addresses, acceptance, this.reveal));
+    await this.inRoot(async (workspace) => {
+      const addresses = toAddresses(workspace, this.args.address) ?? [];
+      const acceptance = await acceptDrift(workspace, addresses, this.flags["lock-timeout"]);
+      this.print(acceptanceLines(addresses, acceptance, this.reveal));
+    });
   }
 }

@@ -65,9 +65,14 @@ export default class Plan extends BaseCommand<typeof Plan> {
 
   async run(): Promise<void> {
     const { flags } = this;
-    const options = { ...flags, replace: toAddresses(flags.replace), noWrite: flags["no-write"] };
+
     const storing = { ttl: flags.ttl, reserveFor: flags.reserve, label: flags.label, for: flags.for };
     await this.inRoot(async (workspace) => {
+      const options = {
+        ...flags,
+        replace: toAddresses(workspace, flags.replace),
+        noWrite: flags["no-write"],
+      };
       if (flags.store) await prepareToStore(workspace, storing);
       const plan = await makePlan(workspace, options);
       await warnIfStateIsNew(workspace, plan);

@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { isOpen, isUnder, listPlans } from "../../../kernel/host.ts";
+import { isOpen, listPlans, type StoredPlanDocument } from "../../../kernel/host.ts";
 import { describePlans } from "../../../plugins/approvals/commands.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
@@ -19,13 +19,17 @@ export default class PlanList extends BaseCommand<typeof PlanList> {
 
   async run(): Promise<void> {
     const { all, touching, label } = this.flags;
-    const address = touching === undefined ? undefined : toAddress(touching);
-    const stored = await this.inRoot(async (workspace) =>
-      describePlans(workspace, await listPlans(workspace)),
-    );
-    const relevant = stored
-      .filter((plan) => label === undefined || plan.label === label)
-      .filter(({ changes }) => address === undefined || changes.some(({ addr }) => isUnder(addr, address)));
+    const { address, relevant } = await this.inRoot(async (workspace) => {
+      const address = touching === undefined ? undefined : toAddress(workspace, touching);
+      const isTouching = ({ changes }: StoredPlanDocument) =>
+        address === undefined ||
+        changes.some(({ addr }) => workspace.language.addresses.isUnder(addr, address));
+      const stored = await describePlans(workspace, await listPlans(workspace));
+      return {
+        address,
+        relevant: stored.filter((plan) => (label ?? plan.label) === plan.label && isTouching(plan)),
+      };
+    });
     const plans = relevant.filter(({ status }) => all || isOpen(status));
 
     let none = 'No stored plan can be applied. "pravo plan list --all" lists the others.';

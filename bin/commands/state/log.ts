@@ -12,11 +12,11 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
   static override flags = json;
 
   async run(): Promise<void> {
-    const address = this.args.address === undefined ? undefined : toAddress(this.args.address);
-    const log = await this.inRoot(async (workspace) => {
+    const { address, ...log } = await this.inRoot(async (workspace) => {
+      const address = this.args.address === undefined ? undefined : toAddress(workspace, this.args.address);
       const acts = address === undefined ? await withPolicyActs(workspace, await readActs(workspace)) : [];
       const histories = await readHistory(workspace, address);
-      return { transactions: histories.map(historyDocument), acts: acts.map(actDocument) };
+      return { address, transactions: histories.map(historyDocument), acts: acts.map(actDocument) };
     });
     this.answer(
       () => log,

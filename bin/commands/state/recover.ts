@@ -16,8 +16,10 @@ export default class StateRecover extends BaseCommand<typeof StateRecover> {
 
   async run(): Promise<void> {
     const { "dry-run": dryRun, "lock-timeout": lockTimeout } = this.flags;
-    const only = this.args.address === undefined ? undefined : toAddresses([this.args.address]);
-    const recoveries = await this.inRoot((workspace) => recover(workspace, { only, dryRun, lockTimeout }));
+    const typed = this.args.address === undefined ? undefined : [this.args.address];
+    const recoveries = await this.inRoot((workspace) =>
+      recover(workspace, { only: toAddresses(workspace, typed), dryRun, lockTimeout }),
+    );
     const lines = recoveries.flatMap((item) => [
       `${item.address}: ${item.finding}`,
       `  ${outcomeOf(item, dryRun ? "Would be " : "It is ")}`,

@@ -11,8 +11,12 @@ export default class StateRm extends BaseCommand<typeof StateRm> {
   static override flags = lockTimeout;
 
   async run(): Promise<void> {
-    const addresses = toAddresses([this.args.address]) ?? [];
-    const txn = await this.inRoot((workspace) => forget(workspace, addresses, this.flags["lock-timeout"]));
-    this.print([`Removed ${addresses.join(", ")} from the state; nothing real was destroyed. [txn ${txn}]`]);
+    await this.inRoot(async (workspace) => {
+      const addresses = toAddresses(workspace, [this.args.address]) ?? [];
+      const txn = await forget(workspace, addresses, this.flags["lock-timeout"]);
+      this.print([
+        `Removed ${addresses.join(", ")} from the state; nothing real was destroyed. [txn ${txn}]`,
+      ]);
+    });
   }
 }

@@ -11,14 +11,14 @@ export default class StateShow extends BaseCommand<typeof StateShow> {
   static override flags = { ...json, ...reveal };
 
   async run(): Promise<void> {
-    const addr = toAddress(this.args.address);
     const {
+      address: addr,
       resource,
       revision,
       changed,
       drifted,
       attributes: marked,
-    } = await this.inRoot((workspace) => showResource(workspace, addr));
+    } = await this.inRoot((workspace) => showResource(workspace, toAddress(workspace, this.args.address)));
     const { type, edges, tainted = false } = resource;
     const deposed = (resource.deposed ?? []).map((old) => ({ type: old.type, id: idOf(old) ?? null }));
     const { settings, ...provider } = resource.provider;

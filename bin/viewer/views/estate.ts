@@ -9,8 +9,8 @@ import {
   type ResourceDetail,
   type Transaction,
 } from "../documents.ts";
-import type { Survey } from "../overview.ts";
-import { Atlas, claimOf } from "./atlas.ts";
+import type { StateView } from "../state-view.ts";
+import { ResourceGraph, claimOf } from "./resource-graph.ts";
 import { matcher, naturally, pageOf } from "./paging.ts";
 import { headOf, intentions, openPlans } from "./plans.ts";
 import { rowsOf, wantsWhole } from "./rows.ts";
@@ -26,10 +26,10 @@ const PASSES: Record<Filter, (resource: Resource) => boolean> = {
   blast: ({ impact }) => impact !== null,
 };
 
-export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Estate {
+export function estate(stateView: StateView, graph: ResourceGraph, query: URLSearchParams): Estate {
   const matches = matcher(query.get("q"));
-  const found = atlas.addresses
-    .map((address) => atlas.resource(address))
+  const found = graph.addresses
+    .map((address) => graph.resource(address))
     .filter(({ addr, type }) => matches(addr, type));
   const passing = (filter: Filter) => found.filter(PASSES[filter]);
   const filter = FILTERS.find((name) => name === query.get("show")) ?? "all";
@@ -42,18 +42,22 @@ export function estate(survey: Survey, atlas: Atlas, query: URLSearchParams): Es
       claimed: passing("claimed").length,
       blast: passing("blast").length,
     },
-    claims: survey.claims.map((claim) => claimOf(claim, survey)),
-    plans: openPlans(survey).map((plan) => headOf(plan, survey)),
+    claims: stateView.claims.map((claim) => claimOf(claim, stateView)),
+    plans: openPlans(stateView).map((plan) => headOf(plan, stateView)),
   };
 }
 
-export function resourceDetail(survey: Survey, address: Address, query: URLSearchParams): ResourceDetail {
-  const recorded = survey.resources.get(address);
-  const attributes = survey.attributesOf(address);
+export function resourceDetail(
+  stateView: StateView,
+  address: Address,
+  query: URLSearchParams,
+): ResourceDetail {
+  const recorded = stateView.resources.get(address);
+  const attributes = stateView.attributesOf(address);
   return {
     record: recorded
       ? {
-          ...new Atlas(survey).resource(address),
+          ...new ResourceGraph(stateView).resource(address),
           revision: recorded.revision,
           deposed: recorded.deposed,
           provider: `${recorded.provider.source} ${recorded.provider.version}`,
@@ -61,19 +65,19 @@ export function resourceDetail(survey: Survey, address: Address, query: URLSearc
           drift: recorded.drift ?? null,
         }
       : null,
-    claims: survey.claims
+    claims: stateView.claims
       .filter(({ exclusive }) => exclusive.includes(address))
-      .map((claim) => claimOf(claim, survey)),
-    plans: openPlans(survey)
+      .map((claim) => claimOf(claim, stateView)),
+    plans: openPlans(stateView)
       .filter((plan) => intentions(plan).has(address))
-      .map((plan) => headOf(plan, survey)),
+      .map((plan) => headOf(plan, stateView)),
   };
 }
 
 /** Newest first. Of the transaction that `txn` names, every change is listed. */
 export function log(
   histories: readonly History[],
-  { redact }: Survey,
+  { redact }: StateView,
   query: URLSearchParams,
 ): Page<Transaction> {
   return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {

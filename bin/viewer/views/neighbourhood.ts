@@ -1,6 +1,6 @@
 import type { Address } from "../../../kernel/host.ts";
 import type { Neighbourhood } from "../documents.ts";
-import type { Atlas } from "./atlas.ts";
+import type { ResourceGraph } from "./resource-graph.ts";
 import { naturally } from "./paging.ts";
 
 /** As much as can be read at a glance. */
@@ -10,40 +10,43 @@ const MOST_STEPS = 3;
 const MOST_PER_NODE = 8;
 
 /** Around `focus`; else around what the plan changes; else the whole of a small estate, or its busiest part. */
-export function neighbourhood(atlas: Atlas, wanted: Address | undefined): Omit<Neighbourhood, "plans"> {
-  const isSmall = atlas.addresses.length <= MOST_NODES;
-  const neighbours = (address: Address) => [...atlas.dependenciesOf(address), ...atlas.dependentsOf(address)];
+export function neighbourhood(
+  graph: ResourceGraph,
+  wanted: Address | undefined,
+): Omit<Neighbourhood, "plans"> {
+  const isSmall = graph.addresses.length <= MOST_NODES;
+  const neighbours = (address: Address) => [...graph.dependenciesOf(address), ...graph.dependentsOf(address)];
   let focus = wanted;
-  if (focus === undefined && !isSmall && atlas.changes.size === 0) {
-    const degrees = atlas.addresses.map((address) => neighbours(address).length);
-    focus = atlas.addresses[degrees.indexOf(degrees.reduce((a, b) => Math.max(a, b)))];
+  if (focus === undefined && !isSmall && graph.changes.size === 0) {
+    const degrees = graph.addresses.map((address) => neighbours(address).length);
+    focus = graph.addresses[degrees.indexOf(degrees.reduce((a, b) => Math.max(a, b)))];
   }
 
   let drawn: ReadonlySet<Address>;
-  if (focus !== undefined) drawn = around(atlas, atlas.has(focus) ? [focus] : []);
+  if (focus !== undefined) drawn = around(graph, graph.has(focus) ? [focus] : []);
   else
     drawn = isSmall
-      ? new Set(atlas.addresses.toSorted(naturally))
-      : around(atlas, [...atlas.changes.keys()].slice(0, MOST_NODES / 2));
+      ? new Set(graph.addresses.toSorted(naturally))
+      : around(graph, [...graph.changes.keys()].slice(0, MOST_NODES / 2));
 
   return {
     focus: focus ?? null,
     nodes: [...drawn].map((address) => ({
-      ...atlas.resource(address),
+      ...graph.resource(address),
       more: neighbours(address).filter((other) => !drawn.has(other)).length,
     })),
     edges: [...drawn].flatMap((address) =>
-      atlas
+      graph
         .dependenciesOf(address)
         .filter((dependency) => drawn.has(dependency))
         .map((dependency) => [dependency, address] as const),
     ),
-    total: atlas.addresses.length,
+    total: graph.addresses.length,
   };
 }
 
 /** Nearest first, and never turning back: what the centres need and what needs them, but no cousins. */
-function around(atlas: Atlas, centres: readonly Address[]): Set<Address> {
+function around(graph: ResourceGraph, centres: readonly Address[]): Set<Address> {
   const drawn = new Set(centres);
   const advance = (front: readonly Address[], next: (address: Address) => readonly Address[]) =>
     front.flatMap((address) => {
@@ -57,8 +60,8 @@ function around(atlas: Atlas, centres: readonly Address[]): Set<Address> {
 
   let [upstream, downstream] = [centres, centres];
   for (let step = 0; step < MOST_STEPS; step++) {
-    downstream = advance(downstream, (address) => atlas.dependentsOf(address));
-    upstream = advance(upstream, (address) => atlas.dependenciesOf(address));
+    downstream = advance(downstream, (address) => graph.dependentsOf(address));
+    upstream = advance(upstream, (address) => graph.dependenciesOf(address));
   }
   return drawn;
 }

@@ -18,7 +18,7 @@ import {
   type Visible,
 } from "../../../kernel/host.ts";
 import type { Change, Notice, PlanDetail } from "../documents.ts";
-import type { Survey } from "../overview.ts";
+import type { StateView } from "../state-view.ts";
 import { noticeOf } from "./notices.ts";
 import { matcher, pageOf } from "./paging.ts";
 import { countsOf, headOf, intentions, openPlans } from "./plans.ts";
@@ -45,7 +45,7 @@ export function requireShown(examined: Examined, fingerprint: string): void {
 
 export function planDetail(
   examined: Examined,
-  survey: Survey | undefined,
+  stateView: StateView | undefined,
   query: URLSearchParams,
 ): PlanDetail {
   const { plan, summary, redact } = examined;
@@ -81,10 +81,10 @@ export function planDetail(
   const changes = visibleChanges(plan).filter(({ address, type }) => matches(address, type));
   const intended = intentions(summary);
   const remaining = visibleChanges(plan).filter(({ address }) => intended.has(address));
-  const setting = { redact, claims: survey?.claims ?? [] };
-  const key = survey?.member?.key;
-  const listed = survey?.plans.find(({ id }) => id === summary.id);
-  const others = survey ? openPlans(survey).filter(({ id }) => id !== summary.id) : [];
+  const setting = { redact, claims: stateView?.claims ?? [] };
+  const key = stateView?.member?.key;
+  const listed = stateView?.plans.find(({ id }) => id === summary.id);
+  const others = stateView ? openPlans(stateView).filter(({ id }) => id !== summary.id) : [];
   return {
     ...headOf(
       { ...summary, approvals: listed?.approvals, reserved_until: listed?.reserved_until ?? null },

@@ -6,7 +6,7 @@ import {
   type StoredPlanDocument,
 } from "../../../kernel/host.ts";
 import { FILE, type Action, type Counts, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
-import type { Survey } from "../overview.ts";
+import type { StateView } from "../state-view.ts";
 import { pageOf } from "./paging.ts";
 
 const PLANS_PER_PAGE = 25;
@@ -16,7 +16,7 @@ const PICTURE = { plans: 8, rows: 20, addrs: 3 };
 
 export function headOf(
   plan: PlanSummaryDocument & Partial<StoredPlanDocument>,
-  { redact, claims }: Pick<Survey, "redact" | "claims">,
+  { redact, claims }: Pick<StateView, "redact" | "claims">,
 ): PlanHead {
   const { status, author, reason, created, applied, conflicts } = plan;
   const more = conflicts.length - MOST_CONFLICTS;
@@ -57,7 +57,7 @@ export function countsOf(
   };
 }
 
-export function openPlans({ plans }: Survey): StoredPlanDocument[] {
+export function openPlans({ plans }: StateView): StoredPlanDocument[] {
   return plans.filter(({ status }) => isOpen(status));
 }
 
@@ -72,18 +72,18 @@ export function intentions({ status, changes }: PlanSummaryDocument): Map<Addres
   );
 }
 
-export function planList(survey: Survey, query: URLSearchParams): PlanList {
-  const head = (plan: PlanSummaryDocument) => headOf(plan, survey);
-  const closed = survey.plans.filter(({ status }) => !isOpen(status));
+export function planList(stateView: StateView, query: URLSearchParams): PlanList {
+  const head = (plan: PlanSummaryDocument) => headOf(plan, stateView);
+  const closed = stateView.plans.filter(({ status }) => !isOpen(status));
   return {
-    open: pageOf(openPlans(survey), query.get("page"), PLANS_PER_PAGE, head),
+    open: pageOf(openPlans(stateView), query.get("page"), PLANS_PER_PAGE, head),
     closed: pageOf(closed, query.get("closed"), PLANS_PER_PAGE, head),
-    overlaps: overlapsOf(survey),
+    overlaps: overlapsOf(stateView),
   };
 }
 
-function overlapsOf(survey: Survey): Overlaps {
-  const plans = openPlans(survey).map((plan) => ({ plan, actions: intentions(plan) }));
+function overlapsOf(stateView: StateView): Overlaps {
+  const plans = openPlans(stateView).map((plan) => ({ plan, actions: intentions(plan) }));
   const [touched, contested] = [new Set<Address>(), new Set<Address>()];
   for (const { actions } of plans)
     for (const addr of actions.keys()) (touched.has(addr) ? contested : touched).add(addr);
@@ -101,7 +101,7 @@ function overlapsOf(survey: Survey): Overlaps {
 
   const rows = [...groups.values()].slice(0, PICTURE.rows);
   return {
-    plans: drawn.map(({ plan }) => headOf(plan, survey)),
+    plans: drawn.map(({ plan }) => headOf(plan, stateView)),
     rows: rows.map(({ addrs, actions }) => ({
       addrs: addrs.slice(0, PICTURE.addrs),
       total: addrs.length,

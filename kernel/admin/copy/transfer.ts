@@ -56,10 +56,10 @@ async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: 
 
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
 export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
-  workspace.states.enrol();
-  const copy = await workspace.states.unsealed(await openCopy(workspace, folder));
+  workspace.run.states.enrol();
+  const copy = await workspace.run.states.unsealed(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot()).records.keys()];
-  if (copy.seal) await workspace.states.restoreMembers(copy.seal);
+  if (copy.seal) await workspace.run.states.restoreMembers(copy.seal, await workspace.settings());
   const state = await workspace.state();
   requireRole(state.seal?.trust, "admin", "push a copy into the state");
   const target = state.seal ? repairable(state.seal) : state.store;
@@ -75,7 +75,7 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   await copyLineage(copy.store, state.store);
 
   const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
-  const lease = await claim(workspace, request, (await workspace.settings()).lease);
+  const { lease } = await claim(workspace, request, (await workspace.settings()).lease);
   lease.keepAlive();
   try {
     await requireFastForward(copy, state);
@@ -98,9 +98,9 @@ async function requireNoNewerRecord(objects: Objects): Promise<void> {
   await mapLimited(records, ({ key }) => unlessDamaged(objects.read({}, key)));
 }
 
-/** The backend would blame `$settings.state` for a folder that was typed on the command line. */
+/** The backend would blame the spec's settings for a folder that was typed on the command line. */
 function openCopy(workspace: Workspace, folder: string): Promise<State> {
-  return workspace.states.inFolder(folder).catch((error: unknown) => {
+  return workspace.run.states.inFolder(folder).catch((error: unknown) => {
     if (!(error instanceof PravoError) || error.failure !== "invalid-spec") throw error;
     throw new PravoError("failed", {
       summary: `${JSON.stringify(folder)} holds the spec, so it cannot be a copy of the state`,

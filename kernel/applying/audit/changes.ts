@@ -5,6 +5,7 @@ import {
   isFreshlyImported,
   markedOf,
   objectOf,
+  unfinished,
   withDeposed,
   type RemoteObject,
   type Resource,
@@ -172,7 +173,7 @@ export class Vetting {
     const next = resourceOf(declaration, found);
     const object = asImported(address, schema, change.prior.attributes, objectOf(next));
     this.context.workspace.redactor.learn(markedOf(next), address);
-    if (!("next" in change)) return this.#startingFrom(change, { ...next, hash: null });
+    if (!("next" in change)) return this.#startingFrom(change, unfinished(next));
     await this.#requireNoChange(declaration, object);
     return this.#settled(change, next);
   }

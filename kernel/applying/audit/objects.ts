@@ -1,6 +1,6 @@
 import type { Address } from "../../model/address.ts";
 import { differences, differingNames } from "../../model/diffs/differences.ts";
-import { objectOf, type RemoteObject, type Resource } from "../../model/record.ts";
+import { objectOf, unfinished, type RemoteObject, type Resource } from "../../model/record.ts";
 import type { Schema } from "../../model/schema.ts";
 import { equal, partOf, type Attributes } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
@@ -43,7 +43,7 @@ export class Witnesses {
     const marked = this.marked(address);
     const known = await this.recorded(
       address,
-      marked ? { ...resource, ...objectOf(marked), hash: null } : resource,
+      marked ? unfinished({ ...resource, ...objectOf(marked) }) : resource,
     );
     if (marked !== null && equal(known.attributes, claimed)) return { object: known, refuted: [] };
 

@@ -16,8 +16,6 @@ import type { Debt, SideEffects } from "./side-effects.ts";
 const RETRY_AFTER = 2 * SECOND;
 
 const UNCHECKED = "nothing confirms that it outlived this apply's deletes";
-const ONE_OBJECT =
-  "They were most likely one real object. To rename a resource and keep its object, use $from.";
 
 /** A delete that has ended, well or not, and the objects that it was for. */
 export interface Deleted {
@@ -51,21 +49,21 @@ export class Losses {
     const exists = await this.exists(address, resource);
     if (exists !== false || this.context.schemaOf(resource).isRepeatable) return exists;
     const { workspace } = this.context;
-    await workspace.host.runtime.sleep(RETRY_AFTER, workspace.options.signal);
+    await workspace.run.host.runtime.sleep(RETRY_AFTER, workspace.options.signal);
     return this.exists(address, resource);
   }
 
   /** Has the next plan create it. */
   async gone(address: Address, cause: string | readonly Deleted[]): Promise<PravoError> {
     if (typeof cause === "string") return lost(address, await this.effects.markGone(address, cause));
-    return lost(address, await this.effects.markGone(address, destroying(cause)), ONE_OBJECT);
+    return lost(address, await this.effects.markGone(address, destroying(cause)), oneObject(this.context));
   }
 
   /** Empties its record, so that it can be created once more. */
   async forget(address: Address, deleted: readonly Deleted[]): Promise<void> {
     const { workspace, transaction } = this.context;
     const summary = `it went with ${destroying(deleted)}, so it is created again`;
-    workspace.warn({ address, summary, detail: ONE_OBJECT });
+    workspace.warn({ address, summary, detail: oneObject(this.context) });
     transaction.notes.push(`${address}: ${summary}`);
     await transaction.restate(address, { resource: null, outcome: "found gone" });
   }
@@ -100,7 +98,7 @@ export class Losses {
       new PravoError("failed", {
         address,
         summary,
-        detail: ONE_OBJECT,
+        detail: oneObject(this.context),
         next: "Plan and apply again to restore it.",
       }),
     ];
@@ -126,7 +124,7 @@ export class Losses {
       if (!record || !isKnown || (await this.existsOnRetry(address, resource)) !== false) return [];
       await transaction.margins.mark(record, { found: null, pending: true });
       const summary = `another apply has just made it, and it no longer exists after ${destroying(deleted)}`;
-      return [lost(address, summary, ONE_OBJECT)];
+      return [lost(address, summary, oneObject(this.context))];
     });
     return errors.flat();
   }
@@ -157,4 +155,8 @@ export function unconfirmed(address: Address): PravoError {
 
 export function lost(address: Address, summary: string, detail?: string): PravoError {
   return new PravoError("failed", { address, summary, detail, next: "Plan and apply again to create it." });
+}
+
+function oneObject({ workspace }: ApplyContext): string {
+  return `They were most likely one real object. To rename a resource and keep its object, use ${workspace.language.spell("from")}.`;
 }

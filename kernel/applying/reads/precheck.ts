@@ -1,8 +1,9 @@
-import { formatPath, type Address } from "../../model/address.ts";
+import type { Address } from "../../model/address.ts";
 import { PravoError, throwAll } from "../../model/diagnostics.ts";
 import { differences, isAlikeAt, wholePaths } from "../../model/diffs/differences.ts";
 import { merge, withParts } from "../../model/diffs/merging.ts";
 import { MINUTE } from "../../model/duration.ts";
+import { formatPath } from "../../model/path.ts";
 import { destroys, forgets, type Change } from "../../model/plan/change.ts";
 import { fromPlanned } from "../../model/planned.ts";
 import { objectOf, type RemoteObject, type Resource } from "../../model/record.ts";
@@ -89,7 +90,7 @@ export class Precheck {
   async #check(change: Change): Promise<string | undefined> {
     const { address } = change;
     const resource = this.context.resourceAt(address);
-    const isBegun = this.context.homeOf(address) === address && this.books.isBegun(change);
+    const isBegun = this.context.homeOf(address) === address && this.books.stageOf(change) !== "planned";
     const isForGone = !isBegun && (change.action === "create" || forgets(change));
     const planned = isForGone ? resource : this.#target(change, isBegun);
     // What a killed apply did to it is not recorded yet. It is, by the time of the call.

@@ -1,7 +1,7 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostics.ts";
 import type { RemoteObject, Resource } from "../../model/record.ts";
-import { limiter } from "../../model/schedule.ts";
 import { markFound } from "../../model/secrets/echoes.ts";
 import type { ApplyContext } from "../context.ts";
 
@@ -16,10 +16,10 @@ export interface Sighting {
 /** Reads real objects for one apply, and keeps the latest that it knows of each. */
 export class ObjectReader {
   readonly #latest = new Map<Address, Sighting>();
-  readonly #limit: ReturnType<typeof limiter>;
+  readonly #limit: LimitFunction;
 
   constructor(private readonly context: ApplyContext) {
-    this.#limit = limiter(context.workspace.parallelism);
+    this.#limit = pLimit(context.workspace.parallelism);
   }
 
   latest(address: Address): Sighting | undefined {

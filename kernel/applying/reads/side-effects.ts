@@ -138,7 +138,7 @@ export class SideEffects {
     const { transaction, workspace } = this.context;
     const owed = {
       txn: transaction.id,
-      actor: workspace.options.actor,
+      actor: await workspace.actor(),
       time: timestamp(workspace.now()),
       before,
     };

@@ -1,10 +1,11 @@
+import pLimit from "p-limit";
 import type { Address } from "../../model/address.ts";
 import { ensure, sortedSet } from "../../model/collections.ts";
 import { SECOND } from "../../model/duration.ts";
 import { destroys, type Change } from "../../model/plan/change.ts";
 import { callsProvider, type Task } from "../../model/plan/order.ts";
 import type { RemoteObject } from "../../model/record.ts";
-import { limiter, mapLimited } from "../../model/schedule.ts";
+import { mapLimited } from "../../model/schedule.ts";
 import { listSome } from "../../model/words.ts";
 import type { ApplyContext } from "../context.ts";
 import { Neighbourhood } from "./neighbours.ts";
@@ -17,7 +18,7 @@ const JUST_NOW = 2 * SECOND;
 /** One neighbour, from just before the first task that may alter it until just after the last. */
 class Watch {
   /** Its steps run one at a time. */
-  readonly queue = limiter(1);
+  readonly queue = pLimit(1);
   /** The tasks that may alter it and have not ended, and those of them that are running. */
   remaining = 0;
   readonly running = new Set<Task>();

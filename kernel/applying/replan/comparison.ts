@@ -1,13 +1,14 @@
-import { formatPath } from "../../model/address.ts";
-import type { Change, OutputChange } from "../../model/plan/change.ts";
 import { diff, type Diff } from "../../model/diffs/diff.ts";
 import { digestOf } from "../../model/digest.ts";
 import { toJson } from "../../model/json.ts";
+import { formatPath } from "../../model/path.ts";
+import type { Change, OutputChange } from "../../model/plan/change.ts";
 import { departure, fromPlanned, replaceAt } from "../../model/planned.ts";
 import { markedOf } from "../../model/record.ts";
 import { upToSecrets } from "../../model/secrets/sensitivity.ts";
 import { equal, isWhollyKnown, type Marked, type Path, type Value } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
+import type { Spelling } from "../../ports/language.ts";
 
 // Is a change that was planned again the one that was shown? Each answer is a line that says how it is not.
 
@@ -28,21 +29,27 @@ const CIRCUMSTANCES = [
 ];
 
 /** `isBegun` means that an earlier run of the plan has left the change half made. */
-export function differences(change: Change, twin: Change | undefined, isBegun: boolean): string[] {
+export function differences(
+  change: Change,
+  twin: Change | undefined,
+  isBegun: boolean,
+  spell: Spelling,
+): string[] {
   const { address, action } = change;
   const said = (lines: readonly string[]) => lines.map((line) => `${address}: ${line}`);
   if (!twin || (twin.action === "record" && !isBegun))
     return said([`the plan has "${action}", and no change is planned now`]);
 
   // What it starts from has moved, so only where it leads can be compared.
-  if (isBegun) return goalOf(change) === goalOf(twin) ? [] : said(valueDifferences(change, twin, ["config"]));
+  if (isBegun)
+    return goalOf(change) === goalOf(twin) ? [] : said(valueDifferences(change, twin, ["config"], spell));
   if (twin.action !== action) return said([`the plan has "${action}", and "${twin.action}" is planned now`]);
   const affected = Object.keys({ ...change.affected, ...twin.affected }).filter(
     (name) => !equal(change.affected?.[name], twin.affected?.[name]),
   );
   return essenceOf(change, affected) === essenceOf(twin, affected)
     ? []
-    : said(valueDifferences(change, twin, SIDES));
+    : said(valueDifferences(change, twin, SIDES, spell));
 }
 
 /** The hash of the declaration that it leads to. Undefined if it leads to none. */
@@ -80,13 +87,15 @@ function sideOf(change: Change, side: Side): Marked | undefined {
 }
 
 /** Of the first side that differs, since the later ones follow from it. */
-function valueDifferences(change: Change, twin: Change, sides: readonly Side[]): string[] {
+function valueDifferences(change: Change, twin: Change, sides: readonly Side[], spell: Spelling): string[] {
   for (const side of sides) {
     const lines = leaves(diff(sideOf(change, side), sideOf(twin, side)), []);
     if (lines.length > 0) return lines.map((line) => WORDS[side] + line);
   }
   if (digestOf(change.reads) === digestOf(twin.reads))
-    return ["its type, its $lifecycle, its provider's settings or what is sensitive in it has changed"];
+    return [
+      `its type, its ${spell("lifecycle")}, its provider's settings or what is sensitive in it has changed`,
+    ];
   return [
     `it read ${listSome(change.reads) || "nothing"}, and now reads ${listSome(twin.reads) || "nothing"}`,
   ];

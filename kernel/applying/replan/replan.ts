@@ -53,7 +53,7 @@ export async function replan(
   };
   const reasons = [
     ...comparable.flatMap((change) =>
-      differences(change, twins.get(change.address), isBegun(change.address)),
+      differences(change, twins.get(change.address), isBegun(change.address), workspace.language.spell),
     ),
     ...additions(pending, fresh),
     ...plan.outputs

@@ -91,7 +91,7 @@ function partDescribed(attribute: Described | undefined, step: string | number):
 }
 
 /**
- * Providers built on the older SDK read a null back as the empty value of its type, which may also move an
+ * Some providers read a null back as the empty value of its type, which may also move an
  * element within its set.
  */
 export function isAlike(a: Value, b: Value, type: Type | undefined): boolean {

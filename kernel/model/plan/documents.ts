@@ -1,5 +1,6 @@
-import { formatPath, type Address } from "../address.ts";
+import type { Address } from "../address.ts";
 import { oneLine } from "../diagnostics.ts";
+import { formatPath } from "../path.ts";
 import { fromPlanned, toPlanned, type Planned } from "../planned.ts";
 import { markedOf, type Resource } from "../record.ts";
 import { mask, SENSITIVE } from "../secrets/redactor.ts";

@@ -1,4 +1,5 @@
-import { formatPath, type Address } from "../address.ts";
+import type { Address } from "../address.ts";
+import { formatPath } from "../path.ts";
 import type { Value } from "../value.ts";
 import { mutates, type Action } from "./change.ts";
 import { shown, summaryDocument, type Reveal, type SummaryDocument } from "./documents.ts";

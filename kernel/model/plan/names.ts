@@ -1,22 +1,39 @@
 import type { Address } from "../address.ts";
-import { destroys, mutates, type Draft } from "./change.ts";
 import { ensure } from "../collections.ts";
 import type { Resource } from "../record.ts";
+import type { ProviderSchemas } from "../schema.ts";
+import { destroys, mutates, type Draft } from "./change.ts";
 
-/** The attributes by which providers commonly tell one real object from another of its type. */
-const NAMING = ["name", "path", "filename", "bucket", "key", "identifier"];
+/** By type, the attributes that tell one real object from another. They only order changes, so a miss loses nothing. */
+export type Naming = Readonly<Record<string, readonly string[]>>;
 
-/** Such as "local_file filename motd.txt". An object with several is told by all of them together. */
-export function namesOf({ type, attributes }: Pick<Resource, "type" | "attributes">): string[] {
-  return NAMING.flatMap((attribute) => {
+/** For the types of these objects. */
+export function namingOf(
+  objects: readonly Resource[],
+  packages: readonly { readonly source: string; readonly schemas: ProviderSchemas }[],
+): Naming | undefined {
+  const entries = objects.flatMap(({ provider, type }) => {
+    const { schemas } = packages.find(({ source }) => source === provider.source) ?? {};
+    const names = schemas?.schema("resource", type)?.namedBy ?? [];
+    return names.length > 0 ? [[type, names] as const] : [];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** Such as "note path motd.txt". An object with several is told by all of them together. */
+export function namesOf(
+  { type, attributes }: Pick<Resource, "type" | "attributes">,
+  naming: Naming,
+): string[] {
+  return ((Object.hasOwn(naming, type) && naming[type]) || []).flatMap((attribute) => {
     const name = attributes[attribute];
     return typeof name === "string" ? `${type} ${attribute} ${name}` : [];
   });
 }
 
-export function namesTaken(change: Draft): string[] {
+export function namesTaken(change: Draft, naming: Naming): string[] {
   return "after" in change && mutates(change)
-    ? namesOf({ type: change.type, attributes: change.after.value })
+    ? namesOf({ type: change.type, attributes: change.after.value }, naming)
     : [];
 }
 
@@ -28,14 +45,15 @@ export function doomedBy(change: Draft): Resource[] {
 /** Gives a function that tells which of `objects` bear just the names that a change takes. */
 export function namesakesAmong(
   objects: readonly (readonly [Address, Resource])[],
+  naming: Naming = {},
 ): (change: Draft) => Address[] {
   const bearers = new Map<string, Address[]>();
   for (const [address, object] of objects) {
-    const names = namesOf(object);
+    const names = namesOf(object, naming);
     if (names.length > 0) ensure(bearers, JSON.stringify(names), () => []).push(address);
   }
   return (change) => {
-    const found = bearers.size > 0 ? bearers.get(JSON.stringify(namesTaken(change))) : undefined;
+    const found = bearers.size > 0 ? bearers.get(JSON.stringify(namesTaken(change, naming))) : undefined;
     return found?.filter((address) => address !== change.address) ?? [];
   };
 }

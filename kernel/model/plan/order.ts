@@ -1,9 +1,9 @@
 import type { Address } from "../address.ts";
-import { destroys, forgets, tally, type Action, type Change, type Tally } from "./change.ts";
 import { ensure, entryOf } from "../collections.ts";
 import { cycles } from "../graph.ts";
-import { doomedBy, namesOf, namesTaken } from "./names.ts";
 import { inOrder } from "../schedule.ts";
+import { destroys, forgets, tally, type Action, type Change, type Tally } from "./change.ts";
+import { doomedBy, namesOf, namesTaken, type Naming } from "./names.ts";
 
 /** A replace is two tasks, with those of its dependents between them. */
 export interface Task {
@@ -27,7 +27,7 @@ const after = (later: string, earlier: readonly string[]) => earlier.map((key): 
 /** A meeting point, which is passed once all that bears this type, or this name, is destroyed. */
 const freedOf = (typeOrName: string) => `\u0000${typeOrName}`;
 
-type Rule = (change: Change, changeAt: (address: Address) => Change | undefined) => Edge[];
+type Rule = (change: Change, changeAt: (address: Address) => Change | undefined, naming: Naming) => Edge[];
 
 const deleteAfterDependentsThat =
   (...wanted: (Action | undefined)[]): Rule =>
@@ -64,10 +64,10 @@ const RULES: readonly Rule[] = [
   ({ address, outlives }) => after(destroyOf(address), outlives.map(destroyOf)),
   retireAfterReaders,
   // Take a name only once it is free. Otherwise destroying its old bearer could remove the new one.
-  (change) => {
-    const taken = namesTaken(change).map(freedOf);
+  (change, _, naming) => {
+    const taken = namesTaken(change, naming).map(freedOf);
     const freed = doomedBy(change)
-      .flatMap(namesOf)
+      .flatMap((object) => namesOf(object, naming))
       .map(freedOf)
       .filter((point) => !destroysLast(change) || !taken.includes(point));
     return [
@@ -94,10 +94,10 @@ const RULES: readonly Rule[] = [
       : [],
 ];
 
-export function orderOf(changes: readonly Change[]): Order {
+export function orderOf(changes: readonly Change[], naming: Naming = {}): Order {
   const tasks = new Map<string, Task>();
   for (const change of changes) {
-    if (demolishes(change)) tasks.set(destroyOf(change.address), { change, phase: "destroy" });
+    if (destroysAny(change)) tasks.set(destroyOf(change.address), { change, phase: "destroy" });
     if (builds(change)) tasks.set(buildOf(change.address), { change, phase: "build" });
   }
   const keys = new Set(tasks.keys());
@@ -105,7 +105,7 @@ export function orderOf(changes: readonly Change[]): Order {
 
   let edges: Edge[] = [];
   for (const rule of rulesFor(changes)) {
-    const proposed = changes.flatMap((change) => rule(change, (address) => byAddress.get(address)));
+    const proposed = changes.flatMap((change) => rule(change, (address) => byAddress.get(address), naming));
     for (const [later, earlier] of proposed)
       if (later.startsWith(freedOf("")) && keys.has(earlier)) keys.add(later);
     const wanted = proposed.filter((edge) => edge.every((key) => keys.has(key)));
@@ -124,7 +124,7 @@ export function orderOf(changes: readonly Change[]): Order {
 /** Leaves out those that would have nothing to say. */
 function rulesFor(changes: readonly Change[]): readonly Rule[] {
   if (changes.some(destroysLast)) return RULES;
-  return changes.some(demolishes) ? RULES.filter((rule) => rule !== retireAfterReaders) : [buildAfterReads];
+  return changes.some(destroysAny) ? RULES.filter((rule) => rule !== retireAfterReaders) : [buildAfterReads];
 }
 
 function lookUp(edges: readonly Edge[]): (key: string) => readonly string[] {
@@ -134,8 +134,8 @@ function lookUp(edges: readonly Edge[]): (key: string) => readonly string[] {
 }
 
 /** Each change at the place where it is completed. */
-export function inApplyOrder(changes: readonly Change[]): Change[] {
-  const { tasks, keys, prerequisites } = orderOf(changes);
+export function inApplyOrder(changes: readonly Change[], naming?: Naming): Change[] {
+  const { tasks, keys, prerequisites } = orderOf(changes, naming);
   return inOrder(keys, prerequisites)
     .filter((key) => tasks.has(key))
     .map((key) => entryOf(tasks, key))
@@ -167,7 +167,7 @@ export function callsProvider({ change, phase }: Task): boolean {
   return phase === "destroy" || ("after" in change && change.action !== "read");
 }
 
-function demolishes(change: Change): boolean {
+function destroysAny(change: Change): boolean {
   return destroys(change) || change.retires !== undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Timestamp } from "../time.ts";
 import type { Declarations } from "../trail.ts";
 import type { Attributes, Marked, Path } from "../value.ts";
 import type { Change, FedOutput, OutputChange, Tally } from "./change.ts";
+import type { Naming } from "./names.ts";
 import type { PlanOptions } from "./options.ts";
 import type { Undoing } from "./undoing.ts";
 
@@ -35,6 +36,8 @@ export interface Plan {
   readonly basis: Readonly<Record<Address, Basis>>;
   /** In apply order. */
   readonly changes: readonly Change[];
+  /** Of the types that it destroys. An apply asks the providers again. */
+  readonly namedBy?: Naming;
   readonly outputs: readonly OutputChange[];
   readonly fed?: readonly FedOutput[];
   /** What the data sources gave. Apply does not ask again. */

@@ -118,7 +118,7 @@ function searchFor(
   };
 }
 
-/** The keys of a map that is hidden as a whole are secret too, and `tags_all` has those of `tags`. */
+/** The keys of a map that is hidden as a whole are secret too, and a computed map may repeat them. */
 function mergedMaps(value: Attributes, sensitive: readonly Path[]): Path[] {
   const hidden = sensitive.flatMap(([name = "", ...rest]) => {
     const map = partOf(value, name);

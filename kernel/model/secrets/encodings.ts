@@ -30,7 +30,7 @@ export function digestsOf(secret: string): string[] {
   });
 }
 
-/** Gzip in base64, as cloud-init takes it. What it holds cannot be seen from outside. */
+/** Gzip in base64. What it holds cannot be seen from outside. */
 export const isCompressed = (text: string) => text.startsWith("H4sI");
 
 /** A text with its escapes undone. */

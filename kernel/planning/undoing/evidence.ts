@@ -80,7 +80,7 @@ export class Evidence {
     const { plan, context } = this;
     const { workspace, snapshot, connections } = context;
     const env = (name: string) => workspace.options.env?.[name];
-    const spec = await workspace.host.language.get().open({ root, tags: plan.inputs.tags, env });
+    const spec = await workspace.language.open({ root, tags: plan.inputs.tags, env });
     const graph = new SpecGraph(spec.begin(await workspace.packages()));
     for (const [address, resource] of snapshot.resources)
       graph.evaluation.supply(snapshot.storedAt(address), markedOf(resource));

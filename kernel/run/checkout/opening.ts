@@ -7,7 +7,7 @@ import { Memory } from "./memory.ts";
 /** Undefined if no plugin knows of checkouts. */
 export async function checkoutOf(workspace: Workspace): Promise<Checkout | undefined> {
   const files = Object.keys((await workspace.spec()).files());
-  return workspace.host.checkouts.find()?.open(workspace.options.root, files);
+  return workspace.run.host.checkouts.find()?.open(workspace.options.root, files);
 }
 
 export async function commitOf(workspace: Workspace): Promise<Commit | undefined> {

@@ -9,6 +9,7 @@ import type { Mode } from "../../model/schema.ts";
 import type { Redactor } from "../../model/secrets/redactor.ts";
 import { marksOf } from "../../model/secrets/sensitivity.ts";
 import type { Attributes, Marked, Path } from "../../model/value.ts";
+import type { Spelling } from "../../ports/language.ts";
 import type {
   Applied,
   PlanCall,
@@ -25,9 +26,10 @@ export interface Reporting {
 }
 
 /** What the connections of one plan, or of one apply, have in common. */
-export interface Run extends Reporting {
+export interface Shared extends Reporting {
   readonly answers: Map<Provider, Map<string, Answer>>;
   readonly redactor: Redactor;
+  readonly spell: Spelling;
 }
 
 interface Answer {
@@ -46,7 +48,7 @@ export class Connection {
     private readonly from: ProviderPackage,
     private readonly address: Address,
     private readonly type: string,
-    private readonly run: Run,
+    private readonly shared: Shared,
     /** The digest of its settings, as a record holds it. */
     readonly settings?: string,
     private readonly providerAddress = address,
@@ -56,7 +58,7 @@ export class Connection {
     try {
       return await ask(this.provider, {
         type: this.type,
-        warn: (warning) => this.run.warn(this.place(warning)),
+        warn: (warning) => this.shared.warn(this.place(warning)),
       });
     } catch (error) {
       if (!(error instanceof PravoError)) throw error;
@@ -77,7 +79,7 @@ export class Connection {
   upgrade(object: RemoteObject | Resource): Promise<RemoteObject> {
     const stored = objectOf(object);
     // Its record may still be at the address that it is moving from.
-    if ("provider" in object) this.run.redactor.learn(markedOf(object), this.address);
+    if ("provider" in object) this.shared.redactor.learn(markedOf(object), this.address);
     if ("provider" in object && this.#wrote(object)) return Promise.resolve(stored);
     return this.call(async (provider, base) => provider.upgrade?.({ stored, ...base }) ?? stored);
   }
@@ -93,7 +95,7 @@ export class Connection {
       if (provider.import) return provider.import({ id, ...base });
       throw new PravoError("failed", {
         summary: `its provider cannot import a ${this.type}`,
-        next: "Remove $import.",
+        next: `Remove ${this.shared.spell("import")}.`,
       });
     });
   }
@@ -126,9 +128,9 @@ export class Connection {
   }
 
   place(diagnostic: Diagnostic): Diagnostic {
-    const position = this.run.locate(this.address, diagnostic.path);
+    const position = this.shared.locate(this.address, diagnostic.path);
     const placed = { address: this.address, at: position && [position], ...diagnostic };
-    return this.run.redactor.diagnostic(placed, [this.address, this.providerAddress]);
+    return this.shared.redactor.diagnostic(placed, [this.address, this.providerAddress]);
   }
 
   /** True if this very version gave the object. One that came from another tool has no hash yet. */
@@ -143,7 +145,7 @@ export class Connection {
    * common while their inputs are unknown, and it makes a second walk of the spec cheap.
    */
   #once<T>(question: unknown[], config: Attributes | null, ask: Ask<T>): Promise<T> {
-    const answers = ensure(this.run.answers, this.provider, () => new Map<string, Answer>());
+    const answers = ensure(this.shared.answers, this.provider, () => new Map<string, Answer>());
     // Sorting the keys would cost more than the odd question that is asked twice.
     const key = sha256(toJson([this.type, question, toPlanned({ value: config, sensitive: [] })]));
     return this.call(async (provider, { type, warn }) => {

@@ -2,18 +2,19 @@ import type { Address } from "../../model/address.ts";
 import { ensure, sortedSet } from "../../model/collections.ts";
 import { PravoError } from "../../model/diagnostics.ts";
 import { digestOf } from "../../model/digest.ts";
-import { markAnswer } from "../../model/secrets/echoes.ts";
 import { markedOf, type Resource } from "../../model/record.ts";
-import { mask } from "../../model/secrets/redactor.ts";
 import type { Mode, Schema } from "../../model/schema.ts";
+import { markAnswer } from "../../model/secrets/echoes.ts";
+import { mask } from "../../model/secrets/redactor.ts";
 import { flagged, joined, secretPaths, withSecretsAt } from "../../model/secrets/sensitivity.ts";
 import { isWhollyKnown, type Attributes, type Marked } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
+import type { Spelling } from "../../ports/language.ts";
 import type { ProviderPackage } from "../../ports/provider.ts";
 import type { Evaluated, Evaluation, ProviderNode, SpecNode, TypedNode } from "../../ports/spec.ts";
 import type { Snapshot } from "../../state/snapshot.ts";
 import type { Workspace } from "../workspace.ts";
-import { Connection, type Reporting, type Run } from "./connection.ts";
+import { Connection, type Reporting, type Shared } from "./connection.ts";
 
 interface Digests {
   readonly whole: string;
@@ -33,7 +34,7 @@ interface Recorded {
 export class Connections {
   readonly #resolved = new Map<Address, Promise<Marked<Attributes> | undefined>>();
   readonly #digests = new Map<Marked, Digests>();
-  readonly #run: Run;
+  readonly #shared: Shared;
   #recorded: Recorded | undefined;
 
   constructor(
@@ -43,13 +44,14 @@ export class Connections {
     private readonly begin: () => Evaluation,
     reporting: Reporting,
   ) {
-    this.#run = { ...reporting, answers: new Map(), redactor: workspace.redactor };
+    const { redactor, language } = workspace;
+    this.#shared = { ...reporting, answers: new Map(), redactor, spell: language.spell };
   }
 
   packageOf(source: string): ProviderPackage {
     const found = this.packages.find((candidate) => candidate.source === source);
     if (found) return found;
-    throw noLongerImported(source, this.snapshot);
+    throw noLongerImported(source, this.snapshot, this.#shared.spell);
   }
 
   schemaOf(source: string, mode: Mode, type: string): Schema {
@@ -87,7 +89,13 @@ export class Connections {
   async unconfigured(node: TypedNode | ProviderNode): Promise<Connection> {
     const [source, type] = node.kind === "provider" ? [node.source, ""] : [node.provider.source, node.type];
     const from = this.packageOf(source);
-    return new Connection(await this.workspace.pool.get(source, from), from, node.address, type, this.#run);
+    return new Connection(
+      await this.workspace.run.providers.get(source, from),
+      from,
+      node.address,
+      type,
+      this.#shared,
+    );
   }
 
   /** Undefined when the provider's settings are not known, and the records do not give them either. */
@@ -101,13 +109,13 @@ export class Connections {
 
     const from = this.packageOf(source);
     const { whole, withoutSecrets } = this.digestsOf(node.provider, known);
-    const provider = await this.workspace.pool.get(whole, from, async (started) => {
+    const provider = await this.workspace.run.providers.get(whole, from, async (started) => {
       this.workspace.redactor.learn(this.withSecrets(node.provider, known), address);
-      const own = new Connection(started, from, address, "", this.#run);
+      const own = new Connection(started, from, address, "", this.#shared);
       await own.validate("settings", known.value);
       await own.call(async (_, base) => started.configure?.({ ...base, settings: known.value }));
     });
-    return new Connection(provider, from, node.address, node.type, this.#run, withoutSecrets, address);
+    return new Connection(provider, from, node.address, node.type, this.#shared, withoutSecrets, address);
   }
 
   /**
@@ -147,7 +155,7 @@ export class Connections {
     return (this.#recorded = rediscover({ evaluation, nodes: new Map(), waitsFor: [] }));
   }
 
-  /** A provider may itself be declared under a comprehension over a data source. */
+  /** A provider may itself be declared in a loop over a data source. */
   async #declares({ address, source }: ProviderNode): Promise<boolean> {
     const world = this.#world();
     for (let known = 0; !world.nodes.has(address) && world.nodes.size > known; rediscover(world)) {
@@ -179,7 +187,7 @@ export class Connections {
   }
 }
 
-function noLongerImported(source: string, snapshot: Snapshot | undefined): PravoError {
+function noLongerImported(source: string, snapshot: Snapshot | undefined, spell: Spelling): PravoError {
   const orphans = [...(snapshot?.resources ?? [])].flatMap(([address, resource]) =>
     [resource, ...(resource.deposed ?? [])]
       .filter(({ provider }) => provider.source === source)
@@ -191,7 +199,7 @@ function noLongerImported(source: string, snapshot: Snapshot | undefined): Pravo
   );
   return new PravoError("invalid-spec", {
     summary: `the spec no longer imports the provider ${source}, but the state holds resources of it: ${names}`,
-    next: `Restore the import of "pravo.dev/providers/${source}" and the provider ${providers} until they are destroyed, or forget them with "pravo state rm".`,
+    next: `Restore ${spell("provider", source)} and the provider ${providers} until they are destroyed, or forget them with "pravo state rm".`,
   });
 }
 

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { labelName } from "../syntax/labels.ts";
 import { parse, parsePreamble } from "../syntax/parser.ts";
 import type { Source } from "../syntax/source.ts";
-import { isFolder, type Reader } from "./reader.ts";
+import { isCueFile } from "./file-names.ts";
 import { fromSyntax, LoadFailure, type LoadProblem } from "./problem.ts";
+import { isFolder, type Reader } from "./reader.ts";
 import type { Tags } from "./tags.ts";
 
 export interface PackageFile {
@@ -14,9 +15,6 @@ export interface PackageFile {
   /** What in its name makes `cue` pass it over. */
   readonly flaw: string | undefined;
 }
-
-/** Emacs keeps its locks in `.#main.cue`, and macOS its metadata in `._main.cue`. */
-const CUE_FILE = /^(?!\.[#_]).*\.cue$/i;
 
 const FLAWS: [RegExp, string][] = [
   [/^\./, "starts with a dot"],
@@ -31,7 +29,7 @@ export function filesIn(folder: string, reader: Reader, tags: Tags, isDependency
   return reader.list(folder).flatMap((name) => {
     const path = join(folder, name);
     const flaw = FLAWS.find(([pattern]) => pattern.test(name))?.[1];
-    if (!CUE_FILE.test(name) || (flaw && isDependency) || isFolder(path)) return [];
+    if (!isCueFile(name) || (flaw && isDependency) || isFolder(path)) return [];
     const source = reader.source(path);
     if (name.endsWith("_tool.cue") && isScript(source)) return [];
     const { file, errors } = parsePreamble(source);

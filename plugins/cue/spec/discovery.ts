@@ -1,6 +1,4 @@
 import {
-  addressOf,
-  isUnder,
   parsePath,
   type Address,
   type Deferred,
@@ -9,6 +7,7 @@ import {
   type SpecRequest,
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
+import { addressOf, isUnder } from "./addresses.ts";
 import { mistakeIn, type Mistake, type Reporter } from "./reporter.ts";
 import { GROUP_FIELDS, isMeta, nearest, type Hosted, type Node } from "./role.ts";
 

@@ -1,5 +1,4 @@
 import {
-  addressOf,
   parsePath,
   type Address,
   type Attributes,
@@ -13,10 +12,10 @@ import {
   type SpecNode,
   type SpecRequest,
 } from "../../../kernel/index.ts";
-import type * as host from "../eval/host.ts";
 import { fromSyntax } from "../load/problem.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import { Source } from "../syntax/source.ts";
+import { addressOf } from "./addresses.ts";
 import {
   isDiscoverable,
   secretsInAddresses,
@@ -34,6 +33,7 @@ import { missedVersions } from "./requirements.ts";
 import { isTyped, nodeAt, type Hosted, type Node, type Role } from "./role.ts";
 import { misspeltHolders, strayFields, type Mentions } from "./stray-fields.ts";
 import type { Supplies } from "./supplies.ts";
+import type * as host from "../eval/host.ts";
 
 export class SpecEvaluation implements Evaluation {
   /** What the last `discover` found, unless a refresh has outdated it. */

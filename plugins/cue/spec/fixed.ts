@@ -1,5 +1,4 @@
 import {
-  addressOf,
   isAttributes,
   isWhollyKnown,
   listSome,
@@ -11,6 +10,7 @@ import {
   type Value,
 } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
+import { addressOf } from "./addresses.ts";
 import { conformance } from "./conformance.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";

@@ -1,5 +1,6 @@
-import { addressOf, type Address, type Block, type Path } from "../../../kernel/index.ts";
+import type { Address, Block, Path } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
+import { addressOf } from "./addresses.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import type { Survey } from "./discovery.ts";
 import { checkShared, originOf } from "./lifecycle.ts";

@@ -1,5 +1,4 @@
 import {
-  addressOf,
   isAttributes,
   partsOf,
   startsWith,
@@ -12,6 +11,7 @@ import {
   type Value,
 } from "../../../kernel/index.ts";
 import type { HostData } from "../eval/data.ts";
+import { addressOf } from "./addresses.ts";
 import type { Survey } from "./discovery.ts";
 import type { Mistake } from "./reporter.ts";
 import { isMeta, nodeAt, type Hosted, type Node } from "./role.ts";

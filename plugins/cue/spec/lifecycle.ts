@@ -1,5 +1,4 @@
 import {
-  addressOf,
   isList,
   isSet,
   parsePath,
@@ -8,6 +7,7 @@ import {
   type Lifecycle,
   type Path,
 } from "../../../kernel/index.ts";
+import { addressOf } from "./addresses.ts";
 import { FixedField } from "./fixed.ts";
 import type { Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";

@@ -1,12 +1,6 @@
-import {
-  addressOf,
-  isUnder,
-  parseAddress,
-  parsePath,
-  type Address,
-  type Deferred,
-} from "../../../kernel/index.ts";
+import { parsePath, type Address, type Deferred } from "../../../kernel/index.ts";
 import type { BlockedPart, Spelling } from "../eval/host.ts";
+import { addressOf, isUnder, parseAddress } from "./addresses.ts";
 import { deferredParts } from "./discovery.ts";
 import type { Groups } from "./groups.ts";
 import type { Reporter } from "./reporter.ts";

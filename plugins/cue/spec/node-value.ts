@@ -1,5 +1,4 @@
 import {
-  addressOf,
   isAttributes,
   marksWhere,
   UNKNOWN,
@@ -8,9 +7,9 @@ import {
   type Evaluated,
   type Marked,
 } from "../../../kernel/index.ts";
-import * as cue from "../eval/data.ts";
 import type { BlockedPart, Exported } from "../eval/host.ts";
 import { HIDDEN_LABEL } from "../eval/problem.ts";
+import { addressOf } from "./addresses.ts";
 import { withBlocksOpened } from "./blocks.ts";
 import { conformance } from "./conformance.ts";
 import { dependenciesOf } from "./dependencies.ts";
@@ -20,6 +19,7 @@ import { mistakeIn, type Mistake } from "./reporter.ts";
 import { GROUP_FIELDS, isMeta, isTyped, type Node, type Role } from "./role.ts";
 import { suggest } from "./suggest.ts";
 import { fromCue } from "./values.ts";
+import * as cue from "../eval/data.ts";
 
 const META_FIELDS: Record<Role["kind"], string[]> = {
   resource: ["$lifecycle", "$depends_on", "$from", "$import"],

@@ -1,7 +1,7 @@
-import { addressOf, PravoError, type Diagnostic, type Position } from "../../../kernel/index.ts";
+import { PravoError, type Diagnostic, type Position } from "../../../kernel/index.ts";
 import type { Path } from "../eval/data.ts";
 import { CueError, formatPath, HIDDEN_LABEL, type Problem } from "../eval/problem.ts";
-import type * as syntax from "../syntax/source.ts";
+import { addressOf } from "./addresses.ts";
 import { adviceFor } from "./advice.ts";
 import type { Fault } from "./conformance.ts";
 import { isUsers } from "./generated.ts";
@@ -9,6 +9,7 @@ import type { Masker } from "./masking.ts";
 import { rewordEnv } from "./prelude.ts";
 import { nearest, type Hosted, type Node } from "./role.ts";
 import { along, describe } from "./schema-types.ts";
+import type * as syntax from "../syntax/source.ts";
 
 /** Anything wrong with a spec, whether the loader, the evaluator or a schema found it. */
 export interface Mistake extends Partial<Omit<Problem, "message">> {

@@ -1,5 +1,4 @@
 import {
-  addressOf,
   partAt,
   partOf,
   type Address,
@@ -9,6 +8,7 @@ import {
 } from "../../../kernel/index.ts";
 import { UNKNOWN, type HostData } from "../eval/data.ts";
 import type { Supplier } from "../eval/host.ts";
+import { addressOf } from "./addresses.ts";
 import { isTyped, type Role } from "./role.ts";
 import { toCue } from "./values.ts";
 

@@ -1,5 +1,5 @@
 // What the `policy` commands do.
-import { listSome, PravoError, requireRole, type Workspace } from "../../../kernel/host.ts";
+import { listSome, PravoError, requireRole, timestamp, type Workspace } from "../../../kernel/host.ts";
 import { isSameCode, loadPolicies, type Loaded } from "../in-force.ts";
 import { SandboxProcess, PolicyFailure } from "../sandbox-process.ts";
 import type { Source } from "../messages.ts";
@@ -58,7 +58,7 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
 }
 
 async function attributionOf(workspace: Workspace) {
-  const { actor, now: time } = (await workspace.surroundings()).context;
+  const [actor, time] = [await workspace.actor(), timestamp(workspace.now())];
   return { actor, time, reason: (await workspace.author()).reason };
 }
 

@@ -29,7 +29,7 @@ export interface SealReport extends SealStatus {
 }
 
 function stateToSeal(workspace: Workspace): Promise<State> {
-  workspace.states.enrol();
+  workspace.run.states.enrol();
   return workspace.state();
 }
 
@@ -42,7 +42,7 @@ export async function allowUnsealed(workspace: Workspace): Promise<string> {
       next: 'An admin pins it with "pravo seal init".',
     });
   }
-  await workspace.states.allowUnsealed();
+  workspace.run.states.allowUnsealed(await workspace.state(), await workspace.settings());
   return store.location;
 }
 
@@ -60,7 +60,7 @@ export async function sealState(workspace: Workspace): Promise<SealReport & { wa
     // Sealing signs whatever is there.
     const { problems } = await verifyState(state);
     if (problems.length > 0) throw new PravoError("bad-state", problems);
-    await workspace.states.beginSealing();
+    await workspace.run.states.beginSealing(state, await workspace.settings());
   }
   let wasSealed = false;
   const report = await administer(workspace, "seal the state", (seal) => {
@@ -164,14 +164,15 @@ async function stopRuns(workspace: Workspace, state: State, seal: Seal): Promise
   const breakTheirClaims = async () => {
     for (const claim of await readClaims(state.objects))
       if (isStanding(claim.data) && stopped.includes(claim.data.actor))
-        await breakClaim(state, claim, workspace.options.actor);
+        await breakClaim(state, claim, await workspace.actor());
   };
   await leaveIfDamaged(workspace, breakTheirClaims());
 }
 
 /** The renewal gave every record a new version, which voided the index. */
 async function rebuildCache(workspace: Workspace): Promise<void> {
-  const state = await workspace.states.reopen();
+  workspace.run.states.forgetOwn();
+  const state = await workspace.state();
   const rebuild = async () => {
     await state.prepareToWrite();
     await state.snapshot();

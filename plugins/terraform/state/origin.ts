@@ -87,7 +87,7 @@ export async function addNotes(workspace: Workspace, added: Notes): Promise<void
   const { storage, found, notes = added } = await load(workspace);
   const outputs = new Map([...notes.outputs, ...added.outputs].map((output) => [output.name, output]));
   const { lineage, serial, version } = notes.lineage === added.lineage ? added : notes;
-  const writeId = workspace.host.runtime.randomId();
+  const writeId = workspace.run.host.runtime.randomId();
   const text = toJson({ format: FORMAT, lineage, serial, version, outputs: [...outputs.values()], writeId });
   await storage.put(KEY, new TextEncoder().encode(`${text}\n`), found?.version ?? "absent");
 }

@@ -1,15 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  addressOf,
-  describeSpan,
-  isUnder,
-  parseAddress,
-  parseDuration,
-  parsePath,
-  shellWord,
-} from "../../../kernel/host.ts";
+import { describeSpan, parseDuration, parsePath, shellWord } from "../../../kernel/host.ts";
 import { DAY, HOUR, MINUTE } from "../../../kernel/model/duration.ts";
+import { addressOf, isUnder, parseAddress } from "../../../plugins/cue/spec/addresses.ts";
 
 describe("an address", () => {
   test.each([

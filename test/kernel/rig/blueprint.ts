@@ -8,10 +8,12 @@ import {
   type Evaluation,
   type Lifecycle,
   type Settings,
-  type SpecLanguage,
   type Value,
 } from "../../../kernel/host.ts";
 import { digestOf } from "../../../kernel/model/digest.ts";
+import type { Language } from "../../../kernel/ports/language.ts";
+import { isUnder, parseAddress } from "../../../plugins/cue/spec/addresses.ts";
+import { spell } from "../../../plugins/cue/spec/spelling.ts";
 import { SOURCE } from "./cloud.ts";
 
 /** A spec as plain data. In a config, the string "@net.id" reads the attribute `id` of the node `net`, and `{$min: […]}` computes. */
@@ -48,14 +50,18 @@ export function renamed(blueprint: Blueprint, from: string, to: string): Bluepri
 const PROVIDER = { kind: "provider", address: "$cloud" as Address, source: SOURCE } as const;
 const TYPES = { resource: "thing", data: "lookup" };
 
-export function languageOf(blueprint: Blueprint, settings: Settings): SpecLanguage {
+export function languageOf(blueprint: Blueprint, settings: Settings): Language {
   return {
-    scaffold: async () => [],
+    name: "blueprint",
+    detect: async () => true,
+    isSpecFile: () => false,
+    addresses: { parse: parseAddress, isUnder, examples: "web.db" },
+    spell,
     open: async () => ({
       settings: () => settings,
       requirements: () => [{ source: SOURCE, constraints: [] }],
       files: () => ({ "main.json": digestOf(blueprint) }),
-      writeDefinitions: async () => undefined,
+
       begin: () => evaluationOf(blueprint),
     }),
   };

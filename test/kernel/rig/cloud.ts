@@ -16,6 +16,7 @@ export const SOURCE = "test/cloud";
 /** `zone` and `parent` cannot change in place. `id` is new with each object, and `etag` with each change. */
 const THING: Schema = {
   version: 0,
+  namedBy: ["name"],
   attributes: {
     name: { type: "string", required: true },
     size: { type: "number", optional: true },

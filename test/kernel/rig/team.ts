@@ -1,4 +1,4 @@
-import * as pravo from "../../../kernel/index.ts";
+import * as pravo from "../../../kernel/host.ts";
 import type { Address, ApplyOptions, PlanOptions, Plugin, Store, Workspace } from "../../../kernel/host.ts";
 import { ensure } from "../../../kernel/model/collections.ts";
 import type { ResourceRecord } from "../../../kernel/model/record.ts";
@@ -74,7 +74,8 @@ export class Team {
   apply(options: Run & PlanOptions & ApplyOptions = {}) {
     return this.run(async (workspace) => {
       if (options.justMade) await pravo.prepareToApply(workspace, options);
-      return pravo.applyPlan(workspace, pravo.inMemory(await pravo.makePlan(workspace, options)), options);
+      const { plan, graph } = await pravo.planForApply(workspace, options);
+      return pravo.applyPlan(workspace, pravo.inMemory(plan), { ...options, graph });
     }, options);
   }
 
@@ -165,8 +166,8 @@ export class Team {
     return {
       name: "rig",
       apiVersion: 1,
-      apply: ({ language, stores, providers, providerSource }) => {
-        language.register(languageOf(spec, this.settings));
+      apply: ({ languages, stores, providers, providerSource }) => {
+        languages.register(languageOf(spec, this.settings));
         stores.register({ name: "memory", open: async () => gatedStore(store, gate) });
         stores.register({
           name: "local",

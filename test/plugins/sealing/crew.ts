@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import * as pravo from "../../../kernel/index.ts";
+import * as pravo from "../../../kernel/host.ts";
 import { naclCrypto } from "../../../plugins/crypto-nacl/index.ts";
 import { nacl } from "../../../plugins/crypto-nacl/suite.ts";
 import { Chain } from "../../../plugins/sealing/chain.ts";

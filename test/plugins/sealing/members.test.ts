@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import * as pravo from "../../../kernel/index.ts";
+import * as pravo from "../../../kernel/host.ts";
 import { thing } from "../../kernel/rig/blueprint.ts";
 import { failing, faults, pauseAt } from "../../kernel/rig/steps.ts";
 import { actionsOf, addresses, LEASE } from "../../kernel/rig/team.ts";

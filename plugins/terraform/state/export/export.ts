@@ -47,7 +47,7 @@ export async function exportTfstate(
     return resource ? { ...resource, address } : [];
   });
   const isPortable = (resource: Recorded) =>
-    isValue(resource) || !workspace.host.providers.find(resource.provider.source);
+    isValue(resource) || !workspace.run.host.providers.find(resource.provider.source);
   const names = nameAll(all.filter(isPortable));
 
   const lineage = notes?.lineage ?? snapshot.lineage ?? randomUUID();

@@ -1,6 +1,6 @@
 // Writes CUE as `cue fmt` lays it out.
 
-import { ensure, type Path } from "../../../../kernel/host.ts";
+import { ensure, formatPath, type Address, type Path } from "../../../../kernel/host.ts";
 
 export type Expr =
   /** `roots` are the top-level fields and packages that it names. It may span lines. */
@@ -193,3 +193,6 @@ class Printer {
     return `${this.label(only[0])}: ${this.#value(only[1])}`;
   }
 }
+
+/** The address of what a spec in CUE declares at this path. */
+export const cueAddress = (path: Path) => formatPath(path) as Address;

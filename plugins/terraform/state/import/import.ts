@@ -1,5 +1,4 @@
 import {
-  addressOf,
   adopt,
   listSome,
   PravoError,
@@ -12,6 +11,7 @@ import {
 import { formatAddress } from "../addresses.ts";
 import { refuseLocked } from "../lock.ts";
 import { addNotes, readNotes } from "../origin.ts";
+import { cueAddress } from "./cue.ts";
 import { earlierImports, refuseDeclared, refuseManaged, refuseOutdated, type Earlier } from "./guards.ts";
 import { layOut } from "./layout.ts";
 import { isTainted } from "./objects.ts";
@@ -66,11 +66,20 @@ export async function importTfstate(
     });
   }
 
-  const { root } = workspace.options;
+  const {
+    language,
+    options: { root },
+  } = workspace;
+  if (language.name !== "cue") {
+    throw new PravoError("failed", {
+      summary: `an import writes CUE, and this root is written in ${language.name}`,
+      next: "Import into an empty folder.",
+    });
+  }
   const file = await SpecFile.reserve(root, state.lineage);
   const progress = { hasWritten: false };
   try {
-    await workspace.host.language.get().scaffold(root);
+    await language.scaffold?.(root);
     requireRole(await workspace.trust(), "admin", "import a Terraform state");
     const recorded = await (await workspace.state()).snapshot();
     const earlier = earlierImports(recorded.resources, state);
@@ -110,7 +119,7 @@ async function takeOver(workspace: Workspace, state: TfState, job: Job): Promise
   const root = (await workspace.spec()).begin(packages);
   const pathOf = layOut(state.managed.map(({ address }) => address));
   const resources = state.managed.map(({ address }) => ({
-    addr: addressOf(pathOf(address)),
+    addr: cueAddress(pathOf(address)),
     terraform: formatAddress(address),
   }));
   const declared = new Set(root.discover().nodes.map(({ address }) => address));

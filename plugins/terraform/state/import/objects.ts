@@ -1,5 +1,4 @@
 import {
-  addressOf,
   markResult,
   partOf,
   PravoError,
@@ -14,6 +13,7 @@ import {
 } from "../../../../kernel/host.ts";
 import { BUILT_IN, formatAddress, VALUE_TYPE } from "../addresses.ts";
 import { pathOfMark, type Extras } from "../values.ts";
+import { cueAddress } from "./cue.ts";
 import { unflatten } from "./flat.ts";
 import type { Slot } from "./providers.ts";
 import type { Instance, TfObject } from "./read.ts";
@@ -47,7 +47,7 @@ export async function entryFor(
   slot: Slot,
   provider: Provider,
 ): Promise<Entry> {
-  const address = addressOf(path);
+  const address = cueAddress(path);
   const isBuiltIn = instance.provider.source === BUILT_IN && instance.address.type === VALUE_TYPE.terraform;
   const type = isBuiltIn ? VALUE_TYPE.pravo : instance.address.type;
   const { source, version, schemas } = slot.package;

@@ -1,5 +1,4 @@
 import {
-  addressOf,
   PravoError,
   type Address,
   type Evaluation,
@@ -9,7 +8,7 @@ import {
 import { Names } from "../addresses.ts";
 import type { OutputNote } from "../origin.ts";
 import { typeOf } from "../values.ts";
-import { isIdentifier, reference, type Expr, type Field } from "./cue.ts";
+import { cueAddress, isIdentifier, reference, type Expr, type Field } from "./cue.ts";
 import type { TfState } from "./read.ts";
 import type { Wiring } from "./wiring.ts";
 
@@ -32,15 +31,15 @@ export function outputsOf(state: TfState, wiring: Wiring, root: Evaluation, labe
       ];
       declared.push([path, { of: reference(["pravo", "#Output"]), fields }]);
       // With other marks than a plan derives from the spec, it would show as changed.
-      records.set(addressOf(path), { value, sensitive: sensitive ? [[]] : wired.secrets });
-      return { ...note, address: addressOf(path) };
+      records.set(cueAddress(path), { value, sensitive: sensitive ? [[]] : wired.secrets });
+      return { ...note, address: cueAddress(path) };
     },
   );
   return { declared, records, notes };
 }
 
 function isField(root: Evaluation, name: string): boolean {
-  if (!isIdentifier(name)) return root.discover().nodes.some(({ address }) => address === addressOf([name]));
+  if (!isIdentifier(name)) return root.discover().nodes.some(({ address }) => address === cueAddress([name]));
   try {
     root.inspect(name);
     return true;

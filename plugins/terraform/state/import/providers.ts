@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import {
-  addressOf,
   ensure,
   entryOf,
   isWhollyKnown,
@@ -17,7 +16,7 @@ import {
 } from "../../../../kernel/host.ts";
 import { Names, pravoSource, terraformSource, typeOfSource } from "../addresses.ts";
 import { AWS, awsSettings, withoutAccount } from "./aws.ts";
-import { toIdentifier } from "./cue.ts";
+import { cueAddress, toIdentifier } from "./cue.ts";
 import type { Instance, TfState } from "./read.ts";
 
 /** One of Terraform's provider configurations, as a provider of the spec. */
@@ -66,7 +65,7 @@ export async function withKnownSources(workspace: Workspace, state: TfState, fil
 
 /** As `init` does. New ones get the version in Terraform's lock file. */
 export async function install(workspace: Workspace, instances: readonly Instance[], file: string) {
-  const { host, options } = workspace;
+  const { host, options } = workspace.run;
   const { root } = options;
   const locked = await lockedVersions(root, file);
   const { registered, requirements } = await workspace.requirements();
@@ -145,7 +144,7 @@ export function slotsFor(
             settings: root.evaluate(existing.address).config.value,
           }
         : {
-            address: addressOf([names.take(own.replace(/^\$(?=[\d_])/, "$p"))]),
+            address: cueAddress([names.take(own.replace(/^\$(?=[\d_])/, "$p"))]),
             isDeclared: false,
             settings: inferred,
           };
@@ -172,7 +171,7 @@ export async function start(workspace: Workspace, slot: Slot): Promise<Running> 
     try {
       const configure = async (started: Provider) => started.configure?.({ settings, warn: () => undefined });
       return {
-        provider: await workspace.pool.get(slot.address, slot.package, configure),
+        provider: await workspace.run.providers.get(slot.address, slot.package, configure),
         canPlan: true,
         close,
       };
@@ -182,5 +181,5 @@ export async function start(workspace: Workspace, slot: Slot): Promise<Running> 
       workspace.warn({ address: slot.address, summary });
     }
   }
-  return { provider: await workspace.pool.get(source, slot.package), canPlan: false, close };
+  return { provider: await workspace.run.providers.get(source, slot.package), canPlan: false, close };
 }

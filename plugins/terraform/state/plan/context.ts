@@ -56,9 +56,9 @@ async function fromSpec(
   workspace: Workspace,
   { inputs, data }: Plan,
 ): Promise<Omit<Context, "resources" | "outputs">> {
-  workspace.pin(inputs);
-  const packages = await workspace.packages();
-  const evaluation = (await workspace.spec()).begin(packages);
+  const pinned = workspace.pinnedTo(inputs);
+  const packages = await pinned.packages();
+  const evaluation = (await pinned.spec()).begin(packages);
   for (const [address, value] of Object.entries(data)) evaluation.supply(address as Address, value);
 
   const nodes = new Map<Address, Nameable>();

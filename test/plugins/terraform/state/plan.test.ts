@@ -9,7 +9,7 @@ describeWith(["providers"], "show --terraform-json", () => {
     const root = new Estate({
       "main.cue": `package main\nimport "pravo.dev/pravo"\na: b: pravo.#Output & {value: 1}\na_b: pravo.#Output & {value: 2}`,
     });
-    await root.in(async ({ host }) => host.language.get().scaffold(root.dir));
+    await root.in(async ({ language }) => language.scaffold(root.dir));
     const plan = await root.in(async (workspace) =>
       terraformPlan(workspace, await makePlan(workspace), { showSensitive: false }),
     );

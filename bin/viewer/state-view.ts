@@ -6,23 +6,19 @@ import {
   listPlans,
   markedOf,
   type Address,
-  type ListedPlan,
   type DriftMark,
   type Resource,
-  type StoredPlanDocument,
   type Timestamp,
   type Workspace,
 } from "../../kernel/host.ts";
+import { describePlans } from "../../plugins/approvals/commands.ts";
 
 // Reading the whole state at once, for someone who keeps looking at it. Nothing here writes.
 
-export type Survey = Awaited<ReturnType<typeof surveyState>>;
+export type StateView = Awaited<ReturnType<typeof readStateView>>;
 
 /** It outlives its workspace, and gives no value without marking its secrets. */
-export async function surveyState(
-  workspace: Workspace,
-  describe: (workspace: Workspace, plans: readonly ListedPlan[]) => Promise<StoredPlanDocument[]>,
-) {
+export async function readStateView(workspace: Workspace) {
   const { redactor } = workspace;
   const state = await workspace.state();
   const snapshot = await state.snapshot();
@@ -52,7 +48,7 @@ export async function surveyState(
     member: (await workspace.trust())?.me,
     /** In address order. */
     resources: new Map(resources.sort(byAddress).map((resource) => [resource.address, resource])),
-    plans: await describe(workspace, plans),
+    plans: await describePlans(workspace, plans),
     claims: claims.filter(({ live }) => live),
     dependentsOf: (address: Address) => snapshot.dependentsOf(address),
     attributesOf(address: Address) {

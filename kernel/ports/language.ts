@@ -1,0 +1,54 @@
+import type { Address } from "../model/address.ts";
+import type { Spec, SpecRequest } from "./spec.ts";
+
+/** A language that specs are written in. Mistakes are thrown as a `PravoError` of the kind `invalid-spec`. */
+export interface Language {
+  readonly name: string;
+
+  /** Whether this folder holds a spec in this language, however broken. It writes nothing, and never throws. */
+  detect(root: string): Promise<boolean>;
+
+  /** Whether a file of this name in a root would be taken for part of the spec. */
+  isSpecFile(name: string): boolean;
+
+  open(request: SpecRequest): Promise<Spec>;
+
+  /** Creates the files that a root needs before it can be opened, and returns their paths from the root. */
+  scaffold?(root: string): Promise<readonly string[]>;
+
+  readonly addresses: Addressing;
+
+  readonly spell: Spelling;
+}
+
+/** To the kernel and the store, an address is only a string. Outside double quotes, it has no space, comma or colon. */
+export interface Addressing {
+  /** The one spelling of the address that a user typed. Undefined if it is none. */
+  parse(text: string): Address | undefined;
+
+  /** True when `address` is `group`, or lies inside it. */
+  isUnder(address: Address, group: Address): boolean;
+
+  /** Completes "An address looks like". */
+  readonly examples: string;
+}
+
+/** The parts of a spec that messages point to. */
+export type Term =
+  /** A resource's earlier address. */
+  | "from"
+  /** The id of an object to take over. */
+  | "import"
+  | "lifecycle"
+  | "ignore_changes"
+  | "prevent_destroy"
+  | "output"
+  /** What makes a provider available. Its value is the provider's source. */
+  | "provider"
+  /** The settings of plugins. */
+  | "plugins"
+  /** The setting that chooses the store. */
+  | "backend";
+
+/** How a user writes a term, or sets it to `value`. `Evaluation.locate` is given the same word as a path. */
+export type Spelling = (term: Term, value?: string | boolean) => string;

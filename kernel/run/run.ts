@@ -1,0 +1,66 @@
+import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { Redactor } from "../model/secrets/redactor.ts";
+import type { RunEvent } from "../ports/events.ts";
+import type { Language } from "../ports/language.ts";
+import type { Plugin, PluginHost } from "../ports/plugin.ts";
+import type { Runtime } from "../ports/runtime.ts";
+import { ProviderPool } from "./providers/pool.ts";
+import { States } from "./states.ts";
+
+export interface WorkspaceOptions {
+  /** The folder of the spec, as an absolute path. */
+  readonly root: string;
+  readonly tags?: Readonly<Record<string, string>>;
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Who runs this, why and how. Recorded, and not verified. A sealed state takes the name from the key. */
+  readonly actor: string;
+  readonly reason?: string;
+  readonly command: string;
+  readonly parallelism?: number;
+  /** Once it aborts, nothing new starts and the providers are asked to stop. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+interface Host extends PluginHost {
+  readonly plugins: readonly Plugin[];
+  readonly runtime: Runtime;
+}
+
+/** The kernel's own side of one command: its plugins, what it has opened, and the secrets that it has seen. */
+export class Run {
+  readonly redactor = new Redactor();
+  readonly states: States;
+  readonly providers: ProviderPool;
+
+  private constructor(
+    readonly host: Host,
+    readonly options: WorkspaceOptions,
+    readonly language: Language,
+  ) {
+    const [{ root, signal }, { redactor, warn }] = [options, this];
+    this.states = new States({ host, root, redactor, warn, spell: language.spell });
+    const outputsOf = this.states.outputsOf.bind(this.states);
+    this.providers = new ProviderPool({ root, outputsOf }, signal, redactor);
+  }
+
+  static async begin(host: Host, options: WorkspaceOptions): Promise<Run> {
+    return new Run(host, options, await languageOf(options.root, host.languages.all()));
+  }
+
+  readonly warn = (warning: Diagnostic): void => {
+    this.options.onEvent?.({ kind: "warning", warning: this.redactor.diagnostic(warning) });
+  };
+
+  async end(): Promise<void> {
+    await this.providers.close();
+    await this.states.close();
+  }
+}
+
+/** The first that finds a spec there. In a folder with none, the first of all says what it expected. */
+async function languageOf(root: string, languages: readonly Language[]): Promise<Language> {
+  for (const language of languages) if (await language.detect(root)) return language;
+  if (languages[0]) return languages[0];
+  throw new PravoError("failed", { summary: "no plugin registers a language" });
+}
