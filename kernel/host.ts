@@ -8,7 +8,7 @@ export { diff, type Diff, type ElementDiff, type Inside, type LineDiff } from ".
 export { differences } from "./model/diffs/differences.ts";
 export { describeSpan } from "./model/duration.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
-export { mutates, protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
+export { protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
 export {
   changeDocument,
   forgottenBy,
@@ -27,7 +27,7 @@ export type { DriftDocument, DriftedAttribute, DriftedResource } from "./model/p
 export { REFRESH_MODES, type PlanOptions } from "./model/plan/options.ts";
 export type { Plan, Stats } from "./model/plan/plan.ts";
 export type { PlanSummaryDocument } from "./model/plan/summary-document.ts";
-export { fromPlanned, replaceAt, toPlanned } from "./model/planned.ts";
+export { fromPlanned, replaceAt } from "./model/planned.ts";
 export { idOf, markedOf, type Resource } from "./model/record.ts";
 export { mapLimited } from "./model/schedule.ts";
 export { markAnswer } from "./model/secrets/echoes.ts";
@@ -39,7 +39,6 @@ export { isBlank } from "./model/value.ts";
 export { onlyFlag, shellWord } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
-export type { Approvals, Hooks } from "./ports/hooks.ts";
 export { CACHE, isObjectKey, LOG, META, PLANS } from "./ports/keys.ts";
 export type { SealStatus } from "./ports/sealer.ts";
 export type { StoreBackend } from "./ports/store.ts";

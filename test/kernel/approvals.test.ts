@@ -1,16 +1,20 @@
 import { describe, expect, test } from "vitest";
 import * as pravo from "../../kernel/host.ts";
+import { readHistory } from "../../bin/history.ts";
 import { digestOf } from "../../kernel/model/digest.ts";
+import type { Approvals } from "../../kernel/ports/hooks.ts";
+import type { Role } from "../../kernel/ports/trust.ts";
 import { approvePlan, describePlans } from "../../plugins/approvals/commands.ts";
 import { approvals } from "../../plugins/approvals/index.ts";
+import { addMember, sealState } from "../../plugins/sealing/commands/members.ts";
 import { Crew, refused } from "../plugins/sealing/crew.ts";
 import { thing } from "./rig/blueprint.ts";
 import { DAY } from "./rig/team.ts";
 
 /** Alice is the admin, bob and carol are writers, and a tap asks for `required`. Mallory has only an identity. */
-async function crewNeeding(...required: pravo.Approvals[]) {
+async function crewNeeding(...required: Approvals[]) {
   const crew = await Crew.unsealed({ net: thing() });
-  await crew.run(pravo.sealState);
+  await crew.run(sealState);
   await crew.add("bob", "writer");
   await crew.add("carol", "writer");
   crew.plugins.push(approvals);
@@ -79,7 +83,7 @@ test("a plan waits for each requirement, keeps its approvals through a replan, a
   await crew.approve(id, "alice");
   await refused(crew.applyStored(id, reader), "refused", "only a writer or an admin may apply");
   await crew.applyStored(id, { spec: { net: thing(), dns: thing() }, replan: true });
-  expect((await crew.run(pravo.readHistory)).at(-1)?.begin).toMatchObject({
+  expect((await crew.run(readHistory)).at(-1)?.begin).toMatchObject({
     plan: id,
     approvers: ["alice", "bob", "carol"],
   });
@@ -112,7 +116,7 @@ describe("a good signature does not count", () => {
     const id = await crew.storePlan({ for: "bob" });
     await crew.remove("bob");
     const key = (await crew.suiteOf(actor)).me;
-    await crew.run((root) => pravo.addMember(root, { name, key, role: "writer" }));
+    await crew.run((root) => addMember(root, { name, key, role: "writer" }));
 
     await refused(crew.approve(id, actor), "refused", `was stored for ${name}`);
     await crew.signAnyway(id, actor);
@@ -181,6 +185,6 @@ test("a reader neither reserves nor collects, and nobody stores a plan for a str
 });
 
 test("a misspelt role refuses the run", async () => {
-  const crew = await crewNeeding({ count: 1, role: "amdin" as pravo.Role });
+  const crew = await crewNeeding({ count: 1, role: "amdin" as Role });
   await refused(crew.apply(), "refused", "rule failed, so the run is refused: approvals are { count, role }");
 });

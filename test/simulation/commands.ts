@@ -1,6 +1,7 @@
 import * as pravo from "../../kernel/host.ts";
 import type { ApplyOptions, Plan, SavedPlan, Workspace } from "../../kernel/host.ts";
 import { reachable } from "../../kernel/model/graph.ts";
+import { mutates } from "../../kernel/model/plan/change.ts";
 import { outlineOf } from "../../kernel/verdict/outline.ts";
 import type { Blueprint } from "../kernel/rig/blueprint.ts";
 import type { Cloud } from "../kernel/rig/cloud.ts";
@@ -22,7 +23,7 @@ export const choose = <T>(items: readonly T[], { pick }: Command) => items[pick 
 /** One change of the plan, and all that it cannot be applied without. */
 function closedPart(plan: Plan, command: Command) {
   const steps = new Map(outlineOf(plan).steps.map((step) => [step.address, step]));
-  const first = choose(plan.changes.filter(pravo.mutates), command);
+  const first = choose(plan.changes.filter(mutates), command);
   return first && [...reachable([first.address], (address) => steps.get(address)?.needs ?? [])];
 }
 

@@ -6,13 +6,12 @@ import {
   parseJson,
   parseNumber,
   toJson,
-  toPlanned,
   UNKNOWN,
   type Value,
 } from "../../../kernel/host.ts";
 import { digestOf } from "../../../kernel/model/digest.ts";
 import { Written } from "../../../kernel/model/json.ts";
-import { departure } from "../../../kernel/model/planned.ts";
+import { departure, toPlanned } from "../../../kernel/model/planned.ts";
 
 describe("a number", () => {
   test.each([

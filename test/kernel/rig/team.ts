@@ -2,6 +2,7 @@ import * as pravo from "../../../kernel/host.ts";
 import type { Address, ApplyOptions, PlanOptions, Plugin, Store, Workspace } from "../../../kernel/host.ts";
 import { ensure } from "../../../kernel/model/collections.ts";
 import type { ResourceRecord } from "../../../kernel/model/record.ts";
+import type { Hooks } from "../../../kernel/ports/hooks.ts";
 import { resourceKey } from "../../../kernel/ports/keys.ts";
 import { MemoryStore } from "../../support/memory-store.ts";
 import { languageOf, type Blueprint } from "./blueprint.ts";
@@ -63,7 +64,7 @@ export class Team {
     return kernel.run({ root: `/${actor}`, actor, command: "pravo", signal, parallelism, onEvent }, job);
   }
 
-  tap(name: string, apply: (hooks: pravo.Hooks) => void): void {
+  tap(name: string, apply: (hooks: Hooks) => void): void {
     this.plugins.push({ name, apiVersion: 1, apply: ({ hooks }) => apply(hooks) });
   }
 

@@ -3,9 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import * as pravo from "../../../kernel/host.ts";
+import type { SealContext, Sealer } from "../../../kernel/ports/sealer.ts";
+import type { Role } from "../../../kernel/ports/trust.ts";
 import { naclCrypto } from "../../../plugins/crypto-nacl/index.ts";
 import { nacl } from "../../../plugins/crypto-nacl/suite.ts";
 import { Chain } from "../../../plugins/sealing/chain.ts";
+import { addMember, removeMember, sealState } from "../../../plugins/sealing/commands/members.ts";
 import { Envelope } from "../../../plugins/sealing/envelope.ts";
 import { createIdentity, requireIdentity } from "../../../plugins/sealing/identity/index.ts";
 import { sealing } from "../../../plugins/sealing/index.ts";
@@ -52,7 +55,7 @@ export class Crew extends Team {
   /** Alice is the admin, bob a writer, carol a reader, and mallory a stranger. */
   static async sealed(spec = specOf(1)): Promise<Crew> {
     const crew = await Crew.unsealed(spec);
-    await crew.run(pravo.sealState);
+    await crew.run(sealState);
     await crew.add("bob", "writer");
     await crew.add("carol", "reader");
     await crew.apply({ actor: "bob" });
@@ -64,13 +67,13 @@ export class Crew extends Team {
     return new Suite("nacl", nacl, await identity.keyPair("nacl", nacl));
   }
 
-  async add(name: string, role: pravo.Role, run?: Run) {
+  async add(name: string, role: Role, run?: Run) {
     const { me: key } = await this.suiteOf(name);
-    return this.waiting(this.run((workspace) => pravo.addMember(workspace, { name, key, role }), run));
+    return this.waiting(this.run((workspace) => addMember(workspace, { name, key, role }), run));
   }
 
   remove(name: string, run?: Run) {
-    return this.waiting(this.run((workspace) => pravo.removeMember(workspace, name), run));
+    return this.waiting(this.run((workspace) => removeMember(workspace, name), run));
   }
 
   /** Lets time pass for as long as `work` takes. */
@@ -119,13 +122,13 @@ export class Crew extends Team {
 
   /** The rig's root is named after the actor, and is no real folder. */
   #seal(host: pravo.PluginHost): void {
-    const sealerOf = ({ root }: pravo.SealContext): pravo.Sealer => {
+    const sealerOf = ({ root }: SealContext): Sealer => {
       let sealer;
       const slot = { register: (made) => (sealer = made) };
       sealing(this.#sourceOf(root.slice(1))).apply({ ...host, sealer: slot } as never);
       return sealer;
     };
-    const real = (context: pravo.SealContext) => ({ ...context, root: this.root });
+    const real = (context: SealContext) => ({ ...context, root: this.root });
     host.sealer.register({
       open: (store, context) => sealerOf(context).open(store, real(context)),
       create: (store, context, state) => sealerOf(context).create(store, real(context), state),

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as pravo from "../../../kernel/host.ts";
+import { addMember, rekeyState, sealState } from "../../../plugins/sealing/commands/members.ts";
 import { thing } from "../../kernel/rig/blueprint.ts";
 import { failing, faults, pauseAt } from "../../kernel/rig/steps.ts";
 import { actionsOf, addresses, LEASE } from "../../kernel/rig/team.ts";
@@ -37,7 +38,7 @@ test("each role is refused what is above it, and nothing is written", async () =
     "carol is a reader",
   );
   const forget = (workspace) => pravo.forget(workspace, addresses("web"));
-  for (const job of [forget, push, pravo.rekeyState, pravo.sealState])
+  for (const job of [forget, push, rekeyState, sealState])
     await refused(crew.run<unknown>(job, bob), "refused", "only an admin");
   await refused(crew.add("mallory", "reader", bob), "refused", "only an admin");
   await refused(crew.remove("carol", bob), "refused", "only an admin");
@@ -49,7 +50,7 @@ test("a name has one key, a key one name, and the state an admin", async () => {
   const crew = await Crew.sealed();
   const add = async (name: string, owner: string) => {
     const member = { name, key: (await crew.suiteOf(owner)).me, role: "writer" } as const;
-    return crew.run((workspace) => pravo.addMember(workspace, member));
+    return crew.run((workspace) => addMember(workspace, member));
   };
   await refused(add("robert", "bob"), "failed", "belongs to the member bob");
   await refused(add("bob", "mallory"), "failed", "with another key");
@@ -84,12 +85,12 @@ test("an admin who leaves has another finish the rekeying, under a key of their 
   await crew.add("bob", "admin");
   expect(await crew.remove("alice")).toMatchObject({ unfinished: "rekeying", dataKey: 2 });
   expect(await crew.problems(carol)).toEqual([]);
-  expect(await crew.waiting(crew.run(pravo.rekeyState, bob))).toMatchObject({ unfinished: null, dataKey: 3 });
+  expect(await crew.waiting(crew.run(rekeyState, bob))).toMatchObject({ unfinished: null, dataKey: 3 });
   expect(await crew.problems(carol)).toEqual([]);
 });
 
 test.each([
-  ["sealing", () => Crew.unsealed(), (crew: Crew, run = {}) => crew.run(pravo.sealState, run), 1],
+  ["sealing", () => Crew.unsealed(), (crew: Crew, run = {}) => crew.run(sealState, run), 1],
   ["removing", () => Crew.sealed(), (crew: Crew, run = {}) => crew.remove("bob", run), 2],
 ])(
   "%s, killed after any write, leaves the state readable and is resumed",
@@ -118,8 +119,8 @@ test.each([
 test("a lost reply repeats no link", async () => {
   const crew = await Crew.unsealed();
   const gate = failing("put", faults.lostReply);
-  await crew.run(pravo.sealState, { gate });
-  expect(await crew.run(pravo.rekeyState, { gate })).toMatchObject({ links: 4, dataKey: 2 });
+  await crew.run(sealState, { gate });
+  expect(await crew.run(rekeyState, { gate })).toMatchObject({ links: 4, dataKey: 2 });
 });
 
 test("sealing waits for a running apply, and stops one that has not claimed yet", async () => {
@@ -127,14 +128,14 @@ test("sealing waits for a running apply, and stops one that has not claimed yet"
   const running = pauseAt("create net");
   const first = crew.apply({ gate: running.gate });
   await running.reached;
-  await refused(crew.run(pravo.sealState), "claimed", "alice holds");
+  await refused(crew.run(sealState), "claimed", "alice holds");
   running.resume();
   await first;
 
   const late = pauseAt("put claims/");
   const second = crew.apply({ gate: late.gate, spec: specOf(2) });
   await late.reached;
-  await crew.run(pravo.sealState);
+  await crew.run(sealState);
   late.resume();
   await refused(second, "bad-state", "is sealed");
   expect(await crew.problems()).toEqual([]);
@@ -154,7 +155,7 @@ test("an apply that was still planning when the state was sealed leaves no plain
     { gate },
   );
   await reached;
-  await crew.run(pravo.sealState);
+  await crew.run(sealState);
   resume();
   await planning;
   expect([await crew.problems(), leaks(crew)]).toEqual([[], []]);
@@ -166,7 +167,7 @@ test("an apply verifies wherever it runs or dies, and a rekeying beside it raise
     const { gate, reached, resume } = pauseAt("put", { skip });
     const apply = crew.apply({ ...bob, gate, spec: specOf(size++) });
     isPaused = await Promise.race([reached.then(() => true), apply.then(() => false)]);
-    await crew.run(pravo.rekeyState);
+    await crew.run(rekeyState);
     expect(await crew.problems(carol)).toEqual([]);
 
     const dies = skip % 2 === 1;
@@ -234,7 +235,7 @@ test("a copy from before the sealing is not pulled into, and is sealed as it is 
   const crew = await Crew.unsealed();
   await crew.apply();
   await crew.run(pull);
-  await crew.run(pravo.sealState);
+  await crew.run(sealState);
   await refused(crew.run(pull), "failed", "nor a sealed copy");
 
   crew.store.objects.delete(NET);
