@@ -39,7 +39,7 @@ export { isBlank } from "./model/value.ts";
 export { onlyFlag, shellWord } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
-export { CACHE, isObjectKey, LOG, META, PLANS } from "./ports/keys.ts";
+export { CACHE, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
 export type { SealStatus } from "./ports/sealer.ts";
 export type { StoreBackend } from "./ports/store.ts";
 

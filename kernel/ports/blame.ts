@@ -13,7 +13,7 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
 
     languages: host.languages.through((language) => {
       const part = `the language "${language.name}" of the plugin ${plugin}`;
-      const { name, detect, isSpecFile, open, scaffold, addresses, spell } = blamed(
+      const { name, detect, isSpecFile, open, scaffold, projectOf, addresses, spell } = blamed(
         part,
         language,
         LANGUAGE_METHODS,
@@ -23,6 +23,7 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
         detect,
         isSpecFile,
         scaffold,
+        projectOf,
         spell,
         addresses: blamed(part, addresses, ["parse", "isUnder"]),
         async open(request) {

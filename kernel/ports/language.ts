@@ -16,9 +16,19 @@ export interface Language {
   /** Creates the files that a root needs before it can be opened, and returns their paths from the root. */
   scaffold?(root: string): Promise<readonly string[]>;
 
+  /** Undefined if the root stands alone. A state that it reads is held to the pins of its project's roots. */
+  projectOf?(root: string): Promise<Project | undefined>;
+
   readonly addresses: Addressing;
 
   readonly spell: Spelling;
+}
+
+/** A folder whose roots belong together. */
+export interface Project {
+  readonly folder: string;
+  /** The names of the folders in it, at any depth, that hold generated or vendored files and no root. */
+  readonly vendorFolders: readonly string[];
 }
 
 /** To the kernel and the store, an address is only a string. Outside double quotes, it has no space, comma or colon. */

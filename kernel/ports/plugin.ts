@@ -7,7 +7,7 @@ import type { Hooks } from "./hooks.ts";
 import type { Language } from "./language.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
 import type { Registry, Slot } from "./registry.ts";
-import type { Sealer } from "./sealer.ts";
+import type { AdminDocument, Sealer } from "./sealer.ts";
 import { VersionConflict, type StoreBackend } from "./store.ts";
 
 /** The values that the ports are defined with. A plugin that takes them from here needs no copy of pravo. */
@@ -22,6 +22,8 @@ export interface PluginHost {
   readonly providerSource: Slot<ProviderSource>;
   readonly crypto: Registry<CryptoSuite>;
   readonly sealer: Slot<Sealer>;
+  /** Named by their keys in the state. */
+  readonly adminDocuments: Registry<AdminDocument>;
   readonly languages: Registry<Language>;
   readonly checkouts: Slot<Checkouts>;
 }

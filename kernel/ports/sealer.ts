@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Attributes } from "../model/value.ts";
+import type { Project } from "./language.ts";
 import type { Store, Version } from "./store.ts";
 import type { Member, Trust } from "./trust.ts";
 
@@ -9,9 +10,21 @@ export interface SealContext {
   readonly settings: Attributes;
   /** The root's own state, another root's, or a folder that the user names and so vouches for. */
   readonly relation: "own" | "other" | "copy";
+  /** The one that `root` is part of. Given only with another root's state. */
+  readonly project?: Project;
   /** The command is one that brings a state under the root's trust, so the root need not name it yet. */
   readonly isEnrolling?: boolean;
   readonly warn: (warning: Diagnostic) => void;
+}
+
+/**
+ * An object in a plugin's storage that, in a sealed state, only an admin may write and nobody can delete or
+ * roll back unseen. It must be declared from the start: what was written there as a plain object is not kept.
+ */
+export interface AdminDocument {
+  readonly plugin: string;
+  /** Within that plugin's storage. */
+  readonly key: string;
 }
 
 /** The end of a chain of hashes. */

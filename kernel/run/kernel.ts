@@ -3,12 +3,13 @@ import { hostFor } from "../ports/blame.ts";
 import type { Checkouts } from "../ports/checkout.ts";
 import type { CryptoSuite } from "../ports/crypto.ts";
 import { createHooks } from "../ports/hooks.ts";
+import { pluginPrefix } from "../ports/keys.ts";
 import type { Language } from "../ports/language.ts";
 import { lib, type Plugin, type PluginHost } from "../ports/plugin.ts";
 import type { ProviderPackage, ProviderSource } from "../ports/provider.ts";
 import { Registry, Slot } from "../ports/registry.ts";
 import { systemRuntime, type Runtime } from "../ports/runtime.ts";
-import type { Sealer } from "../ports/sealer.ts";
+import type { AdminDocument, Sealer } from "../ports/sealer.ts";
 import type { StoreBackend } from "../ports/store.ts";
 import { Run, type WorkspaceOptions } from "./run.ts";
 import { Workspace } from "./workspace.ts";
@@ -23,6 +24,10 @@ export class Kernel implements PluginHost {
   readonly providerSource = new Slot<ProviderSource>("source of providers");
   readonly crypto = new Registry<CryptoSuite>("crypto suite", ({ name }) => name);
   readonly sealer = new Slot<Sealer>("sealer of states");
+  readonly adminDocuments = new Registry<AdminDocument>(
+    "admin document",
+    ({ plugin, key }) => pluginPrefix(plugin) + key,
+  );
   readonly languages = new Registry<Language>("language", ({ name }) => name);
   readonly checkouts = new Slot<Checkouts>("reader of checkouts");
 

@@ -39,7 +39,7 @@ export class Run {
     readonly language: Language,
   ) {
     const [{ root, signal }, { redactor, warn }] = [options, this];
-    this.states = new States({ host, root, redactor, warn, spell: language.spell });
+    this.states = new States({ host, root, redactor, warn, language });
     const outputsOf = this.states.outputsOf.bind(this.states);
     this.providers = new ProviderPool({ root, outputsOf }, signal, redactor);
   }

@@ -2,7 +2,7 @@ import type { Address } from "../model/address.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
 import type { Marked } from "../model/value.ts";
-import type { Spelling } from "../ports/language.ts";
+import type { Language } from "../ports/language.ts";
 import type { PluginHost } from "../ports/plugin.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal, SealContext } from "../ports/sealer.ts";
@@ -20,7 +20,7 @@ interface Needs {
   readonly host: Pick<PluginHost, "stores" | "sealer"> & { readonly runtime: Runtime };
   readonly root: string;
   readonly redactor: Redactor;
-  readonly spell: Spelling;
+  readonly language: Pick<Language, "spell" | "projectOf">;
   readonly warn: (warning: Diagnostic) => void;
 }
 
@@ -53,7 +53,9 @@ export class States {
 
   /** The outputs of another root's state, which is only read. Undefined if there is no state in that place. */
   async outputsOf(place: Place): Promise<ReadonlyMap<Address, Marked> | undefined> {
-    const state = await this.#stateOn(await this.#openStore(place), this.#contextOf(place, "other"));
+    const { language, root } = this.needs;
+    const context = { ...this.#contextOf(place, "other"), project: await language.projectOf?.(root) };
+    const state = await this.#stateOn(await this.#openStore(place), context);
     const { lineage, outputs } = await state.snapshot();
     if (lineage === null) return undefined;
     return new Map([...outputs].map(([name, output]) => [name, this.needs.redactor.markEchoes(output)]));
@@ -108,12 +110,12 @@ export class States {
   }
 
   async #openStore(place: Place): Promise<Store> {
-    const { host, root, spell } = this.needs;
+    const { host, root, language } = this.needs;
     const backend = host.stores.find(place.backend);
     if (!backend) {
       throw new PravoError("failed", {
         summary: `no plugin provides the state backend "${place.backend}"`,
-        next: `Install its plugin with "pravo plugins install", or set ${spell("backend")} to one of: ${host.stores.names().join(", ")}.`,
+        next: `Install its plugin with "pravo plugins install", or set ${language.spell("backend")} to one of: ${host.stores.names().join(", ")}.`,
       });
     }
     const store = await backend.open(place, { root });

@@ -1,6 +1,6 @@
 import type { Plugin, Voice } from "../../kernel/index.ts";
 import type { PolicyTaps } from "./policy-taps.ts";
-import { PLUGIN } from "./pushed.ts";
+import { KEY, PLUGIN } from "./pushed.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { findSources } from "./sources.ts";
 
@@ -11,7 +11,9 @@ const TAP = "a policy";
 export const policySandbox: Plugin = {
   name: PLUGIN,
   apiVersion: 1,
-  apply({ hooks }) {
+  apply({ hooks, adminDocuments }) {
+    adminDocuments.register({ plugin: PLUGIN, key: KEY });
+
     let sandbox: Sandbox | undefined;
 
     // The sources are read for each event, so that a policy pushed since the plan was made binds its apply.

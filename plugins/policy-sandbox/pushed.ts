@@ -14,7 +14,7 @@ import type { Files } from "./messages.ts";
 export const PLUGIN = "policy-sandbox";
 
 /** One object for all, so that a push is atomic and a root without policies pays one read. */
-const KEY = "policies.json";
+export const KEY = "policies.json";
 const FORMAT = 1;
 const MAX_ATTEMPTS = 20;
 

@@ -5,9 +5,6 @@ import type { Keyring } from "./keyring.ts";
 import { about, FRESH, type Membership } from "./membership.ts";
 import { toBytes, toText } from "./suite.ts";
 
-/** The objects that only an admin may write, and that must not be deleted or rolled back unseen. */
-export const DOCUMENTS = ["plugins/policy-sandbox/policies.json"];
-
 export function withDocument(chain: Chain, keyring: Keyring, key: string, body: Uint8Array): Chain {
   const text = toText(keyring.encrypt(body));
   return chain.extended({ document: { key, hash: sha256(text) } }, { [key]: text });
@@ -18,15 +15,26 @@ function versionIn({ file }: Chain, key: string): Version | undefined {
   return text === undefined ? undefined : (sha256(text) as Version);
 }
 
-/** Keeps those objects in the chain, where `pravo.trust` pins them. */
+/** Keeps the objects that only an admin may write in the chain, where `pravo.trust` pins them. */
 export class Documents {
-  constructor(private readonly membership: Membership) {}
+  constructor(
+    private readonly membership: Membership,
+    private readonly declared: readonly string[],
+  ) {}
+
+  /** What the chain holds stays protected in a client that lacks the plugin which declared it. */
+  has(key: string): boolean {
+    return this.declared.includes(key) || Object.hasOwn(this.membership.chain.file.documents, key);
+  }
 
   list(prefix: string): Listed[] {
-    return DOCUMENTS.filter((key) => key.startsWith(prefix)).flatMap((key) => {
-      const version = versionIn(this.membership.chain, key);
-      return version ? [{ key, version }] : [];
-    });
+    const keys = Object.keys(this.membership.chain.file.documents);
+    return keys
+      .filter((key) => key.startsWith(prefix))
+      .flatMap((key) => {
+        const version = versionIn(this.membership.chain, key);
+        return version ? [{ key, version }] : [];
+      });
   }
 
   async get(key: string): Promise<StoredObject | undefined> {

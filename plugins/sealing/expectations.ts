@@ -19,7 +19,7 @@ export class Expectations {
     configDir: string,
   ) {
     const { root, relation } = context;
-    const roots = relation === "other" ? otherRoots(root, location) : relation === "own" ? [root] : [];
+    const roots = relation === "other" ? otherRoots(context, location) : relation === "own" ? [root] : [];
     this.#place = new Place(location, context);
     this.#pins = roots.flatMap((folder) => findPin(folder, this.#place) ?? []);
     this.memory = new Memory(this.#place, context, configDir);

@@ -8,7 +8,7 @@ export function sealing(source: IdentitySource): Plugin {
   return {
     name: "sealing",
     apiVersion: 1,
-    apply({ sealer, crypto }) {
+    apply({ sealer, crypto, adminDocuments }) {
       let caller: Caller | undefined;
       async function load() {
         const [opening, { Caller }] = await Promise.all([import("./opening.ts"), import("./caller.ts")]);
@@ -27,12 +27,18 @@ export function sealing(source: IdentitySource): Plugin {
           }
           expected.requireNamed("is sealed");
           const { openSeal, caller } = await load();
-          return openSeal(store, found, expected, caller);
+          return openSeal(store, found, expected, caller, adminDocuments.names());
         },
 
         async create(store, context, state) {
           const { createSeal, caller } = await load();
-          await createSeal(store, new Expectations(store.location, context, source.configDir), caller, state);
+          await createSeal(
+            store,
+            new Expectations(store.location, context, source.configDir),
+            caller,
+            adminDocuments.names(),
+            state,
+          );
         },
 
         allowUnsealed(store, context) {

@@ -5,7 +5,7 @@ import { actsOf } from "./acts.ts";
 import { Administration } from "./administration.ts";
 import type { Caller } from "./caller.ts";
 import { Chain, subjectOf } from "./chain.ts";
-import { DOCUMENTS, withDocument } from "./documents.ts";
+import { withDocument } from "./documents.ts";
 import { CHAIN, type Expectations } from "./expectations.ts";
 import { encryptFile } from "./files.ts";
 import { Keyring } from "./keyring.ts";
@@ -23,10 +23,11 @@ export async function openSeal(
   found: StoredObject,
   expected: Expectations,
   caller: Caller,
+  documentKeys: readonly string[],
 ): Promise<Seal> {
   const suite = await suiteOf(raw, found, caller);
   const membership = new Membership(raw, suite, expected, (await caller.identity()).name, found);
-  const store = new SealingStore(membership);
+  const store = new SealingStore(membership, documentKeys);
   expected.warnIfUnpinned();
   return {
     trust: trustOf(membership),
@@ -73,12 +74,13 @@ export async function createSeal(
   store: Store,
   expected: Expectations,
   caller: Caller,
+  documentKeys: readonly string[],
   { lineage, suite: suiteName = DEFAULT_SUITE }: { lineage: string; suite?: string },
 ): Promise<void> {
   const suite = await caller.suite(suiteName, "$settings.crypto", "failed");
   const { name } = await caller.identity();
   let chain = Chain.found(lineage, name, suite.wrap(randomBytes(KEY_BYTES), suite.me), suite);
-  for (const key of DOCUMENTS) {
+  for (const key of documentKeys) {
     const document = await store.get(key);
     if (document) chain = withDocument(chain, new Keyring(chain.epochs, suite), key, document.body);
   }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, readdirSync } from "node:fs";
+import { accessSync, constants, readdirSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import {
   is,
@@ -8,6 +8,7 @@ import {
   PravoError,
   shaped,
   type Head,
+  type SealContext,
   type Shape,
 } from "../../kernel/index.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
@@ -15,8 +16,9 @@ import type { Place } from "./place.ts";
 
 export const TRUST_FILE = "pravo.trust";
 
-/** How far below the module's folder a root is looked for. */
+/** How far below the project's folder a root is looked for. */
 const DEEPEST_ROOT = 6;
+const HOLDS_NO_ROOT = /^(\.|(node_modules|pravo\.state|pravo\.rescue)$)/;
 
 /** A link that the membership chain of a state must have. */
 export interface Pin extends Head {
@@ -88,20 +90,20 @@ export function saveUnsealed(root: string, place: Place): void {
   }
 }
 
-/** The roots that may pin a state that is not this root's own: those of its module, and the state's neighbour. */
-export function otherRoots(root: string, location: string): string[] {
-  let module = root;
-  while (!existsSync(join(module, "cue.mod")) && module !== dirname(module)) module = dirname(module);
-  const inModule = module === dirname(module) ? [root] : rootsUnder(module, DEEPEST_ROOT);
-  return isAbsolute(location) ? [...inModule, dirname(location)] : inModule;
+/** The roots that may pin a state that is not this root's own: those of its project, and the state's neighbour. */
+export function otherRoots({ root, project }: SealContext, location: string): string[] {
+  // The whole file system is never searched.
+  const isAlone = !project || project.folder === dirname(project.folder);
+  const inProject = isAlone ? [root] : rootsUnder(project.folder, project.vendorFolders, DEEPEST_ROOT);
+  return isAbsolute(location) ? [...inProject, dirname(location)] : inProject;
 }
 
-function rootsUnder(folder: string, depth: number): string[] {
+function rootsUnder(folder: string, skipped: readonly string[], depth: number): string[] {
   const entries = mayRead(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   const below = entries
     .filter((entry) => depth > 0 && entry.isDirectory())
-    .filter(({ name }) => !/^(\.|(node_modules|cue\.mod|pravo\.state|pravo\.rescue)$)/.test(name))
-    .flatMap(({ name }) => rootsUnder(join(folder, name), depth - 1));
+    .filter(({ name }) => !skipped.includes(name) && !HOLDS_NO_ROOT.test(name))
+    .flatMap(({ name }) => rootsUnder(join(folder, name), skipped, depth - 1));
   return entries.some(({ name }) => name === TRUST_FILE) ? [folder, ...below] : below;
 }
 

@@ -1,7 +1,7 @@
 import { FormatError, PravoError, requireRole, roleToWrite, VersionConflict } from "../../kernel/index.ts";
 import type { Listed, SealedStore, Store, StoredObject, Version } from "../../kernel/index.ts";
 import { isAtLeast } from "./chain.ts";
-import { Documents, DOCUMENTS } from "./documents.ts";
+import { Documents } from "./documents.ts";
 import { Envelope } from "./envelope.ts";
 import { CHAIN } from "./expectations.ts";
 import { dataKeyOf } from "./keyring.ts";
@@ -20,14 +20,17 @@ export class SealingStore implements SealedStore {
   readonly #raw: Store;
   readonly #documents: Documents;
 
-  constructor(private readonly membership: Membership) {
+  constructor(
+    private readonly membership: Membership,
+    documentKeys: readonly string[],
+  ) {
     this.#raw = membership.store;
-    this.#documents = new Documents(membership);
+    this.#documents = new Documents(membership, documentKeys);
     this.location = this.#raw.location;
   }
 
   async get(key: string): Promise<StoredObject | undefined> {
-    if (DOCUMENTS.includes(key)) return this.#documents.get(key);
+    if (this.#documents.has(key)) return this.#documents.get(key);
     if (key.startsWith(CACHE)) return this.#getCache(key);
     const opened = await this.#fetch(key, this.isVouchedFor);
     return opened && this.#contentOf(opened);
@@ -35,7 +38,7 @@ export class SealingStore implements SealedStore {
 
   async list(prefix: string): Promise<readonly Listed[]> {
     const listed = (await this.#raw.list(prefix)).filter(
-      ({ key }) => key !== CHAIN && !DOCUMENTS.includes(key),
+      ({ key }) => key !== CHAIN && !this.#documents.has(key),
     );
     const documents = this.#documents.list(prefix);
     return documents.length === 0
@@ -49,7 +52,7 @@ export class SealingStore implements SealedStore {
     expected: Version | "absent",
     signer?: string | null,
   ): Promise<Version> {
-    if (DOCUMENTS.includes(key)) return this.#documents.put(key, body, expected);
+    if (this.#documents.has(key)) return this.#documents.put(key, body, expected);
     await this.#requireRight(key, signer !== undefined);
     const { chain, suite, keyring } = this.membership;
     return this.#raw.put(key, keyring.encrypt(Envelope.sign(key, body, chain, suite, signer)), expected);
@@ -74,7 +77,7 @@ export class SealingStore implements SealedStore {
     const found = await this.#fetch(key);
     if (!found) return;
     // The chain has held its text since the first write.
-    if (DOCUMENTS.includes(key)) return this.#raw.delete(key, found.version);
+    if (this.#documents.has(key)) return this.#raw.delete(key, found.version);
 
     const { envelope, version } = found;
     const { chain, keyring } = this.membership;

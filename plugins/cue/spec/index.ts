@@ -10,6 +10,10 @@ const cue: Language = {
   isSpecFile: isCueFile,
   open: async (request) => (await import("./spec.ts")).openSpec(request),
   scaffold: async (root) => (await import("./scaffold.ts")).scaffold(root),
+  async projectOf(root) {
+    const folder = (await import("../load/module.ts")).findModuleFolder(root);
+    return folder === undefined ? undefined : { folder, vendorFolders: ["cue.mod"] };
+  },
   addresses: { parse: parseAddress, isUnder, examples: 'web.sg, servers[0] or "vpc-main"' },
   spell,
 };

@@ -1,12 +1,14 @@
-import type { Act, Workspace } from "../../../kernel/host.ts";
-import { PLUGIN, readRevisions } from "../pushed.ts";
+import { pluginPrefix, type Act, type Workspace } from "../../../kernel/host.ts";
+import { KEY, PLUGIN, readRevisions } from "../pushed.ts";
+
+const isOfPolicies = ({ document }: Act) => document === pluginPrefix(PLUGIN) + KEY;
 
 /**
  * `acts`, with each change to the pushed policies spelt out. In a sealed state every such change has a signed
  * link, so one that the policies' own history lacks still shows.
  */
 export async function withPolicyActs(workspace: Workspace, acts: readonly Act[]): Promise<Act[]> {
-  const all: Act[][] = acts.map((act) => [act.document ? { ...act, action: "policies changed" } : act]);
+  const all: Act[][] = acts.map((act) => [isOfPolicies(act) ? { ...act, action: "policies changed" } : act]);
   const unsealed: Act[] = [];
   let next = 0;
   for (const { actor, time, reason, changes } of await readRevisions(await workspace.storageOf(PLUGIN))) {
@@ -15,7 +17,7 @@ export async function withPolicyActs(workspace: Workspace, acts: readonly Act[])
     });
     const isSealed = acts[0] !== undefined && acts[0].time <= time;
     const at = acts.findIndex(
-      (act, i) => i >= next && act.document && act.actor === actor && act.time >= time,
+      (act, i) => i >= next && isOfPolicies(act) && act.actor === actor && act.time >= time,
     );
     if (!isSealed || at < 0) unsealed.push(...told);
     else {

@@ -36,6 +36,7 @@ export const specOf = (size: number, spare = 0): Blueprint => ({
 export class Crew extends Team {
   readonly home = mkdtempSync(join(tmpdir(), "pravo-crew-"));
   readonly root = join(this.home, "root");
+  declaresPolicies = true;
 
   constructor(spec: Blueprint) {
     super(spec);
@@ -129,6 +130,8 @@ export class Crew extends Team {
       return sealer;
     };
     const real = (context: SealContext) => ({ ...context, root: this.root });
+    if (this.declaresPolicies)
+      host.adminDocuments.register({ plugin: "policy-sandbox", key: "policies.json" });
     host.sealer.register({
       open: (store, context) => sealerOf(context).open(store, real(context)),
       create: (store, context, state) => sealerOf(context).create(store, real(context), state),

@@ -243,3 +243,12 @@ test("a copy from before the sealing is not pulled into, and is sealed as it is 
   expect(await findings(crew)).toBe("");
   expect(crew.text(NET)).not.toContain(SECRET);
 });
+
+test("a client without the plugin that declared a document still protects it", async () => {
+  const crew = await Crew.sealed();
+  await pushPolicies(crew, "strict");
+  crew.declaresPolicies = false;
+  await refused(pushPolicies(crew, "lax", bob), "refused", "only an admin");
+  await crew.run(rekeyState);
+  expect(await crew.plaintext(POLICIES)).toBe("strict");
+});
