@@ -16,7 +16,7 @@ export interface Declared {
   readonly hosted: Hosted;
 }
 
-export interface Survey {
+export interface Discovery {
   readonly declared: readonly Declared[];
   /** The blocked parts that may declare more. */
   readonly blocked: readonly BlockedPart[];
@@ -31,7 +31,7 @@ export interface Survey {
 const DOLLARLESS = new Set<unknown>(["lifecycle", "depends_on", "settings"]);
 
 /** Finds the declared structs, in the order written. */
-export function survey(root: Node): Survey {
+export function discover(root: Node): Discovery {
   const declared = [];
   const blocked = [];
   const broken = [];
@@ -65,7 +65,7 @@ export function survey(root: Node): Survey {
 /** An address is never masked, so an echo may name a node only if it gives no secret away. */
 export function secretsInAddresses(
   root: Node,
-  { declared }: Survey,
+  { declared }: Discovery,
   betrays: SpecRequest["betrays"],
 ): Mistake[] {
   return declared.flatMap(({ hosted: { path } }) => {

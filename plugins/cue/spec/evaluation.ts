@@ -20,9 +20,9 @@ import {
   isDiscoverable,
   secretsInAddresses,
   specNode,
-  survey,
+  discover,
   type Declared,
-  type Survey,
+  type Discovery,
 } from "./discovery.ts";
 import { Groups } from "./groups.ts";
 import { inspect } from "./inspection.ts";
@@ -59,7 +59,7 @@ export class SpecEvaluation implements Evaluation {
 
   discover(): { nodes: SpecNode[]; deferred: Deferred[] } {
     return this.reporter.guard(() => {
-      const { declared, blocked, broken, metaFields, groups } = this.#survey();
+      const { declared, blocked, broken, metaFields, groups } = this.#latestDiscovery();
       const nodes = [];
       const mistakes: Mistake[] = [];
       for (const each of declared) {
@@ -111,7 +111,7 @@ export class SpecEvaluation implements Evaluation {
 
   inspect(expression?: string): Marked {
     return this.reporter.guard(() => {
-      const { declared } = this.#survey();
+      const { declared } = this.#latestDiscovery();
       const mistakes: Mistake[] = [];
       const node = expression === undefined ? this.cue.root : this.#evaluateExpression(expression);
       const value = inspect(node, {
@@ -142,9 +142,9 @@ export class SpecEvaluation implements Evaluation {
     return hasChanged;
   }
 
-  #survey(): Survey & { groups: Groups } {
+  #latestDiscovery(): Discovery & { groups: Groups } {
     this.#refresh();
-    const found = survey(this.cue.root);
+    const found = discover(this.cue.root);
     if (this.supplies.hasEchoes) this.reporter.refuse(secretsInAddresses(this.cue.root, found, this.betrays));
     this.#deferredAt = new Set(found.blocked.map((part) => part.position));
     this.#groups = new Groups(this.cue.root, found);

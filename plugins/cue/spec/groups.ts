@@ -2,8 +2,8 @@ import type { Address, Block, Path } from "../../../kernel/index.ts";
 import type { BlockedPart } from "../eval/host.ts";
 import { addressOf } from "./addresses.ts";
 import { dependenciesOf } from "./dependencies.ts";
-import type { Survey } from "./discovery.ts";
-import { checkShared, originOf } from "./lifecycle.ts";
+import type { Discovery } from "./discovery.ts";
+import { checkShared, formerPathOf } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import { GROUP_FIELDS, mayHoldNodes, nearest, type Node } from "./role.ts";
 
@@ -13,7 +13,7 @@ interface Contents {
   isDeferred: boolean;
 }
 
-/** The structs around the nodes of one survey, and what their `$` fields pass on. */
+/** The structs around the nodes of one discovery, and what their `$` fields pass on. */
 export class Groups {
   readonly #speaking = new Map<Address, Path>();
   readonly #guards = new Map<Address, BlockedPart[]>();
@@ -21,13 +21,13 @@ export class Groups {
 
   constructor(
     private readonly root: Node,
-    private readonly survey: Survey,
+    private readonly discovery: Discovery,
   ) {
-    for (const { label, path } of survey.metaFields) {
+    for (const { label, path } of discovery.metaFields) {
       const group = path.slice(0, -1);
       if (GROUP_FIELDS.includes(String(label))) this.#speaking.set(addressOf(group), group);
     }
-    for (const part of survey.guards) {
+    for (const part of discovery.guards) {
       const address = addressOf(part.path);
       if (!this.#guards.get(address)?.push(part)) this.#guards.set(address, [part]);
     }
@@ -54,7 +54,7 @@ export class Groups {
   /** The moves that their `$from` fields ask for. */
   moves(): { from: Path; to: Path }[] {
     return [...this.#speaking.values()].flatMap((to) => {
-      const from = originOf(nearest(this.root, to), []);
+      const from = formerPathOf(nearest(this.root, to), []);
       return from ? { from, to } : [];
     });
   }
@@ -82,7 +82,7 @@ export class Groups {
   }
 
   #contentsAt(path: Path): Contents | undefined {
-    return (this.#contents ??= contentsOf(this.survey)).get(addressOf(path));
+    return (this.#contents ??= contentsOf(this.discovery)).get(addressOf(path));
   }
 }
 
@@ -100,7 +100,7 @@ function addressesTo(path: Path): Address[] {
   return Array.from({ length: path.length + 1 }, (_, depth) => addressOf(path.slice(0, depth)));
 }
 
-function contentsOf({ declared, blocked }: Survey): Map<Address, Contents> {
+function contentsOf({ declared, blocked }: Discovery): Map<Address, Contents> {
   const all = new Map<Address, Contents>();
   const along = (path: Path) =>
     addressesTo(path).map((address) => {

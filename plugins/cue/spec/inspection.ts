@@ -12,7 +12,7 @@ import {
 } from "../../../kernel/index.ts";
 import type { HostData } from "../eval/data.ts";
 import { addressOf } from "./addresses.ts";
-import type { Survey } from "./discovery.ts";
+import type { Discovery } from "./discovery.ts";
 import type { Mistake } from "./reporter.ts";
 import { isMeta, nodeAt, type Hosted, type Node } from "./role.ts";
 import { asType, stepInto } from "./schema-types.ts";
@@ -20,7 +20,7 @@ import { fromCue, toCue } from "./values.ts";
 
 interface Context {
   readonly root: Node;
-  readonly declared: Survey["declared"];
+  readonly declared: Discovery["declared"];
   readonly supplied: ReadonlyMap<Address, Marked<Attributes>>;
   readonly mistakes: Mistake[];
 }

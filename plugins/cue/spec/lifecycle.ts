@@ -42,15 +42,15 @@ export function directivesOf(
   mistakes: Mistake[],
 ): Pick<Evaluated, "lifecycle" | "from" | "groupFrom" | "import"> {
   const id = new FixedField(node.child("$import"), mistakes).text();
-  const origin = originOf(node, mistakes);
+  const from = formerPathOf(node, mistakes);
   const groupFrom = groups.flatMap((group) => {
-    const was = originOf(group, mistakes);
+    const was = formerPathOf(group, mistakes);
     return was ? addressOf([...was, ...node.path.slice(group.path.length)]) : [];
   });
   const fields = [node, ...groups].map((each) => lifecycleField(each, mistakes, each !== node));
   return {
     lifecycle: lifecycleOf(fields, schema),
-    ...(origin && { from: addressOf(origin) }),
+    ...(from && { from: addressOf(from) }),
     ...(groupFrom.length > 0 && { groupFrom }),
     ...(id && { import: id }),
   };
@@ -58,7 +58,7 @@ export function directivesOf(
 
 /** Checks the `$from` and `$lifecycle` of a group. What it ignores must be in one of `schemas`, if there are any. */
 export function checkShared(group: Node, schemas: readonly Block[], mistakes: Mistake[]): void {
-  originOf(group, mistakes);
+  formerPathOf(group, mistakes);
   const field = lifecycleField(group, mistakes, true);
   field.duration("refresh");
   for (const [index, path] of ignoredIn(field).entries()) {
@@ -69,7 +69,7 @@ export function checkShared(group: Node, schemas: readonly Block[], mistakes: Mi
 }
 
 /** It may be made of the variable of a loop over what a resource reports. */
-export function originOf(node: Node, mistakes: Mistake[]): Path | undefined {
+export function formerPathOf(node: Node, mistakes: Mistake[]): Path | undefined {
   const field = new FixedField(node.child("$from"), mistakes, undefined, true);
   const written = field.text();
   const path = written === undefined ? undefined : parsePath(written);

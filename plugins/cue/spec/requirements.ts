@@ -4,7 +4,7 @@ import type { LoadedPackage, LoadedRoot } from "../load/loader.ts";
 import type { Decl, File, Import } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
 import { contains } from "../syntax/walk.ts";
-import { survey, type Declared } from "./discovery.ts";
+import { discover, type Declared } from "./discovery.ts";
 import { FixedField } from "./fixed.ts";
 import { importedName, sourceOf } from "./import-paths.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
@@ -70,7 +70,7 @@ function setsVersion(decl: Decl): boolean {
 export function requirementsOf(loaded: LoadedRoot, root: Node, mistakes: Mistake[]): ProviderRequirement[] {
   const sources = providerImports(loaded).map(({ source }) => source);
   const constraints = new Map(sources.sort().map((source) => [source, new Set<string>()]));
-  for (const { node, hosted } of survey(root).declared) {
+  for (const { node, hosted } of discover(root).declared) {
     if (hosted.tag.kind !== "provider") continue;
     const version = new FixedField(node.child("$version"), mistakes).text();
     if (version) constraints.get(hosted.tag.source)?.add(version);
