@@ -40,7 +40,6 @@ export { onlyFlag, shellWord } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
 export { CACHE, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
-export type { SealStatus } from "./ports/sealer.ts";
 export type { StoreBackend } from "./ports/store.ts";
 
 export type { Authorship } from "./state/account.ts";
@@ -88,7 +87,7 @@ export { planSummaryDocument, type StoredPlanDocument } from "./stored-plans/sum
 export { acceptDrift, type Acceptance } from "./admin/accept-drift.ts";
 export { adopt } from "./admin/adoption.ts";
 export { pullState, pushState } from "./admin/copy/transfer.ts";
-export { readActs, readLog, type Log } from "./admin/log.ts";
+export { readLog, type Log } from "./admin/log.ts";
 export { listResources, outputsAfterApply, readOutputs, showResource, statePulse } from "./admin/records.ts";
 export { forget, listClaims, recover, unlock } from "./admin/repair.ts";
 export { initialise, inspectSpec, outlineSpec, validateSpec } from "./admin/spec.ts";

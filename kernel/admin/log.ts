@@ -1,5 +1,4 @@
 import { LOG } from "../ports/keys.ts";
-import type { Act } from "../ports/sealer.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { LOG_ENTRY, type LogEntry } from "../state/log.ts";
 import type { Versioned } from "../state/objects.ts";
@@ -15,9 +14,4 @@ export async function readLog(workspace: Workspace, known: Log = []): Promise<Lo
   const missing = listed.filter(({ key, version }) => entries.get(key)?.version !== version);
   for (const { body, ...entry } of await objects.readEach(LOG_ENTRY, missing)) entries.set(entry.key, entry);
   return listed.flatMap(({ key }) => entries.get(key) ?? []);
-}
-
-/** What the admins of a sealed state have done to it, oldest first. */
-export async function readActs(workspace: Workspace): Promise<readonly Act[]> {
-  return (await workspace.state()).seal?.acts() ?? [];
 }

@@ -48,23 +48,7 @@ export interface LogMemory {
   remember(head: Head): void;
 }
 
-export interface SealStatus {
-  readonly suite: string;
-  readonly members: readonly Member[];
-  /** Who signed the first link. */
-  readonly founder: Member | undefined;
-  /** Counts the data keys from 1. */
-  readonly dataKey: number;
-  /** What was begun, and has not reached every object yet. */
-  readonly unfinished: "sealing" | "rekeying" | null;
-  /** The names of those who lost a role, and whose signatures count until the rekeying is finished. */
-  readonly departing: readonly string[];
-  /** The length of the membership chain, and how much of it the root pins. */
-  readonly links: number;
-  readonly pinned: number;
-}
-
-/** A change to the members or the rules of a state. */
+/** A change to the members or the rules of a state, as the plugins that keep those tell of it in the log. */
 export interface Act {
   readonly time: string;
   readonly actor: string;
@@ -80,21 +64,6 @@ export interface Act {
   readonly document?: string;
 }
 
-/** What only an admin may do. Each step is one write, and pins the result in the root. */
-export interface SealAdministration {
-  /** Adds a member, or changes a role. A lower role begins a rekeying. */
-  admit(member: Member, reason?: string): Promise<void>;
-  /** Begins a rekeying. */
-  remove(name: string, reason?: string): Promise<void>;
-  /** Begins a rekeying, unless one is under way. */
-  rekey(reason?: string): Promise<void>;
-  /** Puts one object under the current data key, and signs it anew if its signer is departing. */
-  renew(key: string): Promise<void>;
-  /** Declares every object renewed. Does nothing if `dataKey` is no longer the current one. */
-  settle(dataKey: number, reason?: string): Promise<void>;
-  pin(): void;
-}
-
 /** A sealed state, opened by a member. */
 export interface Seal {
   readonly trust: Trust;
@@ -103,14 +72,6 @@ export interface Seal {
   readonly raw: Store;
   readonly chainKey: string;
   readonly memory: LogMemory;
-  readonly admin: SealAdministration;
-  /** In milliseconds: a writer learns of a change of members within this time. */
-  readonly notice: number;
-
-  status(): SealStatus;
-
-  /** Oldest first. */
-  acts(): readonly Act[];
 
   /** Spares the check of the signature on each object that `isVouchedFor` knows by other means. */
   spare(isVouchedFor: (key: string, body: Uint8Array) => boolean): void;
@@ -123,12 +84,6 @@ export interface Seal {
 export interface Sealer {
   /** Undefined if the state is not sealed, and is not meant to be. */
   open(store: Store, context: SealContext): Promise<Seal | undefined>;
-
-  /** Begins the sealing of a state, with the caller as its admin. */
-  create(store: Store, context: SealContext, state: { lineage: string; suite?: string }): Promise<void>;
-
-  /** Notes in the root that this state is meant to be unsealed. */
-  allowUnsealed(store: Store, context: SealContext): void;
 
   /** Gives `store` the members of `copy`, if it is empty or has an earlier form of them. */
   restore(store: Store, context: SealContext, copy: Seal): Promise<void>;

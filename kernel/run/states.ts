@@ -42,8 +42,9 @@ export class States {
     this.#isEnrolling = true;
   }
 
-  allowUnsealed({ store }: State, settings: Settings): void {
-    this.needs.host.sealer.get().allowUnsealed(store, this.#contextOf(settings.state, "own"));
+  /** What the sealer is told of the root's own state. */
+  ownContext(place: Place): SealContext {
+    return this.#contextOf(place, "own");
   }
 
   /** The next `own` opens the state again, and reads it afresh. */
@@ -73,17 +74,10 @@ export class States {
     return this.#stateOn(store, this.#contextOf({}, "copy"));
   }
 
-  /** From now on `own` gives the state as sealed. */
-  async beginSealing(state: State, settings: Settings): Promise<void> {
-    const wanted = { lineage: await state.prepareToWrite(), suite: settings.crypto };
-    await this.needs.host.sealer.get().create(state.store, this.#contextOf(settings.state, "own"), wanted);
-    this.forgetOwn();
-  }
-
   /** Comes before `own`, which refuses a store that lacks the members that the root pins. */
   async restoreMembers(copy: Seal, { state: place }: Settings): Promise<void> {
     const store = await this.#openStore(place);
-    await this.needs.host.sealer.get().restore(store, this.#contextOf(place, "own"), copy);
+    await this.needs.host.sealer.get().restore(store, this.ownContext(place), copy);
   }
 
   async close(): Promise<void> {
@@ -95,7 +89,7 @@ export class States {
   async #openOwn(place: Place): Promise<State> {
     const store = await this.#openStore(place);
     const rescue = this.needs.host.stores.find(FOLDER_BACKEND) && (await this.inFolder(RESCUE_FOLDER));
-    return this.#stateOn(store, this.#contextOf(place, "own"), rescue?.store);
+    return this.#stateOn(store, this.ownContext(place), rescue?.store);
   }
 
   async #stateOn(store: Store, context: SealContext, rescue?: Store): Promise<State> {

@@ -1,4 +1,4 @@
-import { holds, listSome, PravoError, type Member, type SealAdministration } from "../../kernel/index.ts";
+import { holds, listSome, PravoError, type Member } from "../../kernel/index.ts";
 import { because } from "./acts.ts";
 import type { Chain } from "./chain.ts";
 import type { Decision } from "./link.ts";
@@ -9,13 +9,17 @@ const NAME = /^[^\s\p{C},]{1,64}$/u;
 
 const refusal = (summary: string, next: string) => new PravoError("failed", { summary, next });
 
-/** The rules of membership. Asking for what already holds changes nothing, so a killed command can be run again. */
-export class Administration implements SealAdministration {
+/**
+ * What only an admin may do. Each step is one write, and pins the result in the root. Asking for what already
+ * holds changes nothing, so a killed command can be run again.
+ */
+export class Administration {
   constructor(
     private readonly membership: Membership,
     private readonly store: SealingStore,
   ) {}
 
+  /** Adds a member, or changes a role. A lower role begins a rekeying. */
   async admit({ name, key, role }: Member, reason?: string): Promise<void> {
     if (!NAME.test(name))
       throw refusal(`${JSON.stringify(name)} cannot name a member`, "Use one word of up to 64 characters.");
@@ -32,6 +36,7 @@ export class Administration implements SealAdministration {
     });
   }
 
+  /** Begins a rekeying. */
   remove(name: string, reason?: string): Promise<void> {
     return this.#decide("remove a member", reason, (chain) => {
       const leaving = chain.members.find((member) => member.name === name);
@@ -46,16 +51,19 @@ export class Administration implements SealAdministration {
     });
   }
 
+  /** Begins a rekeying, unless one is under way. */
   rekey(reason?: string): Promise<void> {
     return this.#decide("rekey the state", reason, (chain) =>
       chain.unfinished === "rekeying" ? undefined : this.#rotated(chain),
     );
   }
 
+  /** Puts one object under the current data key, and signs it anew if its signer is departing. */
   renew(key: string): Promise<void> {
     return this.store.renew(key);
   }
 
+  /** Declares every object renewed. Does nothing if `dataKey` is no longer the current one. */
   settle(dataKey: number, reason?: string): Promise<void> {
     return this.#decide("rekey the state", reason, (chain) => {
       if (!chain.unfinished || chain.epochs.length !== dataKey) return undefined;

@@ -1,22 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { KEY_BYTES, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
-import type { Seal, Store, StoredObject, Trust, Version } from "../../kernel/index.ts";
-import { actsOf } from "./acts.ts";
-import { Administration } from "./administration.ts";
+import type { Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
 import { Chain, subjectOf } from "./chain.ts";
 import { withDocument } from "./documents.ts";
 import { CHAIN, type Expectations } from "./expectations.ts";
-import { encryptFile } from "./files.ts";
 import { Keyring } from "./keyring.ts";
 import { decodeChainFile, encodeChainFile } from "./link.ts";
-import { about, FRESH, Membership } from "./membership.ts";
-import { encrypting, SealingStore } from "./sealed-store.ts";
+import { MemberSeal } from "./member-seal.ts";
+import { about, Membership } from "./membership.ts";
 
 const DEFAULT_SUITE = "nacl";
-
-/** A write that was begun on a fresh chain may take this much longer to land, in milliseconds. */
-const WRITE_TIME = 500;
 
 export async function openSeal(
   raw: Store,
@@ -27,47 +21,8 @@ export async function openSeal(
 ): Promise<Seal> {
   const suite = await suiteOf(raw, found, caller);
   const membership = new Membership(raw, suite, expected, (await caller.identity()).name, found);
-  const store = new SealingStore(membership, documentKeys);
   expected.warnIfUnpinned();
-  return {
-    trust: trustOf(membership),
-    store,
-    raw,
-    chainKey: CHAIN,
-    memory: expected.memory,
-    admin: new Administration(membership, store),
-    notice: FRESH + WRITE_TIME,
-    spare: (isVouchedFor) => void (store.isVouchedFor = isVouchedFor),
-    encrypting: (folder) => encrypting(folder, membership),
-    acts: () => actsOf(membership.chain, membership.keyring),
-    status() {
-      const { members, founder, epochs, unfinished, departing, head } = membership.chain;
-      const [dataKey, links, pinned] = [epochs.length, head.sequence, expected.pinned];
-      return { suite: suite.name, members, founder, dataKey, unfinished, departing, links, pinned };
-    },
-  };
-}
-
-function trustOf(membership: Membership): Trust {
-  const { suite } = membership;
-  const { lineage } = membership.chain;
-  // The prefix keeps a plugin from having a link or an object signed.
-  const statement = (purpose: string, message: string) => ({
-    purpose: `member ${purpose}`,
-    lineage,
-    message,
-  });
-  return {
-    lineage,
-    me: membership.me(),
-    async members() {
-      await membership.refresh();
-      return membership.chain.members;
-    },
-    sign: (purpose, message) => suite.sign(statement(purpose, message)),
-    verify: (key, purpose, message, signature) => suite.verify(key, statement(purpose, message), signature),
-    encrypt: (text) => encryptFile(text, membership.chain.members, suite),
-  };
+  return new MemberSeal(membership, documentKeys);
 }
 
 export async function createSeal(

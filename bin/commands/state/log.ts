@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
-import { readActs } from "../../../kernel/host.ts";
 import { withPolicyActs } from "../../../plugins/policy-sandbox/commands/acts.ts";
+import { readActs } from "../../../plugins/sealing/commands/acts.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { actDocument, historyDocument, readHistory } from "../../history.ts";

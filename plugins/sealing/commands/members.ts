@@ -13,12 +13,12 @@ import {
   requireRole,
   verifyState,
   type Member,
-  type Seal,
-  type SealStatus,
   type State,
   type Workspace,
 } from "../../../kernel/host.ts";
+import { NOTICE, type MemberSeal, type SealStatus } from "../member-seal.ts";
 import { innerStateTest } from "./nesting.ts";
+import { sealerOf, sealOf } from "./own.ts";
 
 // Sealing a state, and changing its members. Each may be killed at any point, and run again.
 
@@ -42,13 +42,14 @@ export async function allowUnsealed(workspace: Workspace): Promise<string> {
       next: 'An admin pins it with "pravo seal init".',
     });
   }
-  workspace.run.states.allowUnsealed(await workspace.state(), await workspace.settings());
+  const { state: place } = await workspace.settings();
+  sealerOf(workspace).allowUnsealed(store, workspace.run.states.ownContext(place));
   return store.location;
 }
 
 /** Undefined if the state is not sealed. */
 export async function sealStatus(workspace: Workspace): Promise<SealReport | undefined> {
-  const { seal } = await stateToSeal(workspace);
+  const seal = sealOf(await stateToSeal(workspace));
   return seal && reportOf(seal);
 }
 
@@ -60,7 +61,7 @@ export async function sealState(workspace: Workspace): Promise<SealReport & { wa
     // Sealing signs whatever is there.
     const { problems } = await verifyState(state);
     if (problems.length > 0) throw new PravoError("bad-state", problems);
-    await workspace.run.states.beginSealing(state, await workspace.settings());
+    await beginSealing(workspace, state);
   }
   let wasSealed = false;
   const report = await administer(workspace, "seal the state", (seal) => {
@@ -70,8 +71,17 @@ export async function sealState(workspace: Workspace): Promise<SealReport & { wa
   return { ...report, wasSealed };
 }
 
+/** From then on the workspace gives the state as sealed. */
+async function beginSealing(workspace: Workspace, state: State): Promise<void> {
+  const { states } = workspace.run;
+  const { state: place, crypto: suite } = await workspace.settings();
+  const lineage = await state.prepareToWrite();
+  await sealerOf(workspace).create(state.store, states.ownContext(place), { lineage, suite });
+  states.forgetOwn();
+}
+
 /** Whoever can write the store could seal it first, name the caller its admin, and keep the data key. */
-function requireOwnOrPinned(seal: Seal): void {
+function requireOwnOrPinned(seal: MemberSeal): void {
   const { founder, pinned } = seal.status();
   if (pinned > 0 || founder?.key === seal.trust.me.key) return;
   throw new PravoError("bad-state", {
@@ -96,10 +106,10 @@ export function rekeyState(workspace: Workspace): Promise<SealReport> {
 async function administer(
   workspace: Workspace,
   action: string,
-  step: (seal: Seal, reason?: string) => Promise<void> | void,
+  step: (seal: MemberSeal, reason?: string) => Promise<void> | void,
 ): Promise<SealReport> {
   const state = await stateToSeal(workspace);
-  const { seal } = state;
+  const seal = sealOf(state);
   if (!seal) {
     throw new PravoError("failed", {
       summary: `${state.store.location} is not sealed`,
@@ -119,7 +129,7 @@ async function administer(
   return reportOf(seal);
 }
 
-async function renewAll(workspace: Workspace, state: State, seal: Seal): Promise<void> {
+async function renewAll(workspace: Workspace, state: State, seal: MemberSeal): Promise<void> {
   const { dataKey, unfinished, departing } = seal.status();
   if (unfinished === "sealing") {
     // Every run reads this before it writes, so none that takes the state for unsealed gets further.
@@ -157,8 +167,8 @@ async function requireNoRun(state: State): Promise<void> {
 }
 
 /** Whatever the departing wrote after the renewal had passed would fail verification. */
-async function stopRuns(workspace: Workspace, state: State, seal: Seal): Promise<void> {
-  await state.runtime.sleep(seal.notice, workspace.options.signal);
+async function stopRuns(workspace: Workspace, state: State, seal: MemberSeal): Promise<void> {
+  await state.runtime.sleep(NOTICE, workspace.options.signal);
   const { departing, members } = seal.status();
   const stopped = departing.filter((name) => !members.some((it) => it.name === name && it.role !== "reader"));
   const breakTheirClaims = async () => {
@@ -189,7 +199,7 @@ async function leaveIfDamaged(workspace: Workspace, work: Promise<void>): Promis
   });
 }
 
-function reportOf(seal: Seal): SealReport {
+function reportOf(seal: MemberSeal): SealReport {
   const { lineage, me } = seal.trust;
   return { ...seal.status(), location: seal.raw.location, lineage, me };
 }

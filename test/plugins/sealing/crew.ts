@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import * as pravo from "../../../kernel/host.ts";
-import type { SealContext, Sealer } from "../../../kernel/ports/sealer.ts";
+import type { SealContext } from "../../../kernel/ports/sealer.ts";
 import type { Role } from "../../../kernel/ports/trust.ts";
 import { naclCrypto } from "../../../plugins/crypto-nacl/index.ts";
 import { nacl } from "../../../plugins/crypto-nacl/suite.ts";
@@ -11,9 +11,9 @@ import { Chain } from "../../../plugins/sealing/chain.ts";
 import { addMember, removeMember, sealState } from "../../../plugins/sealing/commands/members.ts";
 import { Envelope } from "../../../plugins/sealing/envelope.ts";
 import { createIdentity, requireIdentity } from "../../../plugins/sealing/identity/index.ts";
-import { sealing } from "../../../plugins/sealing/index.ts";
 import { Keyring } from "../../../plugins/sealing/keyring.ts";
 import { decodeChainFile } from "../../../plugins/sealing/link.ts";
+import { MemberSealer } from "../../../plugins/sealing/member-sealer.ts";
 import { Suite } from "../../../plugins/sealing/suite.ts";
 import { output, thing, type Blueprint } from "../../kernel/rig/blueprint.ts";
 import { SECOND, Team, type Run } from "../../kernel/rig/team.ts";
@@ -123,22 +123,19 @@ export class Crew extends Team {
 
   /** The rig's root is named after the actor, and is no real folder. */
   #seal(host: pravo.PluginHost): void {
-    const sealerOf = ({ root }: SealContext): Sealer => {
-      let sealer;
-      const slot = { register: (made) => (sealer = made) };
-      sealing(this.#sourceOf(root.slice(1))).apply({ ...host, sealer: slot } as never);
-      return sealer;
-    };
+    const sealerOf = ({ root }: SealContext) => new MemberSealer(this.#sourceOf(root.slice(1)), host);
     const real = (context: SealContext) => ({ ...context, root: this.root });
     if (this.declaresPolicies)
       host.adminDocuments.register({ plugin: "policy-sandbox", key: "policies.json" });
-    host.sealer.register({
-      open: (store, context) => sealerOf(context).open(store, real(context)),
-      create: (store, context, state) => sealerOf(context).create(store, real(context), state),
-      allowUnsealed: (store, context) => sealerOf(context).allowUnsealed(store, real(context)),
-      restore: (store, context, copy) => sealerOf(context).restore(store, real(context), copy),
-      decrypt: () => Promise.reject(new Error("the rig has no plan files")),
-    });
+    host.sealer.register(
+      Object.assign(new MemberSealer(this.#sourceOf("nobody"), host), {
+        open: (store, context) => sealerOf(context).open(store, real(context)),
+        create: (store, context, state) => sealerOf(context).create(store, real(context), state),
+        allowUnsealed: (store, context) => sealerOf(context).allowUnsealed(store, real(context)),
+        restore: (store, context, copy) => sealerOf(context).restore(store, real(context), copy),
+        decrypt: () => Promise.reject(new Error("the rig has no plan files")),
+      }),
+    );
   }
 
   #sourceOf(name: string) {

@@ -1,0 +1,92 @@
+import type { Act, Member, Seal, Store, Trust } from "../../kernel/index.ts";
+import { actsOf } from "./acts.ts";
+import { Administration } from "./administration.ts";
+import { CHAIN } from "./expectations.ts";
+import { encryptFile } from "./files.ts";
+import { FRESH, type Membership } from "./membership.ts";
+import { encrypting, SealingStore } from "./sealed-store.ts";
+
+/** A write that was begun on a fresh chain may take this much longer to land, in milliseconds. */
+const WRITE_TIME = 500;
+
+/** In milliseconds: a writer learns of a change of members within this time. */
+export const NOTICE = FRESH + WRITE_TIME;
+
+export interface SealStatus {
+  readonly suite: string;
+  readonly members: readonly Member[];
+  /** Who signed the first link. */
+  readonly founder: Member | undefined;
+  /** Counts the data keys from 1. */
+  readonly dataKey: number;
+  /** What was begun, and has not reached every object yet. */
+  readonly unfinished: "sealing" | "rekeying" | null;
+  /** The names of those who lost a role, and whose signatures count until the rekeying is finished. */
+  readonly departing: readonly string[];
+  /** The length of the membership chain, and how much of it the root pins. */
+  readonly links: number;
+  readonly pinned: number;
+}
+
+/** A sealed state: what the kernel needs of it, and what this plugin's commands do. */
+export class MemberSeal implements Seal {
+  readonly trust: Trust;
+  readonly store: SealingStore;
+  readonly raw: Store;
+  readonly chainKey = CHAIN;
+  readonly memory: Seal["memory"];
+  readonly admin: Administration;
+
+  constructor(
+    private readonly membership: Membership,
+    documentKeys: readonly string[],
+  ) {
+    this.trust = trustOf(membership);
+    this.store = new SealingStore(membership, documentKeys);
+    this.raw = membership.store;
+    this.memory = membership.expected.memory;
+    this.admin = new Administration(membership, this.store);
+  }
+
+  spare(isVouchedFor: SealingStore["isVouchedFor"]): void {
+    this.store.isVouchedFor = isVouchedFor;
+  }
+
+  encrypting(folder: Store): Store {
+    return encrypting(folder, this.membership);
+  }
+
+  /** Oldest first. */
+  acts(): readonly Act[] {
+    return actsOf(this.membership.chain, this.membership.keyring);
+  }
+
+  status(): SealStatus {
+    const { chain, suite, expected } = this.membership;
+    const { members, founder, epochs, unfinished, departing, head } = chain;
+    const [dataKey, links, pinned] = [epochs.length, head.sequence, expected.pinned];
+    return { suite: suite.name, members, founder, dataKey, unfinished, departing, links, pinned };
+  }
+}
+
+function trustOf(membership: Membership): Trust {
+  const { suite } = membership;
+  const { lineage } = membership.chain;
+  // The prefix keeps a plugin from having a link or an object signed.
+  const statement = (purpose: string, message: string) => ({
+    purpose: `member ${purpose}`,
+    lineage,
+    message,
+  });
+  return {
+    lineage,
+    me: membership.me(),
+    async members() {
+      await membership.refresh();
+      return membership.chain.members;
+    },
+    sign: (purpose, message) => suite.sign(statement(purpose, message)),
+    verify: (key, purpose, message, signature) => suite.verify(key, statement(purpose, message), signature),
+    encrypt: (text) => encryptFile(text, membership.chain.members, suite),
+  };
+}

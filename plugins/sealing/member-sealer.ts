@@ -1,0 +1,68 @@
+import type { PluginHost, Seal, SealContext, Sealer, Store } from "../../kernel/index.ts";
+import type { Caller } from "./caller.ts";
+import { CHAIN, Expectations } from "./expectations.ts";
+import type { IdentitySource } from "./identity/index.ts";
+
+/** Seals states to their members' keys. For an unsealed one it costs one read, and loads no more. */
+export class MemberSealer implements Sealer {
+  #caller: Caller | undefined;
+
+  constructor(
+    private readonly source: IdentitySource,
+    private readonly host: Pick<PluginHost, "crypto" | "adminDocuments">,
+  ) {}
+
+  async open(store: Store, context: SealContext): Promise<Seal | undefined> {
+    // What is expected is read first, so that another run's progress cannot pass for a rollback.
+    const expected = this.#expectedOf(store, context);
+    const found = await store.get(CHAIN);
+    if (!found) {
+      expected.requireNone();
+      expected.requireNamed("is not sealed");
+      return undefined;
+    }
+    expected.requireNamed("is sealed");
+    const { openSeal, caller } = await this.#load();
+    return openSeal(store, found, expected, caller, this.host.adminDocuments.names());
+  }
+
+  /** Begins the sealing of a state, with the caller as its admin. */
+  async create(
+    store: Store,
+    context: SealContext,
+    state: { lineage: string; suite?: string },
+  ): Promise<void> {
+    const { createSeal, caller } = await this.#load();
+    await createSeal(
+      store,
+      this.#expectedOf(store, context),
+      caller,
+      this.host.adminDocuments.names(),
+      state,
+    );
+  }
+
+  /** Notes in the root that this state is meant to be unsealed. */
+  allowUnsealed(store: Store, context: SealContext): void {
+    this.#expectedOf(store, context).allowUnsealed();
+  }
+
+  async restore(store: Store, context: SealContext, copy: Seal): Promise<void> {
+    const { restoreSeal, caller } = await this.#load();
+    await restoreSeal(store, this.#expectedOf(store, context), caller, copy);
+  }
+
+  async decrypt(encrypted: string, name: string): Promise<string> {
+    const { decryptFile } = await import("./files.ts");
+    return decryptFile(encrypted, name, (await this.#load()).caller);
+  }
+
+  #expectedOf({ location }: Store, context: SealContext): Expectations {
+    return new Expectations(location, context, this.source.configDir);
+  }
+
+  async #load() {
+    const [opening, { Caller }] = await Promise.all([import("./opening.ts"), import("./caller.ts")]);
+    return { ...opening, caller: (this.#caller ??= new Caller(this.source, this.host.crypto)) };
+  }
+}
