@@ -2,10 +2,9 @@
 
 export * from "./index.ts";
 
-export { byAddress, entryOf } from "./model/collections.ts";
+export { byAddress, entryOf, sortedSet } from "./model/collections.ts";
 export { oneLine } from "./model/diagnostics.ts";
-export { diff, type Diff, type ElementDiff, type Inside, type LineDiff } from "./model/diffs/diff.ts";
-export { differences } from "./model/diffs/differences.ts";
+export { differences } from "./model/differences.ts";
 export { describeSpan } from "./model/duration.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
 export { protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
@@ -31,8 +30,9 @@ export { fromPlanned, replaceAt } from "./model/planned.ts";
 export { idOf, markedOf, type Resource } from "./model/record.ts";
 export { mapLimited } from "./model/schedule.ts";
 export { markAnswer } from "./model/secrets/echoes.ts";
-export { SENSITIVE } from "./model/secrets/redactor.ts";
+export { mask, SENSITIVE } from "./model/secrets/redactor.ts";
 export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
+export { isInSetOrder } from "./model/sets.ts";
 export { timestamp, type Timestamp } from "./model/time.ts";
 export { isComputedOnly } from "./model/types.ts";
 export { isBlank } from "./model/value.ts";

@@ -27,7 +27,7 @@ export { roleToWrite } from "./ports/keys.ts";
 export type { Language, Spelling, Term } from "./ports/language.ts";
 export type { Plugin, PluginHost } from "./ports/plugin.ts";
 export type * from "./ports/provider.ts";
-export type * from "./ports/sealer.ts";
+export type { Act, Head, LogMemory, Seal, SealContext, SealedStore, Sealer } from "./ports/sealer.ts";
 export type * from "./ports/spec.ts";
 export * from "./ports/store.ts";
 export * from "./ports/trust.ts";

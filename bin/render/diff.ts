@@ -1,20 +1,24 @@
 import {
   count,
-  diff,
   equal,
   isAttributes,
   isBlank,
   isList,
   partsOf,
-  type Diff,
   type DriftedAttribute,
-  type ElementDiff,
-  type Inside,
   type Reveal,
   type Value,
 } from "../../kernel/host.ts";
+import { diff, type Diff, type ElementDiff, type Inside } from "../diffs/diff.ts";
+import {
+  excerpt,
+  inContext,
+  roomFor,
+  shortened,
+  shortenedLines,
+  shortenedPair,
+} from "../diffs/shortening.ts";
 import { textOf, toned, type Line, type Tone } from "../terminal/screen.ts";
-import { excerpt, inContext, roomFor, shortened, shortenedLines, shortenedPair } from "./shortening.ts";
 import { INDENT, inline, label, valueLines } from "./values.ts";
 
 export interface Sign {

@@ -7,7 +7,7 @@ import {
   type Marked,
   type Reveal,
 } from "../../kernel/host.ts";
-import { roomFor, shortened } from "./shortening.ts";
+import { roomFor, shortened } from "../diffs/shortening.ts";
 import { valueLines } from "./values.ts";
 
 export function outputLines(outputs: ReadonlyMap<Address, Marked>, reveal: Reveal): string[] {

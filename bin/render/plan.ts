@@ -1,6 +1,5 @@
 import {
   describeAge,
-  diff,
   driftedAttributes,
   forgottenBy,
   formatPath,
@@ -21,6 +20,7 @@ import {
   type Stats,
   type Visible,
 } from "../../kernel/host.ts";
+import { diff } from "../diffs/diff.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { diagnosticLines } from "./diagnostics.ts";
 import { diffLines, driftedAttributeLines, listingLines, resourceLines, type Sign } from "./diff.ts";

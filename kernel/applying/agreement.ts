@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import { differences, isAlike, wholePaths } from "../model/diffs/differences.ts";
-import { withParts } from "../model/diffs/merging.ts";
+import { differences, isAlike, wholePaths } from "../model/differences.ts";
+import { withParts } from "../model/merging.ts";
 import { digestOf } from "../model/digest.ts";
 import { formatPath } from "../model/path.ts";
 import { protectionOf, type Change } from "../model/plan/change.ts";

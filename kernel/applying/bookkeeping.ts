@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { merge, withParts } from "../model/diffs/merging.ts";
+import { merge, withParts } from "../model/merging.ts";
 import { digestOf } from "../model/digest.ts";
 import type { Change } from "../model/plan/change.ts";
 import {

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import { differingNames } from "../model/diffs/differences.ts";
-import { merge, withParts } from "../model/diffs/merging.ts";
+import { differingNames } from "../model/differences.ts";
+import { merge, withParts } from "../model/merging.ts";
 import { digestOf } from "../model/digest.ts";
 import { forgets, type Change } from "../model/plan/change.ts";
 import { destroysLast, type Task } from "../model/plan/order.ts";

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { joined } from "../model/secrets/sensitivity.ts";
 import { equal, type Attributes, type Marked, type Path } from "../model/value.ts";
-import { withParts } from "../model/diffs/merging.ts";
+import { withParts } from "../model/merging.ts";
 import type { Evaluated, Evaluation } from "../ports/spec.ts";
 
 interface Answers {

@@ -4,7 +4,7 @@ import { partAt, upToSecrets } from "../model/secrets/sensitivity.ts";
 import type { Marked, Path } from "../model/value.ts";
 import type { Drift } from "../model/plan/plan.ts";
 import type { PlanContext } from "./context.ts";
-import { wholePaths } from "../model/diffs/differences.ts";
+import { wholePaths } from "../model/differences.ts";
 import type { Walk } from "./walk.ts";
 
 /** The drift that a plan acts on: what its own reads found, and what earlier ones marked. */

@@ -1,5 +1,5 @@
-import { differences, isAlikeAt, wholePaths } from "../model/diffs/differences.ts";
-import { withParts } from "../model/diffs/merging.ts";
+import { differences, isAlikeAt, wholePaths } from "../model/differences.ts";
+import { withParts } from "../model/merging.ts";
 import type { RemoteObject } from "../model/record.ts";
 import { isWhollyKnown, valueAt, type Attributes, type Path } from "../model/value.ts";
 import type { Proposal } from "../ports/provider.ts";

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Address } from "../model/address.ts";
 import { ascending, ensure, entryOf, sortedSet } from "../model/collections.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
-import { differences, isAlikeAt, wholePaths, type Difference } from "../model/diffs/differences.ts";
+import { differences, isAlikeAt, wholePaths, type Difference } from "../model/differences.ts";
 import type { Refresh } from "../model/plan/options.ts";
 import { isFreshlyImported, type RemoteObject } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";

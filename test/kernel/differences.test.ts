@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Type, Value } from "../../kernel/host.ts";
-import { differences } from "../../kernel/model/diffs/differences.ts";
+import { differences } from "../../kernel/model/differences.ts";
 
 const rule: Type = { kind: "object", attributes: { description: "string", port: "number" } };
 

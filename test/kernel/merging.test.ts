@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { merge, withParts } from "../../kernel/model/diffs/merging.ts";
+import { merge, withParts } from "../../kernel/model/merging.ts";
 
 const strings = { kind: "set", element: "string" };
 const rule = { port: { type: "number" }, cidrs: { type: strings }, protocol: { type: "string" } };

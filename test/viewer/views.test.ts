@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
+import { diff } from "../../bin/diffs/diff.ts";
 import { arrange } from "../../bin/viewer/client/parts/arrangement.ts";
-import { ResourceGraph } from "../../bin/viewer/views/resource-graph.ts";
 import { estate } from "../../bin/viewer/views/estate.ts";
 import { neighbourhood } from "../../bin/viewer/views/neighbourhood.ts";
 import { pageOf } from "../../bin/viewer/views/paging.ts";
 import { planList } from "../../bin/viewer/views/plans.ts";
+import { ResourceGraph } from "../../bin/viewer/views/resource-graph.ts";
 import { rowsOf } from "../../bin/viewer/views/rows.ts";
-import { diff, ExactNumber, UNKNOWN, type Address } from "../../kernel/host.ts";
+import { ExactNumber, UNKNOWN, type Address } from "../../kernel/host.ts";
 
 /** 10,000 resources, each of which depends on the one that `parent` names. */
 function atlasOf(parent: (i: number) => number) {

@@ -1,4 +1,5 @@
-import { diff, type Address } from "../../../kernel/host.ts";
+import type { Address } from "../../../kernel/host.ts";
+import { diff } from "../../diffs/diff.ts";
 import { historyDocument, type History } from "../../history.ts";
 import {
   FILTERS,
@@ -10,9 +11,9 @@ import {
   type Transaction,
 } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
-import { ResourceGraph, claimOf } from "./resource-graph.ts";
 import { matcher, naturally, pageOf } from "./paging.ts";
 import { headOf, intentions, openPlans } from "./plans.ts";
+import { claimOf, ResourceGraph } from "./resource-graph.ts";
 import { rowsOf, wantsWhole } from "./rows.ts";
 
 const RESOURCES_PER_PAGE = 100;

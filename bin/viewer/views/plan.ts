@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import {
   changeDocument,
-  diff,
   forgottenBy,
   fromPlanned,
   listSome,
@@ -17,6 +16,7 @@ import {
   type Marked,
   type Visible,
 } from "../../../kernel/host.ts";
+import { diff } from "../../diffs/diff.ts";
 import type { Change, Notice, PlanDetail } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
 import { noticeOf } from "./notices.ts";

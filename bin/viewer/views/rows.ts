@@ -6,12 +6,10 @@ import {
   SENSITIVE,
   toJson,
   UNKNOWN,
-  type Diff,
-  type ElementDiff,
-  type Inside,
   type Path,
   type Value,
 } from "../../../kernel/host.ts";
+import type { Diff, ElementDiff, Inside } from "../../diffs/diff.ts";
 import {
   excerpt,
   inContext,
@@ -19,7 +17,7 @@ import {
   shortened,
   shortenedLines,
   shortenedPair,
-} from "../../render/shortening.ts";
+} from "../../diffs/shortening.ts";
 import type { Row, Shown } from "../documents.ts";
 
 interface Place {

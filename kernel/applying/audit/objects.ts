@@ -1,5 +1,5 @@
 import type { Address } from "../../model/address.ts";
-import { differences, differingNames } from "../../model/diffs/differences.ts";
+import { differences, differingNames } from "../../model/differences.ts";
 import { objectOf, unfinished, type RemoteObject, type Resource } from "../../model/record.ts";
 import type { Schema } from "../../model/schema.ts";
 import { equal, partOf, type Attributes } from "../../model/value.ts";

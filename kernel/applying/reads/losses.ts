@@ -1,7 +1,7 @@
 import type { Address } from "../../model/address.ts";
 import { sortedSet } from "../../model/collections.ts";
 import { PravoError } from "../../model/diagnostics.ts";
-import { differences, differingNames } from "../../model/diffs/differences.ts";
+import { differences, differingNames } from "../../model/differences.ts";
 import { SECOND } from "../../model/duration.ts";
 import type { RemoteObject, Resource } from "../../model/record.ts";
 import { mapLimited } from "../../model/schedule.ts";

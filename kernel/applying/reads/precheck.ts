@@ -1,7 +1,7 @@
 import type { Address } from "../../model/address.ts";
 import { PravoError, throwAll } from "../../model/diagnostics.ts";
-import { differences, isAlikeAt, wholePaths } from "../../model/diffs/differences.ts";
-import { merge, withParts } from "../../model/diffs/merging.ts";
+import { differences, isAlikeAt, wholePaths } from "../../model/differences.ts";
+import { merge, withParts } from "../../model/merging.ts";
 import { MINUTE } from "../../model/duration.ts";
 import { formatPath } from "../../model/path.ts";
 import { destroys, forgets, type Change } from "../../model/plan/change.ts";

@@ -1,7 +1,7 @@
 import type { Address } from "../../model/address.ts";
 import { sortedSet } from "../../model/collections.ts";
-import { differingNames } from "../../model/diffs/differences.ts";
-import { merge } from "../../model/diffs/merging.ts";
+import { differingNames } from "../../model/differences.ts";
+import { merge } from "../../model/merging.ts";
 import type { RemoteObject, Resource } from "../../model/record.ts";
 import { mapLimited } from "../../model/schedule.ts";
 import { markFound } from "../../model/secrets/echoes.ts";

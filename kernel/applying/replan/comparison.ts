@@ -1,18 +1,15 @@
-import { diff, type Diff } from "../../model/diffs/diff.ts";
 import { digestOf } from "../../model/digest.ts";
-import { toJson } from "../../model/json.ts";
 import { formatPath } from "../../model/path.ts";
 import type { Change, OutputChange } from "../../model/plan/change.ts";
 import { departure, fromPlanned, replaceAt } from "../../model/planned.ts";
 import { markedOf } from "../../model/record.ts";
 import { upToSecrets } from "../../model/secrets/sensitivity.ts";
-import { equal, isWhollyKnown, type Marked, type Path, type Value } from "../../model/value.ts";
+import { equal, type Marked, type Value } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
 import type { Spelling } from "../../ports/language.ts";
+import { valueLines } from "./value-lines.ts";
 
 // Is a change that was planned again the one that was shown? Each answer is a line that says how it is not.
-
-const LONGEST_VALUE = 200;
 
 /** These tell why and in which order it is made. All else must be identical, whatever is added to a change. */
 const CIRCUMSTANCES = [
@@ -89,7 +86,7 @@ function sideOf(change: Change, side: Side): Marked | undefined {
 /** Of the first side that differs, since the later ones follow from it. */
 function valueDifferences(change: Change, twin: Change, sides: readonly Side[], spell: Spelling): string[] {
   for (const side of sides) {
-    const lines = leaves(diff(sideOf(change, side), sideOf(twin, side)), []);
+    const lines = valueLines(sideOf(change, side), sideOf(twin, side));
     if (lines.length > 0) return lines.map((line) => WORDS[side] + line);
   }
   if (digestOf(change.reads) === digestOf(twin.reads))
@@ -99,28 +96,6 @@ function valueDifferences(change: Change, twin: Change, sides: readonly Side[], 
   return [
     `it read ${listSome(change.reads) || "nothing"}, and now reads ${listSome(twin.reads) || "nothing"}`,
   ];
-}
-
-function leaves(difference: Diff, path: Path): string[] {
-  if (difference.change === "same") return [];
-  if (difference.kind === "struct")
-    return difference.fields.flatMap(([name, field]) => leaves(field, [...path, name]));
-  if (difference.kind === "list")
-    return difference.elements.flatMap((element) => [
-      ...(element.movedFrom === undefined ? [] : [`${formatPath([...path, element.movedFrom])} has moved`]),
-      ...leaves(element, [...path, element.index]),
-    ]);
-  const { before, after } = difference;
-  const name = formatPath(path) || "value";
-  // Both sides are masked alike.
-  if (equal(before, after)) return [`${name} differs, and is sensitive`];
-  return [`${name} is ${brief(before)} in the plan, and ${brief(after)} now`];
-}
-
-function brief(value: Value): string {
-  if (!isWhollyKnown(value)) return "unknown until apply";
-  const text = toJson(value);
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
 /** Two unknowns look alike, whatever expressions lie behind them. */
@@ -144,5 +119,5 @@ export function outputDifferences(
   const shown = after ? fromPlanned(after) : undefined;
   const now = twin ? twin.after && fromPlanned(twin.after) : recorded;
   if (!departure(shown?.value ?? null, now?.value ?? null)) return [];
-  return leaves(diff(shown, now ?? undefined), []).map((line) => `the output ${address}: ${line}`);
+  return valueLines(shown, now ?? undefined).map((line) => `the output ${address}: ${line}`);
 }

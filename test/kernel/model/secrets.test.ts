@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { diff, SENSITIVE, UNKNOWN, type Path, type Value } from "../../../kernel/host.ts";
+import { diff } from "../../../bin/diffs/diff.ts";
+import { SENSITIVE, UNKNOWN, type Path, type Value } from "../../../kernel/host.ts";
 import { mask, Redactor } from "../../../kernel/model/secrets/redactor.ts";
 
 const marked = (value: Value, ...sensitive: Path[]) => ({ value, sensitive });

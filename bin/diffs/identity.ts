@@ -1,6 +1,4 @@
-import { ensure } from "../collections.ts";
-import { isAttributes, isBlank, isWhollyKnown, type Value } from "../value.ts";
-import { toJson } from "../json.ts";
+import { ensure, isAttributes, isBlank, isWhollyKnown, toJson, type Value } from "../../kernel/host.ts";
 
 // What a reader needs, besides what changed in it, to tell which element of a list this is.
 

@@ -1,4 +1,5 @@
-import { mapParts, type LineDiff, type Value } from "../../kernel/host.ts";
+import { mapParts, type Value } from "../../kernel/host.ts";
+import type { LineDiff } from "./diff.ts";
 
 // How much of a value people are shown, unless they ask for it whole. Every cut says how much it leaves out.
 

@@ -1,9 +1,9 @@
-import { matchElements } from "./pairing.ts";
-import { byFirstStep, coversWhole } from "../planned.ts";
-import type { Block, Type } from "../schema.ts";
-import { isSet, typeOfObject, typeOfPart } from "../types.ts";
-import { isAttributes, isList, mapParts, partOf } from "../value.ts";
-import type { Attributes, Path, Value } from "../value.ts";
+import { matchElements } from "../../bin/diffs/pairing.ts";
+import { byFirstStep, coversWhole } from "./planned.ts";
+import type { Block, Type } from "./schema.ts";
+import { isSet, typeOfObject, typeOfPart } from "./types.ts";
+import { isAttributes, isList, mapParts, partOf } from "./value.ts";
+import type { Attributes, Path, Value } from "./value.ts";
 import { essence, isAlike } from "./differences.ts";
 
 /** `base`, changed as `before` was changed to give `after`. Wherever else `base` differs, it still does. */

@@ -1,13 +1,25 @@
-import { sortedSet } from "../collections.ts";
+import {
+  byFirstStep,
+  coversWhole,
+  equal,
+  isAttributes,
+  isBlank,
+  isInSetOrder,
+  isList,
+  mask,
+  partOf,
+  SENSITIVE,
+  sortedSet,
+  UNKNOWN,
+  type Attributes,
+  type Marked,
+  type Path,
+  type Value,
+} from "../../kernel/host.ts";
 import { readEmbedded, type Embedded } from "./embedded.ts";
 import { identifierAmong } from "./identity.ts";
 import { matchElements } from "./pairing.ts";
-import { byFirstStep, coversWhole } from "../planned.ts";
-import { mask, SENSITIVE } from "../secrets/redactor.ts";
 import { commonItems, inOrder, interleave, type Match } from "./sequences.ts";
-import { isInSetOrder } from "../sets.ts";
-import { equal, isAttributes, isBlank, isList, partOf, UNKNOWN } from "../value.ts";
-import type { Attributes, Marked, Path, Value } from "../value.ts";
 
 /** The difference between two values, with secrets already masked. */
 export type Diff = {

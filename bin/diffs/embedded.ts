@@ -1,6 +1,5 @@
 import { isMap, isScalar, isSeq, parseAllDocuments, visit, type Document, type Scalar } from "yaml";
-import { ExactNumber } from "../number.ts";
-import { partsOf, type Attributes, type Value } from "../value.ts";
+import { ExactNumber, partsOf, type Attributes, type Value } from "../../kernel/host.ts";
 
 // Documents that a string holds. They are read to be compared, so nothing that a reader of them could tell apart
 // is made equal: a scalar other than a string stays as it is spelt, and a key that is there twice stays twice.

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { diffLines, resourceLines } from "../../../bin/render/diff.ts";
-import { textOf } from "../../../bin/terminal/screen.ts";
-import { rowsOf } from "../../../bin/viewer/views/rows.ts";
-import { canonicalSet, diff, type Diff, type Value } from "../../../kernel/host.ts";
-import { commonItems } from "../../../kernel/model/diffs/sequences.ts";
+import { diff, type Diff } from "../bin/diffs/diff.ts";
+import { commonItems } from "../bin/diffs/sequences.ts";
+import { diffLines, resourceLines } from "../bin/render/diff.ts";
+import { textOf } from "../bin/terminal/screen.ts";
+import { rowsOf } from "../bin/viewer/views/rows.ts";
+import { canonicalSet, type Value } from "../kernel/host.ts";
 
 const open = (value: Value) => ({ value, sensitive: [] });
 const between = (before: Value, after: Value) => diff(open(before), open(after));

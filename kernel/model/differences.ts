@@ -1,18 +1,9 @@
-import { digestOf } from "../digest.ts";
-import type { Attribute, Block, Type } from "../schema.ts";
-import { distinctPaths, outsideSets } from "../secrets/sensitivity.ts";
-import { attributeOf, holdsOneObject, isComputedOnly, isSet, typeOfObject, typeOfPart } from "../types.ts";
-import {
-  equal,
-  isAttributes,
-  isList,
-  isWhollyKnown,
-  partOf,
-  partsOf,
-  startsWith,
-  valueAt,
-} from "../value.ts";
-import type { Attributes, Path, Value } from "../value.ts";
+import { digestOf } from "./digest.ts";
+import type { Attribute, Block, Type } from "./schema.ts";
+import { distinctPaths, outsideSets } from "./secrets/sensitivity.ts";
+import { attributeOf, holdsOneObject, isComputedOnly, isSet, typeOfObject, typeOfPart } from "./types.ts";
+import { equal, isAttributes, isList, isWhollyKnown, partOf, partsOf, startsWith, valueAt } from "./value.ts";
+import type { Attributes, Path, Value } from "./value.ts";
 
 export interface Difference {
   readonly path: Path;

@@ -1,8 +1,15 @@
-import { ensure } from "../collections.ts";
+import {
+  ensure,
+  isAttributes,
+  isBlank,
+  isList,
+  partsOf,
+  toJson,
+  UNKNOWN,
+  type Value,
+} from "../../kernel/host.ts";
 import { identityRank } from "./identity.ts";
-import { toJson } from "../json.ts";
 import { commonItems, type Match } from "./sequences.ts";
-import { isAttributes, isBlank, isList, partsOf, UNKNOWN, type Value } from "../value.ts";
 
 // Which element of a list became which. In a set, an element's place says nothing of that.
 
