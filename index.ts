@@ -22,7 +22,7 @@ export type {
   WorkspaceOptions,
 } from "./kernel/host.ts";
 
-// Writing a plugin. An installed one finds the same values in `kernel.lib`.
+// Writing a plugin. An installed one finds the same values in `kernel.lib`, and those for languages too.
 export { ExactNumber, parseNumber, PravoError, UNKNOWN, VersionConflict } from "./kernel/host.ts";
 export type {
   Attributes,
@@ -38,4 +38,29 @@ export type {
   StoreBackend,
   Value,
   Version,
+} from "./kernel/host.ts";
+
+// Writing a language.
+export type {
+  Address,
+  Addressing,
+  Attribute,
+  Block,
+  Deferred,
+  Evaluated,
+  Evaluation,
+  Language,
+  Lifecycle,
+  Marked,
+  Path,
+  Position,
+  ProviderNode,
+  ProviderRequirement,
+  Settings,
+  Spec,
+  SpecNode,
+  SpecRequest,
+  Spelling,
+  Term,
+  Type,
 } from "./kernel/host.ts";

@@ -46,15 +46,23 @@ export interface Settings {
   readonly plugins: Readonly<Record<string, Attributes>>;
 }
 
+/** The settings of a spec that has none. The default path belongs to the default backend alone. */
+export const DEFAULT_SETTINGS: Settings = Object.freeze({
+  state: Object.freeze({ backend: "local", path: "pravo.state" }),
+  refresh: 0,
+  lease: 60_000,
+  plugins: Object.freeze({}),
+});
+
 /** The spec as a function of what is known so far. No call repeats work that the last `supply` did not reach. */
 export interface Evaluation {
-  /** Gives a resource or data source the value that others read from now on. It may hold unknowns. */
+  /** Gives a resource or data source the value that others read from now on. It may hold unknowns, and the spec may lack the address. */
   supply(address: Address, value: Marked<Attributes>): void;
 
   /** Every node that the values supplied so far reveal, and the parts whose nodes they do not. */
   discover(): { readonly nodes: readonly SpecNode[]; readonly deferred: readonly Deferred[] };
 
-  /** Evaluates one discovered node with the values supplied so far. */
+  /** Evaluates one discovered node with the values supplied so far. Throws unless its config fits its schema. */
   evaluate(address: Address): Evaluated;
 
   /** Throws for the mistakes outside any node that the supplied values have brought to light. */

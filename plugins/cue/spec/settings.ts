@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import {
+  DEFAULT_SETTINGS,
   isAttributes,
   isList,
   type Attribute,
@@ -16,8 +17,6 @@ import type { Mistake } from "./reporter.ts";
 import { isMeta, SETTINGS_FIELDS, type Node } from "./role.ts";
 
 const SUSPECT = /^(?:\$|settings$|plugins$)/;
-
-const DEFAULT_LEASE = 60_000;
 
 const text: Attribute = { type: "string", optional: true };
 
@@ -60,7 +59,7 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
   const stateNode = field.value === undefined ? undefined : node?.child("state");
   const checked = new FixedField(stateNode, mistakes, BACKENDS.get(backend)).fields;
 
-  const lease = field.duration("lease") ?? DEFAULT_LEASE;
+  const lease = field.duration("lease") ?? DEFAULT_SETTINGS.lease;
   if (lease === 0) field.refuse(["lease"], "lease must be longer than zero");
   return {
     state: {
