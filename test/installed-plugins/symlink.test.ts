@@ -21,6 +21,14 @@ test("installed, it runs the spec in its README, and leaves alone a file in a li
   await root.ok("apply", "--auto-approve");
   expect(readlinkSync(root.path("current"))).toBe("releases/1");
 
+  // Its type is named by its path, so a new link there waits for the old one to go.
+  root.edit("main.cue", "current: $fs", "other: $fs");
+  expect(await root.run("apply", "--auto-approve", "--only", "other")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("cannot be applied without current"),
+  });
+  root.edit("main.cue", "other: $fs", "current: $fs");
+
   root.edit("main.cue", '"releases/1"}', "suffix.hex}\nsuffix: $std.#Resource.std_random & {bytes: 2}");
   root.edit(
     "main.cue",

@@ -3,6 +3,7 @@ import { symlinks } from "./provider.js";
 
 const schema: Schema = {
   version: 0,
+  namedBy: ["path"],
   attributes: {
     path: { type: "string", required: true, description: "Where the link is, from the root." },
     target: { type: "string", required: true, description: "What it points to, from the link's folder." },
