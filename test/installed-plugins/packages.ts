@@ -44,6 +44,18 @@ $std: std.#Provider
 one: $std.#Resource.std_value & {input: 1}
 `;
 
+/** The code blocks of a page of the manual that are a session, or a file whose path follows its language. */
+export const blocksOf = (page: string) =>
+  [...readFileSync(join(projectRoot, page), "utf8").matchAll(/^```(\w+) ?(\S*)\n(.*?)^```$/gms)]
+    .filter(([, language, path]) => path || language === "console")
+    .map(([, , path, text]) => ({ path, text, isQuoted: path.startsWith("examples/") }));
+
+/** The blocks of a page that it does not quote from an example, as the steps of a transcript. */
+export const transcriptOf = (page: string) =>
+  blocksOf(page)
+    .filter(({ isQuoted }) => !isQuoted)
+    .map(({ path, text }) => (path ? `-- ${path} --\n${text}` : text));
+
 /** Runs a transcript that is made on the spot. */
 export function runText(text: string, parameters: Record<string, string>, env = {}) {
   return runTranscript(pathToFileURL(new Sandbox({ text }).path("text")).href, parameters, env);
