@@ -60,12 +60,13 @@ test("the spec in its README lives from init to destroy", async () => {
   ]);
   await root.ok("apply", id);
 
-  const [output, shown, log] = await Promise.all([
+  const [output, shown, log, hex] = await Promise.all([
     root.ok("output", "greeting", "--raw"),
     root.ok("state", "show", "web/index"),
     root.ok("state", "log", "web/"),
+    root.ok("eval", "-e", "token.hex"),
   ]);
-  expect(output).toMatch(/^Goodbye, /);
+  expect(output).toBe(`Goodbye, ${JSON.parse(hex)}`);
   expect(shown).toContain("// depends on token\nweb/index: {");
   expect(log).toMatch(
     /web\/index: updated[^]*web\/robots: created|web\/robots: created[^]*web\/index: updated/,

@@ -2,7 +2,7 @@ import type { Address, Attributes, Evaluated, Evaluation, Marked, Path } from "p
 import { addresses } from "./addresses.js";
 import type { Declaration, Declarations } from "./declarations.js";
 import type { Document, Mistake } from "./document.js";
-import { Resolver, type Lookup } from "./references.js";
+import { parseReference, Resolver, type Lookup } from "./references.js";
 import { hasPart, misfits } from "./types.js";
 
 const isReadable = ({ node }: Declaration) => node.kind === "resource" || node.kind === "data";
@@ -57,10 +57,10 @@ export class YamlEvaluation implements Evaluation {
     if (declaration && isReadable(declaration)) return this.#valueOf(address);
     if (declaration?.node.kind === "output")
       return lib.partAt(this.evaluate(address as Address).config, ["value"]);
-    const resolver = new Resolver(lib, this.#lookup);
-    const value = resolver.resolve(`\${${expression}}`, []);
-    this.document.refuse(resolver.mistakes.map((mistake) => ({ ...mistake, at: [] })));
-    return value;
+    const reference = parseReference(lib, `\${${expression}}`);
+    const found = reference ? this.#lookup(reference) : undeclared(expression);
+    if ("value" in found) return found;
+    throw new lib.PravoError("invalid-spec", found);
   }
 
   locate(address: Address, path: Path = []) {

@@ -88,7 +88,7 @@ export class Resolver {
   }
 }
 
-function parseReference(lib: Lib, text: string): Reference | undefined {
+export function parseReference(lib: Lib, text: string): Reference | undefined {
   const [, name = "", rest = ""] = /^\$\{([^.]+)\.(.+)\}$/.exec(text) ?? [];
   const [address, path] = [addresses.parse(name), lib.parsePath(rest)];
   return address && path && { address, path, text };
