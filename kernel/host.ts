@@ -7,6 +7,7 @@ export { oneLine } from "./model/diagnostics.ts";
 export { differences } from "./model/differences.ts";
 export { describeSpan } from "./model/duration.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
+export { matchElements, type Weighing } from "./model/pairing.ts";
 export { protectionOf, tally, type Protection, type Tally } from "./model/plan/change.ts";
 export {
   changeDocument,
@@ -32,6 +33,7 @@ export { mapLimited } from "./model/schedule.ts";
 export { markAnswer } from "./model/secrets/echoes.ts";
 export { mask, SENSITIVE } from "./model/secrets/redactor.ts";
 export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
+export { commonItems, inOrder, interleave, type Match } from "./model/sequences.ts";
 export { isInSetOrder } from "./model/sets.ts";
 export { timestamp, type Timestamp } from "./model/time.ts";
 export { isComputedOnly } from "./model/types.ts";
@@ -40,6 +42,8 @@ export { onlyFlag, shellWord } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
 export { CACHE, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
+export type { Addressing } from "./ports/language.ts";
+export type { ProviderNode } from "./ports/spec.ts";
 export type { StoreBackend } from "./ports/store.ts";
 
 export type { Authorship } from "./state/account.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diff, type Diff } from "../bin/diffs/diff.ts";
-import { commonItems } from "../bin/diffs/sequences.ts";
+import { commonItems } from "../kernel/model/sequences.ts";
 import { diffLines, resourceLines } from "../bin/render/diff.ts";
 import { textOf } from "../bin/terminal/screen.ts";
 import { rowsOf } from "../bin/viewer/views/rows.ts";

@@ -1,25 +1,28 @@
 import {
   byFirstStep,
+  commonItems,
   coversWhole,
   equal,
+  inOrder,
+  interleave,
   isAttributes,
   isBlank,
   isInSetOrder,
   isList,
   mask,
+  matchElements,
   partOf,
   SENSITIVE,
   sortedSet,
   UNKNOWN,
   type Attributes,
   type Marked,
+  type Match,
   type Path,
   type Value,
 } from "../../kernel/host.ts";
 import { readEmbedded, type Embedded } from "./embedded.ts";
-import { identifierAmong } from "./identity.ts";
-import { matchElements } from "./pairing.ts";
-import { commonItems, inOrder, interleave, type Match } from "./sequences.ts";
+import { identifierAmong, identityWeight } from "./identity.ts";
 
 /** The difference between two values, with secrets already masked. */
 export type Diff = {
@@ -128,7 +131,12 @@ function compareParts(
 
   const [from, to] = [before.value ?? [], after.value ?? []];
   if (!isList(from) || !isList(to) || from.length + to.length === 0) return undefined;
-  const matches = withPlacesKept(matchElements(from, to), (i) => [was(i), is(i)], from.length, to.length);
+  const matches = withPlacesKept(
+    matchElements(from, to, identityWeight),
+    (i) => [was(i), is(i)],
+    from.length,
+    to.length,
+  );
   const anchors = inOrder(matches);
   const stays = new Set(anchors.map(([i]) => i));
   const isOrdered = stays.size < matches.length && (setting === "document" || !isSet(from, to));

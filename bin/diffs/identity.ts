@@ -1,4 +1,12 @@
-import { ensure, isAttributes, isBlank, isWhollyKnown, toJson, type Value } from "../../kernel/host.ts";
+import {
+  ensure,
+  isAttributes,
+  isBlank,
+  isWhollyKnown,
+  toJson,
+  type Value,
+  type Weighing,
+} from "../../kernel/host.ts";
 
 // What a reader needs, besides what changed in it, to tell which element of a list this is.
 
@@ -8,11 +16,11 @@ const TELLING = /(?:^|_)(?:ports?|protocol|effect|action|kind|type|path|priority
 const MOST_SHOWN = 6;
 const WIDEST = 120;
 
-/** 0 for an attribute that names its element, 1 for one that often tells it from others, and 2 for the rest. */
-export function identityRank(name: string): number {
-  if (NAME.test(name)) return 0;
-  return TELLING.test(name) ? 1 : 2;
-}
+/** Most for an attribute that names its element, and a little more than usual for one that often tells it from others. */
+export const identityWeight: Weighing = (name) => {
+  if (NAME.test(name)) return 6;
+  return TELLING.test(name) ? 1.5 : 1;
+};
 
 /** Gives a function that picks, of an element's unchanged fields, those that best tell it from its siblings. */
 export function identifierAmong(
@@ -24,7 +32,7 @@ export function identifierAmong(
     unchanged
       .filter(([, value]) => briefText(value) !== undefined)
       .map(([name]) => name)
-      .sort((a, b) => identityRank(a) - identityRank(b) || variety(b) - variety(a))
+      .sort((a, b) => identityWeight(b) - identityWeight(a) || variety(b) - variety(a))
       .slice(0, MOST_SHOWN);
 }
 

@@ -1,4 +1,4 @@
-import { matchElements } from "../../bin/diffs/pairing.ts";
+import { matchElements } from "./pairing.ts";
 import { byFirstStep, coversWhole } from "./planned.ts";
 import type { Block, Type } from "./schema.ts";
 import { isSet, typeOfObject, typeOfPart } from "./types.ts";

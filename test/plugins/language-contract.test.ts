@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { PravoError } from "../../kernel/index.ts";
+import { PravoError } from "../../kernel/host.ts";
 import { languageContract } from "../contracts/index.ts";
 import { cueExample } from "./cue/spec/contract-example.ts";
 

@@ -27,7 +27,8 @@ export function valueLines(shown = NOTHING, now = NOTHING, path: Path = []): str
   if (lines.length > 0) return lines;
 
   const name = formatPath(path) || "value";
-  const [was, is] = [mask({ ...shown, sensitive }), mask({ ...now, sensitive })];
+  const was = mask({ ...shown, sensitive });
+  const is = mask({ ...now, sensitive });
   if (equal(was, is)) return [`${name} differs, and is sensitive`];
   return [`${name} is ${brief(was)} in the plan, and ${brief(is)} now`];
 }
@@ -39,7 +40,7 @@ function pairsOf(shown: Marked, now: Marked): [step: Path[number], Marked, Marke
     value: partOf(value, step) ?? null,
     sensitive: secrets.get(step) ?? [],
   });
-  const [a, b]: [Value, Value] = [shown.value ?? {}, now.value ?? {}];
+  const [a, b] = [shown.value ?? {}, now.value ?? {}];
   if (isAttributes(a) && isAttributes(b))
     return sortedSet([...Object.keys(a), ...Object.keys(b)]).map((name) => [
       name,

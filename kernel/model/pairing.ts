@@ -1,15 +1,7 @@
-import {
-  ensure,
-  isAttributes,
-  isBlank,
-  isList,
-  partsOf,
-  toJson,
-  UNKNOWN,
-  type Value,
-} from "../../kernel/host.ts";
-import { identityRank } from "./identity.ts";
+import { ensure } from "./collections.ts";
+import { toJson } from "./json.ts";
 import { commonItems, type Match } from "./sequences.ts";
+import { isAttributes, isBlank, isList, partsOf, UNKNOWN, type Value } from "./value.ts";
 
 // Which element of a list became which. In a set, an element's place says nothing of that.
 
@@ -18,8 +10,14 @@ const ALIKE = 0.5;
 /** A trait that more elements have suggests no partner, so that no element is compared with all the others. */
 const MOST_HOLDERS = 12;
 
+/** How much a field of this name says of which element it is in. */
+export type Weighing = (name: string) => number;
+
+/** A name counts for more than all else in a small element. */
+const byName: Weighing = (name) => (/^(?:id|name|key)$/i.test(name) ? 6 : 1);
+
 /** In the order of `after`. */
-export function matchElements(before: readonly Value[], after: readonly Value[]): Match[] {
+export function matchElements(before: readonly Value[], after: readonly Value[], weigh = byName): Match[] {
   const matches = commonItems(before.map(exactText), after.map(exactText));
   for (const match of [matchEqual, matchAlike]) {
     const [left, right] = [new Map(before.entries()), new Map(after.entries())];
@@ -27,7 +25,7 @@ export function matchElements(before: readonly Value[], after: readonly Value[])
       left.delete(i);
       right.delete(j);
     }
-    if (left.size > 0 && right.size > 0) for (const found of match(left, right)) matches.push(found);
+    if (left.size > 0 && right.size > 0) for (const found of match(left, right, weigh)) matches.push(found);
   }
   return matches.sort((a, b) => a[1] - b[1]);
 }
@@ -46,9 +44,9 @@ function matchEqual(before: Unmatched, after: Unmatched): Match[] {
 }
 
 /** The most alike are matched first. */
-function matchAlike(before: Unmatched, after: Unmatched): Match[] {
+function matchAlike(before: Unmatched, after: Unmatched, weigh: Weighing): Match[] {
   const describe = (side: Unmatched) =>
-    [...side].map(([place, element]) => ({ place, traits: traitsOf(element) }));
+    [...side].map(([place, element]) => ({ place, traits: traitsOf(element, weigh) }));
   const [left, right] = [describe(before), describe(after)];
   const onBothSides = (other: typeof left) => {
     const theirs = new Set(other.flatMap(({ traits }) => [...traits.keys()]));
@@ -90,16 +88,13 @@ function matchAlike(before: Unmatched, after: Unmatched): Match[] {
 /** Each scalar in an element, with the names that lead to it, and its weight. */
 type Traits = ReadonlyMap<string, number>;
 
-/** By `identityRank`. A name counts for more than all else in a small element. */
-const WEIGHTS = [6, 1.5, 1];
-
 /** A field's weight is shared among its scalars, so that a long list does not outweigh the other fields. */
-function traitsOf(element: Value): Traits {
+function traitsOf(element: Value, weigh: Weighing): Traits {
   const traits = new Map<string, number>();
   for (const [step, part] of partsOf(element)) {
     const name = typeof step === "string" ? step : "";
     const scalars = scalarsOf(part, name);
-    for (const scalar of scalars) traits.set(scalar, (WEIGHTS[identityRank(name)] ?? 1) / scalars.length);
+    for (const scalar of scalars) traits.set(scalar, weigh(name) / scalars.length);
   }
   return traits;
 }

@@ -1,4 +1,4 @@
-import { ensure } from "../../kernel/host.ts";
+import { ensure } from "./collections.ts";
 
 /** An item's place on each side. */
 export type Match = readonly [before: number, after: number];
