@@ -158,6 +158,17 @@ test.each([
   expect((await team.drift()).drifted).toEqual([]);
 });
 
+test("an update that follows the delete of a lookalike is not taken for a reset", async () => {
+  const team = await Team.applied({
+    net: thing({ zone: "west", size: 1 }),
+    old: thing({ zone: "west", links: ["@net.name"] }),
+  });
+  team.spec = { net: thing({ zone: "west", size: 2 }) };
+  expect(actionsOf(await team.plan())).toEqual(["delete old", "update net"]);
+  expect((await team.apply()).applied).toEqual({ add: 0, change: 1, destroy: 1 });
+  expect(actionsOf(await team.plan())).toEqual([]);
+});
+
 test("a delete that takes along what another apply has made meanwhile fails", async () => {
   const team = await Team.applied({ old: thing({ slot: "a" }) }, new Tangle());
   team.settings.refresh = HOUR;

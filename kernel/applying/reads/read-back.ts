@@ -70,7 +70,8 @@ export class ReadBack {
     const since = this.#ended.length;
     const node = this.context.nodes.get(change.address);
     const isExposed = phase === "build" && leavesObject(change) && since < this.#deletes.size;
-    if (!isExposed || node?.kind !== "resource" || this.context.schemaOf(node).isRecordOnly) return work();
+    if (!isExposed || node?.kind !== "resource" || this.context.schemaOf(node).isRecordOnly)
+      return work().finally(() => this.#noteOwnChange(change));
 
     const debt = await this.effects.oweCheck(change.address);
     await work();
@@ -130,6 +131,13 @@ export class ReadBack {
     const unseen = this.#unseen;
     await mapLimited(unseen, (entry) => (entry.seen ??= this.#see(entry)));
     this.#unseen = this.#unseen.filter(({ seen }) => seen === undefined);
+  }
+
+  /** What this apply changes in an exposed object after a delete is not that delete's doing. */
+  #noteOwnChange({ address, action }: Change): void {
+    const entry = this.#exposed.get(address);
+    if (entry?.before && action === "update")
+      entry.before = this.reader.latest(address)?.found ?? entry.before;
   }
 
   /** One that can simply be made again need not be read beforehand. */
