@@ -158,6 +158,22 @@ test.each([
   expect((await team.drift()).drifted).toEqual([]);
 });
 
+test("a delete that takes along the successor of a deposed object fails", async () => {
+  const kept = (zone) => thing({ slot: "a", zone }, { lifecycle: { createBeforeDestroy: true } });
+  const alias = thing({ slot: "a" }, { dependsOn: ["kept"] });
+  const team = await Team.applied({ kept: kept("east"), alias }, new Tangle());
+  team.settings.refresh = HOUR;
+  team.spec = { kept: kept("west"), alias };
+  await expect(team.apply({ gate: failing("delete kept", faults.refusal) })).rejects.toThrow("refused");
+
+  team.spec = { kept: kept("west") };
+  await expect(team.patiently(team.apply())).rejects.toThrow(
+    "kept: it no longer exists after destroying alias",
+  );
+  await team.apply();
+  expect(team.cloud.named("kept")).toMatchObject([{ zone: "west" }]);
+});
+
 test("an update that follows the delete of a lookalike is not taken for a reset", async () => {
   const team = await Team.applied({
     net: thing({ zone: "west", size: 1 }),
