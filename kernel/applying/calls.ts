@@ -13,7 +13,7 @@ import type { Result, Transaction } from "../state/transaction.ts";
 /** One change to one real object. */
 export interface ProviderCall {
   readonly operation: Extract<Operation, "create" | "update" | "delete" | "retire">;
-  readonly intent: Pick<Intent, "action" | "type">;
+  readonly intent: Pick<Intent, "action" | "type" | "asked">;
   readonly connection: Connection;
   readonly request: PlanRequest;
   readonly proposal: Proposal;

@@ -14,6 +14,7 @@ import {
   type RemoteObject,
   type Resource,
 } from "../model/record.ts";
+import { toPlanned } from "../model/planned.ts";
 import { isWhollyKnown } from "../model/value.ts";
 import { markReply, resourceOf, type Declaration } from "../planning/declaration.ts";
 import { keepingSecrets } from "../planning/ignored.ts";
@@ -37,6 +38,7 @@ import type { ApplyContext } from "./context.ts";
 import { Deleter } from "./deleter.ts";
 import type { Precheck } from "./reads/precheck.ts";
 import type { ObjectReader } from "./reads/reader.ts";
+import { askedBy } from "./repeats.ts";
 
 /** Carries out one task: evaluate, plan again, compare, record the intent, call, record. */
 export class Executor {
@@ -154,7 +156,9 @@ export class Executor {
         imported: this.#imported(change),
       };
     };
-    const intent = { action: action === "replace" ? action : operation, type } as const;
+    const asked =
+      prior || declaration.schema.isRepeatable ? undefined : askedBy(toPlanned(declaration.shown));
+    const intent = { action: action === "replace" ? action : operation, type, asked } as const;
     const resource = await this.calls.make(change, {
       operation,
       intent,

@@ -1,8 +1,11 @@
 import type { Address } from "../model/address.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { digestOf } from "../model/digest.ts";
 import type { Change } from "../model/plan/change.ts";
 import type { Plan } from "../model/plan/plan.ts";
+import { replaceAt, type Planned } from "../model/planned.ts";
 import { interrupt, makesObject, type Intent } from "../model/record.ts";
+import { shortHash } from "../model/trail.ts";
 import { shellWord } from "../model/words.ts";
 import { SpecGraph } from "../planning/spec-graph.ts";
 import type { Workspace } from "../run/workspace.ts";
@@ -14,6 +17,11 @@ import type { Step } from "../verdict/outline.ts";
 interface Attempt {
   readonly address: Address;
   readonly intent: Intent;
+}
+
+/** The `asked` of a create with this config. Secrets are left out, so that none can be guessed from it. */
+export function askedBy({ value, sensitive, unknown }: Planned): string {
+  return shortHash(digestOf([replaceAt(value, sensitive, () => null), unknown]));
 }
 
 /** Refuses to repeat a create whose outcome is unknown, unless that is allowed. `snapshot` is read under the claim. */
@@ -43,10 +51,12 @@ export async function requireNoRepeat(
 
   // A move from an address with no object is not in the plan, so only the spec shows it.
   const graph = new SpecGraph((await workspace.spec()).begin(packages));
+  const undeclared = [...attempts.values()].flat().filter(({ address }) => !graph.nodes.has(address));
   const refusals = risky.flatMap((change) => {
-    const [attempt] = addressesOf(change, graph, snapshot)
-      .flatMap((address) => attempts.get(address) ?? [])
-      .filter(({ intent }) => repeats(change, intent));
+    const own = addressesOf(change, graph, snapshot).flatMap((address) => attempts.get(address) ?? []);
+    const attempt = [...own, ...askingTheSame(change, undeclared)].find(({ intent }) =>
+      repeats(change, intent),
+    );
     return attempt ? refusal(change, attempt, snapshot, workspace) : [];
   });
   if (refusals.length > 0) throw new PravoError("refused", refusals);
@@ -74,6 +84,13 @@ function addressesOf({ address }: Change, graph: SpecGraph, snapshot: Snapshot):
   const former = snapshot.record(address)?.formerly?.map((origin) => origin.address) ?? [];
   const left = [...(from ? [from] : []), ...groupFrom, ...former].filter((other) => !graph.nodes.has(other));
   return [address, ...left];
+}
+
+/** A rename that the spec does not state shows only in what the create asks for. */
+function askingTheSame(change: Change, attempts: readonly Attempt[]): Attempt[] {
+  if (attempts.length === 0 || !("config" in change)) return [];
+  const asked = askedBy(change.config);
+  return attempts.filter(({ intent }) => intent.asked === asked);
 }
 
 /** If there is an object to replace, a first create has been made good since. */

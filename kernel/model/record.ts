@@ -48,6 +48,8 @@ export interface Intent extends Attribution {
   readonly action: "create" | "update" | "replace" | "delete" | "record";
   readonly type: string;
   readonly edges: readonly Address[];
+  /** Of a create: a digest of what it asked for, by which it is recognised at another address. */
+  readonly asked?: string;
   /** Of an interrupted create: a later one has got through, so this is only left to be reported. */
   readonly repeated?: true;
 }

@@ -49,6 +49,7 @@ const isIntent = shaped<Intent>({
   action: is.string,
   type: is.string,
   edges: is.strings,
+  asked: optional(is.string),
   repeated: optional(oneOf(true)),
 });
 

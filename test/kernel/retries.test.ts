@@ -61,6 +61,30 @@ describe("a create whose outcome is unknown", () => {
     expect(await team.applyStored(id, { allowCreate: addresses("net") })).toMatchObject({ left: 0 });
   });
 
+  test("is not repeated after a rename with no $from, whatever it read and whatever its secrets", async () => {
+    const server = (secret) => thing({ name: "server", parent: "@net.id", secret });
+    const team = new Team({ ...net, old: server("first password") });
+    await killed(team, "create server");
+    expect(team.record("old")?.intent?.asked).toMatch(/^[0-9a-f]{12}$/);
+
+    team.spec = { ...net, fresh: server("second password") };
+    await expect(team.apply()).rejects.toMatchObject({
+      ...refused,
+      diagnostics: [{ address: "fresh", next: expect.stringContaining("pravo state recover old") }],
+    });
+    await team.apply({ spec: { ...net, fresh: { ...server("first password"), import: "id-002" } } });
+    expect(team.cloud.changes).toEqual(["create net", "create server"]);
+  });
+
+  test("holds up no twin while its own address is still declared", async () => {
+    const twin = thing({ name: "twin" });
+    const team = new Team({ a: twin });
+    await killed(team, "create twin");
+    expect(await team.apply({ spec: { a: twin, b: twin }, only: addresses("b") })).toMatchObject({
+      applied: { add: 1 },
+    });
+  });
+
   test("is settled by importing its object", async () => {
     const team = await inDoubt();
     await team.apply({ spec: { net: thing({}, { import: "id-001" }) } });
