@@ -19,7 +19,7 @@ ${resources}`;
 const TWO_APPROVALS = `import { definePolicy } from "pravo/policy";
 export default definePolicy({ name: "two", beforeApply: (it) => it.requireApprovals({ count: 2 }) });`;
 
-const LOG_CHECK = "pravo.state/plugins/approvals";
+const APPROVALS = "pravo.state/plugins/approvals";
 const SECRET = "the-value-of-a";
 
 test("a plan waits without the approvals of two other current writers", async () => {
@@ -57,7 +57,7 @@ test("a plan waits without the approvals of two other current writers", async ()
   expect(await as("alice", 5, "plan", "approve", id)).toContain("nobody may approve their own plan");
   expect(await as("dave", 5, "plan", "approve", id)).toContain("dave is a reader");
   await as("bob", 0, "plan", "approve", other);
-  cpSync(sandbox.path(`${LOG_CHECK}/${other}`), sandbox.path(`${LOG_CHECK}/${id}`), { recursive: true });
+  cpSync(sandbox.path(`${APPROVALS}/${other}`), sandbox.path(`${APPROVALS}/${id}`), { recursive: true });
   await isRefusedWith("0 approvals");
 
   await as("bob", 0, "plan", "approve", id);

@@ -10,7 +10,7 @@ import { rowsOf } from "../../bin/viewer/views/rows.ts";
 import { ExactNumber, UNKNOWN, type Address } from "../../kernel/host.ts";
 
 /** 10,000 resources, each of which depends on the one that `parent` names. */
-function atlasOf(parent: (i: number) => number) {
+function graphOf(parent: (i: number) => number) {
   const resources = new Map(
     Array.from({ length: 10_000 }, (_, i) => [`r${i}`, { type: "t", edges: i > 0 ? [`r${parent(i)}`] : [] }]),
   );
@@ -19,14 +19,14 @@ function atlasOf(parent: (i: number) => number) {
 
 test("a large estate is drawn around its busiest resource, which counts the rest", () => {
   const { focus, nodes, edges, total } = neighbourhood(
-    atlasOf(() => 0),
+    graphOf(() => 0),
     undefined,
   );
   expect([focus, nodes.length, edges.length, total]).toEqual(["r0", 9, 8, 10_000]);
   expect(nodes[0].more).toBe(9_991);
   expect(
     neighbourhood(
-      atlasOf((i) => Math.floor((i - 1) / 20)),
+      graphOf((i) => Math.floor((i - 1) / 20)),
       undefined,
     ).nodes,
   ).toHaveLength(30);
@@ -34,7 +34,7 @@ test("a large estate is drawn around its busiest resource, which counts the rest
 
 test("a neighbourhood reaches three steps each way", () => {
   const { nodes } = neighbourhood(
-    atlasOf((i) => i - 1),
+    graphOf((i) => i - 1),
     "r50" as Address,
   );
   expect(
@@ -49,7 +49,7 @@ test("the estate is listed as people count", () => {
   const stateView = { claims: [], plans: [] } as never;
   const { items } = estate(
     stateView,
-    atlasOf(() => 0),
+    graphOf(() => 0),
     new URLSearchParams("q=r99"),
   ).resources;
   expect(items.slice(0, 4).map(({ addr }) => addr)).toEqual(["r99", "r990", "r991", "r992"]);
