@@ -1,4 +1,4 @@
-import { claim, requestOf } from "../run/claiming.ts";
+import { repairing } from "../run/claiming.ts";
 import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import type { OutputRecord, ResourceRecord } from "../model/record.ts";
@@ -35,13 +35,8 @@ export async function writeOff(
   const exclusive = sortedSet((await findLost()).map(({ address }) => address));
   if (exclusive.length === 0) return undefined;
 
-  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
-  const { lease } = await claim(workspace, request, (await workspace.settings()).lease, lockTimeout);
-  lease.keepAlive();
-  try {
+  return repairing(workspace, exclusive, lockTimeout, async ({ id: txn }, { actor, command, reason }) => {
     const { objects } = state;
-    const { actor, command, reason } = request;
-    const txn = lease.id;
     const lost = await findLost();
     const by = () => ({ txn, actor, time: state.now() });
     const begun = await appendLog(objects, { kind: "begin", ...by(), command, reason, addresses: exclusive });
@@ -51,7 +46,5 @@ export async function writeOff(
     });
     await appendLog(objects, { kind: "end", ...by(), records, addresses: [] }, begun);
     return { txn, addresses: exclusive };
-  } finally {
-    await lease.release();
-  }
+  });
 }

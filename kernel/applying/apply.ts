@@ -30,6 +30,7 @@ import {
   resumable,
   select,
   stalePlan,
+  withoutAllowed,
   withoutFinished,
 } from "./selection.ts";
 
@@ -107,8 +108,9 @@ export async function applyPlan(
     if (await adoptLatest(workspace, transaction, written))
       throw new Overtaken(new PravoError("stale", LATE_ARRIVAL), hasWaited);
     const work = await workOf(workspace, saved, snapshot, options, hasWaited);
-    await requireNoRepeat(workspace, plan, work.steps, snapshot, options.allowCreate);
-    await requireImportsSeen(workspace, plan, work.steps, snapshot, options.allowCreate);
+    const guarded = withoutAllowed(plan, work.steps, options.allowCreate);
+    await requireNoRepeat(workspace, guarded, snapshot);
+    await requireImportsSeen(workspace, guarded, snapshot);
     await warnOfUnsettled(workspace, saved, snapshot, written);
     const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
     const ruling = await gate.judge();

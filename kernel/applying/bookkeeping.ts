@@ -46,11 +46,7 @@ export class Bookkeeping {
   /** What the plan saw, unless the change has begun. */
   priorOf(change: Change): Resource | null {
     if (this.stageOf(change) !== "planned") return this.context.transaction.resource(change.address);
-    return "prior" in change ? this.broughtForward(change, change.prior) : null;
-  }
-
-  broughtForward(change: Change, planned: Resource): Resource {
-    return broughtForward(this.context, change, planned);
+    return "prior" in change ? broughtForward(this.context, change, change.prior) : null;
   }
 
   deposedAt(address: Address): readonly Resource[] {
@@ -89,7 +85,7 @@ export class Bookkeeping {
     const { address } = change;
     const { transaction } = this.context;
     const record = transaction.record(address);
-    const next = wanted && withDeposed(this.broughtForward(change, wanted), this.deposedAt(address));
+    const next = wanted && withDeposed(broughtForward(this.context, change, wanted), this.deposedAt(address));
     const drifted = this.#drifted(change, next);
     const substance = (resource: Resource | null) =>
       digestOf(resource && [resource.attributes, resource.edges, resource.preventDestroy]);
@@ -127,11 +123,11 @@ export class Bookkeeping {
 
   /** What a moved record holds on arrival. It is unfinished while its change has more to do. */
   #arriving(change: Change, recorded: Resource): Resource | null {
-    if (change.action === "move") return this.broughtForward(change, change.next);
+    if (change.action === "move") return broughtForward(this.context, change, change.next);
     // The object is gone, and its record is kept only for the deposed ones.
     if (!("prior" in change))
       return recorded.deposed ? unfinished({ ...recorded, tainted: undefined }) : null;
-    const prior = this.broughtForward(change, change.prior);
+    const prior = broughtForward(this.context, change, change.prior);
     const lingering = change.action === "update" ? (change.lingering ?? []) : [];
     return unfinished({ ...prior, attributes: withParts(prior.attributes, recorded.attributes, lingering) });
   }

@@ -82,6 +82,11 @@ export class ApplyContext {
     return this.transaction.resource(this.homeOf(address));
   }
 
+  /** If not, the reads stay owed, and the next run makes them. */
+  get canRead(): boolean {
+    return !this.workspace.interrupted && !this.transaction.lost && !this.transaction.broken;
+  }
+
   hasWritten(address: Address): boolean {
     return this.transaction.record(address).changed?.txn === this.transaction.id;
   }
@@ -127,13 +132,7 @@ export class ApplyContext {
       ),
     ]);
     const writeOnly =
-      node?.kind === "resource"
-        ? flagged(
-            this.connections.schemaOf(node.provider.source, "resource", node.type),
-            config.value,
-            "writeOnly",
-          )
-        : [];
+      node?.kind === "resource" ? flagged(this.schemaOf(node), config.value, "writeOnly") : [];
     return [...(this.#unknowns.get(address) ?? []), ...writeOnly];
   }
 

@@ -1,11 +1,9 @@
-import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
-import type { Plan } from "../model/plan/plan.ts";
+import type { Change } from "../model/plan/change.ts";
 import { isFreshlyImported } from "../model/record.ts";
 import { listSome } from "../model/words.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Step } from "../verdict/outline.ts";
 
 /**
  * Another tool's state holds no provider settings. If an object that it listed is missing at the first apply,
@@ -13,15 +11,11 @@ import type { Step } from "../verdict/outline.ts";
  */
 export async function requireImportsSeen(
   workspace: Workspace,
-  { changes }: Plan,
-  steps: readonly Step[],
+  changes: readonly Change[],
   snapshot: Snapshot,
-  allowCreate: readonly Address[] = [],
 ): Promise<void> {
-  const due = new Set(steps.map(({ address }) => address));
-  for (const address of allowCreate) due.delete(address);
   const missing = changes.flatMap(({ action, address, from, type }) => {
-    const recorded = action === "create" && due.has(address) && snapshot.resources.get(from ?? address);
+    const recorded = action === "create" && snapshot.resources.get(from ?? address);
     return recorded && isFreshlyImported(recorded) ? { address, type, provider: recorded.provider } : [];
   });
   if (missing.length === 0) return;

@@ -2,7 +2,6 @@ import type { Address } from "../model/address.ts";
 import { sortedSet } from "../model/collections.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { interrupt, unfinished } from "../model/record.ts";
-import { timestamp } from "../model/time.ts";
 import { transact, type Wanted } from "../run/claiming.ts";
 import { warnOfDangling } from "../run/dangling.ts";
 import type { Workspace } from "../run/workspace.ts";
@@ -148,11 +147,7 @@ async function settle(
     const { interrupted, ...record } = interrupt(transaction.record(address));
     if (record.resource?.hash && altered.has(address)) {
       // The plan that made it must not take that for its own work half done.
-      const changed = {
-        txn: transaction.id,
-        actor: await workspace.actor(),
-        time: timestamp(workspace.now()),
-      };
+      const changed = transaction.attribution();
       await transaction.amend({ ...record, resource: unfinished(record.resource), changed }, "dismissed");
     } else if (interrupted) await transaction.amend(record, "dismissed");
   }

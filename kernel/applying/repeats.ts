@@ -2,7 +2,6 @@ import type { Address } from "../model/address.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import type { Change } from "../model/plan/change.ts";
-import type { Plan } from "../model/plan/plan.ts";
 import { replaceAt, type Planned } from "../model/planned.ts";
 import { interrupt, makesObject, type Intent } from "../model/record.ts";
 import { shortHash } from "../model/trail.ts";
@@ -11,7 +10,6 @@ import { SpecGraph } from "../planning/spec-graph.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { describeFinding } from "../state/findings.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import type { Step } from "../verdict/outline.ts";
 
 /** A create that may have made an object, and the record that notes it. */
 interface Attempt {
@@ -24,22 +22,16 @@ export function askedBy({ value, sensitive, unknown }: Planned): string {
   return shortHash(digestOf([replaceAt(value, sensitive, () => null), unknown]));
 }
 
-/** Refuses to repeat a create whose outcome is unknown, unless that is allowed. `snapshot` is read under the claim. */
+/** Refuses to repeat a create whose outcome is unknown. `snapshot` is read under the claim. */
 export async function requireNoRepeat(
   workspace: Workspace,
-  { changes }: Plan,
-  steps: readonly Step[],
+  changes: readonly Change[],
   snapshot: Snapshot,
-  allowCreate: readonly Address[] = [],
 ): Promise<void> {
   const attempts = attemptsIn(snapshot);
   if (attempts.size === 0) return;
 
-  const due = new Set(steps.map(({ address }) => address));
-  for (const address of allowCreate) due.delete(address);
-  const creates = changes.filter(
-    (change) => due.has(change.address) && makesObject(change) && change.import === undefined,
-  );
+  const creates = changes.filter((change) => makesObject(change) && change.import === undefined);
   const packages = await workspace.packages();
   const risky = creates.filter(({ type }) =>
     packages.some(({ schemas }) => {

@@ -127,8 +127,7 @@ export async function runSteps(
   const left = pending.filter((change) => mutates(change) && unfinished.has(change.address)).length;
 
   const note = (error: unknown) => void errors.push(error);
-  // Otherwise the reads stay owed, and the next run makes them.
-  const canRead = !workspace.interrupted && !transaction.lost && !transaction.broken;
+  const { canRead } = context;
   if (canRead) await supervision.finish().then((losses) => losses.forEach(note), note);
   const leftOut = pending.filter(({ address }) => unfinished.has(address) && !selected.has(address));
   if (canRead) {

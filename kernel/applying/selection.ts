@@ -3,7 +3,7 @@ import { sortedSet } from "../model/collections.ts";
 import { oneLine, PravoError } from "../model/diagnostics.ts";
 import { describeSpan } from "../model/duration.ts";
 import { reachable } from "../model/graph.ts";
-import { mutates } from "../model/plan/change.ts";
+import { mutates, type Change } from "../model/plan/change.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { makesObject } from "../model/record.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
@@ -80,6 +80,17 @@ export function select(
     summary: `these changes cannot be applied without ${listSome(missing)}`,
     next: `The smallest closed set is: ${onlyFlag(sortedSet(real))}`,
   });
+}
+
+/** The changes of these steps, less those that are allowed to make a second object. */
+export function withoutAllowed(
+  { changes }: Plan,
+  steps: readonly Step[],
+  allowCreate: readonly Address[] = [],
+): Change[] {
+  const due = new Set(steps.map(({ address }) => address));
+  for (const address of allowCreate) due.delete(address);
+  return changes.filter(({ address }) => due.has(address));
 }
 
 /** What these steps write and rely on, and the objects that they import. */

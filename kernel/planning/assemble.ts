@@ -22,7 +22,7 @@ import type { Marked } from "../model/value.ts";
 import { predatesEchoes } from "../state/old-echoes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftFound } from "./drift.ts";
-import { blastRadius, changesBefore, link } from "./linking.ts";
+import { blastRadius, changesBefore, link, type Follows } from "./linking.ts";
 import type { Removals } from "./removals.ts";
 import type { Walk } from "./walk.ts";
 
@@ -37,7 +37,8 @@ export async function assemble(
   const { redactor } = workspace;
 
   const namedBy = namingOf([...drafts.values()].flatMap(doomedBy), await workspace.packages());
-  const changes = inApplyOrder(link(drafts, walk.graph, snapshot), namedBy).map((change) =>
+  const follows = changesBefore(drafts, walk.graph);
+  const changes = inApplyOrder(link(drafts, follows, snapshot), namedBy).map((change) =>
     hideEchoes(change, redactor),
   );
   const changed = changes.filter(mutates).map(({ address }) => address);
@@ -50,7 +51,7 @@ export async function assemble(
     const { stamp = null, revision = 0 } = snapshot.record(shownAt) ?? {};
     return [address, { stamp, revision, mark: refresher.markOf(shownAt) }];
   };
-  const outputs = outputChanges(walk, drafts, context);
+  const outputs = outputChanges(walk, follows, context);
   const relied = [
     ...changes.flatMap((change) => [change.address, ...usesOf(change)]),
     ...outputs.flatMap(({ reads = [] }) => reads.filter((read) => snapshot.resources.has(read))),
@@ -67,7 +68,7 @@ export async function assemble(
     changes,
     namedBy,
     outputs,
-    fed: fedOutputs(walk, drafts, outputs, context),
+    fed: fedOutputs(walk, follows, outputs, context),
     data: Object.fromEntries(walk.data),
     real: walk.lingering.size > 0 ? realObjects(walk) : undefined,
     deferred: deferred.map(({ address, waitsFor, at }) => ({
@@ -113,15 +114,10 @@ function hideEchoes(change: Change, redactor: Redactor): Change {
   return "prior" in hidden ? { ...hidden, prior: hide(hidden.prior) } : hidden;
 }
 
-function outputChanges(
-  walk: Walk,
-  drafts: ReadonlyMap<Address, Draft>,
-  context: PlanContext,
-): OutputChange[] {
+function outputChanges(walk: Walk, follows: Follows, context: PlanContext): OutputChange[] {
   const { snapshot, options } = context;
   const { redactor } = context.workspace;
   const hide = (value: Marked | null) => value && redactor.markEchoes(value);
-  const follows = changesBefore(drafts, walk.graph);
   const isWaiting = (address: Address) =>
     walk.graph.nodes.get(address)?.kind === "output" || walk.graph.mayYetDeclare(address);
 
@@ -158,11 +154,10 @@ const looksWithoutEchoes = (marked: Marked) => looksOf({ ...marked, sensitive: s
 
 function fedOutputs(
   walk: Walk,
-  drafts: ReadonlyMap<Address, Draft>,
+  before: Follows,
   changes: readonly OutputChange[],
   { snapshot }: PlanContext,
 ): FedOutput[] | undefined {
-  const before = changesBefore(drafts, walk.graph);
   const changing = new Set(changes.map(({ address }) => address));
   const fed = sortedSet(walk.outputs.keys()).flatMap((address) => {
     const follows = changing.has(address) ? [] : before(address);

@@ -1,26 +1,24 @@
 import type { Address } from "../model/address.ts";
-import { destroys, forgets, type Change, type Draft } from "../model/plan/change.ts";
+import { destroysAny, forgets, type Change, type Draft } from "../model/plan/change.ts";
 import { extended, sortedSet } from "../model/collections.ts";
 import { nearest, reachable, reversed } from "../model/graph.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 
+export type Follows = (address: Address) => Address[];
+
 /** The changes that a node waits for, seen through the nodes between that do not change. */
-export function changesBefore(
-  drafts: ReadonlyMap<Address, Draft>,
-  graph: SpecGraph,
-): (address: Address) => Address[] {
+export function changesBefore(drafts: ReadonlyMap<Address, Draft>, graph: SpecGraph): Follows {
   const isBuilt = (address: Address) => drafts.has(address) && drafts.get(address)?.action !== "delete";
   const before = nearest((address: Address) => graph.prerequisites(address), isBuilt);
   return (address) => (drafts.size === 0 ? [] : sortedSet(before(address)));
 }
 
 /** Creates and updates are ordered by the spec's edges, and destroys by those in the records. */
-export function link(drafts: ReadonlyMap<Address, Draft>, graph: SpecGraph, snapshot: Snapshot): Change[] {
-  const follows = changesBefore(drafts, graph);
+export function link(drafts: ReadonlyMap<Address, Draft>, follows: Follows, snapshot: Snapshot): Change[] {
   const isDestroyed = (address: Address) => {
     const draft = drafts.get(address);
-    return draft !== undefined && (destroys(draft) || draft.retires !== undefined);
+    return draft !== undefined && destroysAny(draft);
   };
   const outlives = nearest((address: Address) => snapshot.dependentsOf(address), isDestroyed);
 

@@ -1,3 +1,4 @@
+import type { Address } from "../model/address.ts";
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { SECOND } from "../model/duration.ts";
 import { consult, enforce, type Conflict, type Verdict } from "../ports/hooks.ts";
@@ -119,6 +120,23 @@ export async function transact<T>(
   }
   await state.refreshIndex();
   return result;
+}
+
+/** Runs `body` under a claim and with no transaction, for a state whose records may not be readable. */
+export async function repairing<T>(
+  workspace: Workspace,
+  exclusive: readonly Address[],
+  timeout: number | undefined,
+  body: (lease: Lease, request: ClaimRequest) => Promise<T>,
+): Promise<T> {
+  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
+  const { lease } = await claim(workspace, request, (await workspace.settings()).lease, timeout);
+  lease.keepAlive();
+  try {
+    return await body(lease, request);
+  } finally {
+    await lease.release();
+  }
 }
 
 /** Ends the reservations of a stored plan, and returns them. */

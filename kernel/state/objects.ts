@@ -139,7 +139,7 @@ function writeIdOf(data: object): string {
 }
 
 /** An object of a newer format is not damaged. */
-export function isDamage(error: unknown): boolean {
+function isDamage(error: unknown): boolean {
   return error instanceof Error && error.cause instanceof FormatError && !error.cause.isNewer;
 }
 

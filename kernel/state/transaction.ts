@@ -106,7 +106,7 @@ export class Transaction {
     const { command, reason, plan, commit } = this.request;
     const event = {
       kind: "begin",
-      ...this.#attribution(),
+      ...this.attribution(),
       command,
       reason,
       plan,
@@ -118,10 +118,15 @@ export class Transaction {
     this.#begun = await appendLog(this.state.objects, event);
   }
 
+  /** This transaction, its actor, and now. */
+  attribution(): Attribution {
+    return { txn: this.id, actor: this.request.actor, time: this.state.now() };
+  }
+
   /** Records the intent, then checks the claim. Only when this returns may the provider be called. */
   async intend(address: Address, intent: Omit<Intent, keyof Attribution>): Promise<void> {
     const record = this.record(address);
-    const own = extended(intent, this.#attribution());
+    const own = extended(intent, this.attribution());
     if (record.intent?.txn !== this.id) {
       await this.amend(extended(interrupt(record), { intent: own }), "interrupted");
     } else if (makesObject(intent) && !makesObject(record.intent)) {
@@ -221,7 +226,7 @@ export class Transaction {
     const notes = this.notes.length > 0 ? this.notes : undefined;
     const event = {
       kind: "end",
-      ...this.#attribution(),
+      ...this.attribution(),
       records,
       addresses,
       notes,
@@ -241,7 +246,7 @@ export class Transaction {
       resource,
       revision: resource ? Math.max(record.revision, revisionBefore) + Number(!isCounted) : 0,
       stamp: resource && this.state.runtime.randomId(),
-      changed: by ?? this.#attribution(),
+      changed: by ?? this.attribution(),
       intent: halfway ? record.intent : undefined,
       interrupted: interruptedAfter(record, imported !== undefined),
       imported: imported ?? record.imported,
@@ -282,7 +287,7 @@ export class Transaction {
   async #keepLate(address: Address, resource: Resource | null, cause: unknown): Promise<PravoError> {
     const { stamp } = this.record(address);
     const lineage = await this.state.lineage();
-    const kept = await keepLate(this.state, { ...this.#attribution(), lineage, address, stamp, resource });
+    const kept = await keepLate(this.state, { ...this.attribution(), lineage, address, stamp, resource });
     const id = resource && idOf(resource);
     return new PravoError("failed", {
       address,
@@ -292,10 +297,6 @@ export class Transaction {
         ? `It is kept in ${placeOf(kept)}. Run the command again: the next apply adopts it, if its record has not changed.`
         : "It could not be kept on this machine either. Note it down: the state does not know of this change.",
     });
-  }
-
-  #attribution(): Attribution {
-    return { txn: this.id, actor: this.request.actor, time: this.state.now() };
   }
 }
 

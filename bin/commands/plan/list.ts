@@ -27,7 +27,7 @@ export default class PlanList extends BaseCommand<typeof PlanList> {
       const stored = await describePlans(workspace, await listPlans(workspace));
       return {
         address,
-        relevant: stored.filter((plan) => (label ?? plan.label) === plan.label && isTouching(plan)),
+        relevant: stored.filter((plan) => (label === undefined || plan.label === label) && isTouching(plan)),
       };
     });
     const plans = relevant.filter(({ status }) => all || isOpen(status));

@@ -58,7 +58,7 @@ export async function firstDeparture(from: State, to: State): Promise<string | u
   return departures.flat()[0];
 }
 
-async function hashOf(store: Store, key: string): Promise<string | undefined> {
+export async function hashOf(store: Store, key: string): Promise<string | undefined> {
   const found = await store.get(key);
   return found && sha256(found.body);
 }

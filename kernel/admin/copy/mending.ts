@@ -25,6 +25,7 @@ import { Objects, unlessDamaged, type Fetched } from "../../state/objects.ts";
 import { READ_TIMES } from "../../state/read-times.ts";
 import { outputRecords, readRecord, resourceRecords, type RecordKind } from "../../state/records.ts";
 import { META_SHAPE, type State } from "../../state/state.ts";
+import { hashOf } from "./copy.ts";
 
 /** What the log does not cover, and an earlier form of which does no harm. */
 const UNLOGGED: readonly [string, Shape<object>][] = [
@@ -69,7 +70,7 @@ export class Mending {
   }
 
   async #sharesHistory(log: readonly Fetched<LogEntry>[]): Promise<boolean> {
-    for (const { key, body } of log) if ((await this.#hashInCopy(key)) === sha256(body)) return true;
+    for (const { key, body } of log) if ((await hashOf(this.copy.store, key)) === sha256(body)) return true;
     return log.length === 0 && (await this.store.get(META)) !== undefined;
   }
 
@@ -113,7 +114,8 @@ export class Mending {
       if (stored && sha256(stored.body) === hash) return;
       const found = stored && (await unlessDamaged(readRecord(this.#target, kind, key)));
       if (found && found.data.counter > counter) return;
-      if ((await this.#hashInCopy(key)) === hash) await this.#restore(key, stored?.version ?? "absent");
+      if ((await hashOf(this.copy.store, key)) === hash)
+        await this.#restore(key, stored?.version ?? "absent");
     });
   }
 
@@ -123,16 +125,11 @@ export class Mending {
     await mapLimited(own, async (object) => {
       const { key, version } = object;
       if (await unlessDamaged(this.#target.read(shape, key).then(() => true))) return;
-      if (prefix !== CLAIMS && (await this.#hashInCopy(key))) return this.#restore(key, version);
+      if (prefix !== CLAIMS && (await hashOf(this.copy.store, key))) return this.#restore(key, version);
       if (!isDisposable(key)) return;
       await this.#target.remove(object);
       this.#mended.push(key);
     });
-  }
-
-  async #hashInCopy(key: string): Promise<string | undefined> {
-    const found = await this.copy.store.get(key);
-    return found && sha256(found.body);
   }
 
   async #restore(key: string, expected?: Version | "absent"): Promise<void> {

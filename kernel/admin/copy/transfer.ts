@@ -1,4 +1,4 @@
-import { claim, requestOf } from "../../run/claiming.ts";
+import { repairing } from "../../run/claiming.ts";
 import { PravoError } from "../../model/diagnostics.ts";
 import { mapLimited } from "../../model/schedule.ts";
 import { listSome } from "../../model/words.ts";
@@ -74,10 +74,7 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
   await requireFastForward(copy, state);
   await copyLineage(copy.store, state.store);
 
-  const request = await requestOf(workspace, { kind: "edit", exclusive, shared: [] });
-  const { lease } = await claim(workspace, request, (await workspace.settings()).lease);
-  lease.keepAlive();
-  try {
+  return repairing(workspace, exclusive, undefined, async () => {
     await requireFastForward(copy, state);
     await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
@@ -88,9 +85,7 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
     const copies = await copyObjects(copy.store, target, { keeps });
     await copyIndex(copy, state, copies);
     return { objects: copies.size, location: state.store.location };
-  } finally {
-    await lease.release();
-  }
+  });
 }
 
 async function requireNoNewerRecord(objects: Objects): Promise<void> {

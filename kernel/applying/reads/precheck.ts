@@ -11,7 +11,7 @@ import { mapLimited } from "../../model/schedule.ts";
 import { upToSecrets } from "../../model/secrets/sensitivity.ts";
 import { isWhollyKnown, valueAt, type Attributes, type Path } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
-import type { Bookkeeping } from "../bookkeeping.ts";
+import { broughtForward, type Bookkeeping } from "../bookkeeping.ts";
 import type { ApplyContext } from "../context.ts";
 import type { ObjectReader, Sighting } from "./reader.ts";
 
@@ -112,7 +112,7 @@ export class Precheck {
   /** The object that is still to be updated or destroyed. */
   #target(change: Change, isBegun: boolean): Resource | null {
     if (!("prior" in change) || "next" in change) return null;
-    if (!isBegun) return this.books.broughtForward(change, change.prior);
+    if (!isBegun) return broughtForward(this.context, change, change.prior);
     const current = this.books.priorOf(change);
     return "after" in change && current?.hash ? null : current;
   }

@@ -1,7 +1,7 @@
 import type { Address } from "../../model/address.ts";
 import { ensure } from "../../model/collections.ts";
 import type { PravoError } from "../../model/diagnostics.ts";
-import { destroys, forgets, type Change } from "../../model/plan/change.ts";
+import { destroys, forgets, leavesObject, type Change } from "../../model/plan/change.ts";
 import { doomedBy } from "../../model/plan/names.ts";
 import type { Task } from "../../model/plan/order.ts";
 import type { RemoteObject, Resource } from "../../model/record.ts";
@@ -195,5 +195,3 @@ export class ReadBack {
 }
 
 type Rebuild = (task: Task) => Promise<void>;
-
-const leavesObject = (change: Change) => "after" in change || change.action === "import";

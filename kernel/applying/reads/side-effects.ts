@@ -6,7 +6,6 @@ import type { RemoteObject, Resource } from "../../model/record.ts";
 import { mapLimited } from "../../model/schedule.ts";
 import { markFound } from "../../model/secrets/echoes.ts";
 import { marksWhere } from "../../model/secrets/sensitivity.ts";
-import { timestamp } from "../../model/time.ts";
 import { partOf, type Attributes } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
 import { isLive, readClaims } from "../../state/claims.ts";
@@ -135,13 +134,8 @@ export class SideEffects {
   }
 
   async #note(at: Address, before: Owed["before"]): Promise<Debt> {
-    const { transaction, workspace } = this.context;
-    const owed = {
-      txn: transaction.id,
-      actor: await workspace.actor(),
-      time: timestamp(workspace.now()),
-      before,
-    };
+    const { transaction } = this.context;
+    const owed = { ...transaction.attribution(), before };
     await transaction.margins.reviseEffects(at, (effects) => ({
       ...effects,
       owed: [...without(effects.owed, owed), owed],

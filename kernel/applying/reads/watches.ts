@@ -25,7 +25,7 @@ class Watch {
   /** The changes that have run since it was last read. */
   causes = new Set<Address>();
   open: { readonly before: RemoteObject; readonly debt: Debt } | undefined;
-  /** An task of its own is running, or it could not be seen. Either way it is not read. */
+  /** A task of its own is running, or it could not be seen. Either way it is not read. */
   isPaused = false;
 
   constructor(readonly address: Address) {}
@@ -125,7 +125,7 @@ export class Watches {
   async #resume(watch: Watch): Promise<void> {
     watch.isPaused = false;
     const found = this.reader.latest(watch.address)?.found;
-    if (watch.causes.size === 0 || !found || !this.#canGoOn) return;
+    if (watch.causes.size === 0 || !found || !this.context.canRead) return;
     await this.#open(watch, found);
     if (watch.remaining <= 0 && watch.running.size === 0) await this.#close(watch);
   }
@@ -138,7 +138,7 @@ export class Watches {
   /** A read that cannot be made stays owed. */
   async #close(watch: Watch): Promise<void> {
     const { address, open } = watch;
-    if (!open || !this.#canGoOn) return;
+    if (!open || !this.context.canRead) return;
     const sources = sortedSet(watch.causes);
     const cause = `the change to ${listSome(sources)}`;
     watch.open = undefined;
@@ -154,10 +154,5 @@ export class Watches {
     if (change && "after" in change && this.context.hasWritten(address)) this.missed.set(address, cause);
     else if (!change || !destroys(change)) await this.effects.noteLoss(address, cause);
     await this.effects.clear(open.debt);
-  }
-
-  get #canGoOn(): boolean {
-    const { workspace, transaction } = this.context;
-    return !workspace.interrupted && !transaction.lost && !transaction.broken;
   }
 }

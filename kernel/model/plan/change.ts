@@ -129,6 +129,16 @@ export function destroys({ action }: { action: Action }): boolean {
   return TRAITS[action].destroy > 0;
 }
 
+/** Its current object, or a deposed one. */
+export function destroysAny(change: Draft): boolean {
+  return destroys(change) || change.retires !== undefined;
+}
+
+/** It creates, updates, reads or imports. */
+export function leavesObject(change: Draft): boolean {
+  return "after" in change || change.action === "import";
+}
+
 /** True for the changes that touch a real object, or alter which address manages it or whether it is protected. */
 export function mutates({ action }: { action: Action }): boolean {
   return action !== "read" && action !== "record";

@@ -2,7 +2,16 @@ import type { Address } from "../address.ts";
 import { ensure, entryOf } from "../collections.ts";
 import { cycles } from "../graph.ts";
 import { inOrder } from "../schedule.ts";
-import { destroys, forgets, tally, type Action, type Change, type Tally } from "./change.ts";
+import {
+  destroys,
+  destroysAny,
+  forgets,
+  leavesObject,
+  tally,
+  type Action,
+  type Change,
+  type Tally,
+} from "./change.ts";
 import { doomedBy, namesOf, namesTaken, type Naming } from "./names.ts";
 
 /** A replace is two tasks, with those of its dependents between them. */
@@ -159,16 +168,12 @@ export function announcementsOf(task: Task): number {
   const { change, phase } = task;
   const moves = change.from !== undefined && completes(task) ? 1 : 0;
   if (phase === "destroy") return moves + Number(destroys(change)) + (change.retires?.length ?? 0);
-  return moves + Number("after" in change || change.action === "import");
+  return moves + Number(leavesObject(change));
 }
 
 /** True if it may ask a provider to change a real object. */
 export function callsProvider({ change, phase }: Task): boolean {
   return phase === "destroy" || ("after" in change && change.action !== "read");
-}
-
-function destroysAny(change: Change): boolean {
-  return destroys(change) || change.retires !== undefined;
 }
 
 function builds(change: Change): boolean {

@@ -54,7 +54,7 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
   const node = root.child("$settings");
   const field = new FixedField(node, mistakes, SETTINGS);
   const state = isAttributes(field.fields.state) ? field.fields.state : {};
-  const backend = state.backend ?? "local";
+  const backend = state.backend ?? DEFAULT_SETTINGS.state.backend;
   if (typeof backend !== "string") field.refuse(["state", "backend"], "backend must be a string");
   const stateNode = field.value === undefined ? undefined : node?.child("state");
   const checked = new FixedField(stateNode, mistakes, BACKENDS.get(backend)).fields;
@@ -63,11 +63,11 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
   if (lease === 0) field.refuse(["lease"], "lease must be longer than zero");
   return {
     state: {
-      ...(backend === "local" && { path: "pravo.state" }),
+      ...(backend === DEFAULT_SETTINGS.state.backend && DEFAULT_SETTINGS.state),
       ...checked,
       backend: typeof backend === "string" ? backend : "",
     },
-    refresh: field.duration("refresh") ?? 0,
+    refresh: field.duration("refresh") ?? DEFAULT_SETTINGS.refresh,
     lease,
     policies: isList(field.fields.policies)
       ? field.fields.policies.filter((folder) => typeof folder === "string")

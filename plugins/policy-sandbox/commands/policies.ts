@@ -58,8 +58,8 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
 }
 
 async function attributionOf(workspace: Workspace) {
-  const [actor, time] = [await workspace.actor(), timestamp(workspace.now())];
-  return { actor, time, reason: (await workspace.author()).reason };
+  const { actor, reason } = await workspace.author();
+  return { actor, time: timestamp(workspace.now()), reason };
 }
 
 function requirePushable(policies: readonly Loaded[]): void {
