@@ -1,11 +1,12 @@
-// Usage: test.js core|tofu|aws [arguments for vitest]
+// Usage: test.js core|tofu|organisation|aws [arguments for vitest]
 import { build } from "./build.js";
 import { node } from "./shell.js";
 import { installTools } from "./tools.js";
 
 const SUITES = {
-  core: { tools: ["core", "postgres"], files: ["--exclude", "test/{aws,tofu}/**"] },
+  core: { tools: ["core", "postgres"], files: ["--exclude", "test/{aws,organisation,tofu}/**"] },
   tofu: { tools: ["core", "ssh"], files: ["test/tofu/"] },
+  organisation: { tools: ["core", "postgres", "aws"], files: ["test/organisation/"] },
   aws: { tools: ["core", "aws"], files: ["test/aws/"] },
 };
 
