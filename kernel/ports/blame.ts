@@ -1,5 +1,6 @@
 import { messageOf, PravoError } from "../model/diagnostics.ts";
 import type { Mode, ProviderSchemas } from "../model/schema.ts";
+import type { Language } from "./language.ts";
 import type { PluginHost } from "./plugin.ts";
 import type { Spec } from "./spec.ts";
 import { VersionConflict } from "./store.ts";
@@ -9,83 +10,61 @@ import { VersionConflict } from "./store.ts";
  * reported as theirs, where it would otherwise pass for a bug in pravo.
  */
 export function hostFor(plugin: string, host: PluginHost): PluginHost {
+  const partOf = (what: string) => `${what} of the plugin ${plugin}`;
   return {
     ...host,
 
-    languages: host.languages.through((language) => {
-      const part = `the language "${language.name}" of the plugin ${plugin}`;
-      const { name, detect, isSpecFile, open, scaffold, projectOf, addresses, spell, habits, isImplied } =
-        blamed(part, language, LANGUAGE_METHODS);
-      return {
-        name,
-        detect,
-        isSpecFile,
-        scaffold,
-        projectOf,
-        spell,
-        habits,
-        isImplied,
-        takesVariables: language.takesVariables,
-        addresses: blamed(part, addresses, ["parse", "isUnder"]),
-        async open(request) {
-          const spec = blamed(part, await open(request), SPEC_METHODS);
-          const {
-            settings,
-            requirements,
-            spareRequirements,
-            files,
-            carried,
-            writeDefinitions,
-            askForSecrets,
-          } = spec;
-          const begin: Spec["begin"] = (...args) => blamed(part, spec.begin(...args), EVALUATION_METHODS);
-          return {
-            settings,
-            requirements,
-            spareRequirements,
-            files,
-            carried,
-            writeDefinitions,
-            askForSecrets,
-            begin,
-          };
-        },
-      };
-    }),
+    languages: host.languages.through((language) =>
+      blamedLanguage(partOf(`the language "${language.name}"`), language),
+    ),
 
     stores: host.stores.through((backend) => {
-      const part = `the state backend "${backend.name}" of the plugin ${plugin}`;
-      const { name, open } = blamed(part, backend, ["open"]);
-      return { name, open: async (...args) => blamed(part, await open(...args), STORE_METHODS) };
+      const part = partOf(`the state backend "${backend.name}"`);
+      return blamed(part, backend, ["open"], {
+        open: async (...args) => blamed(part, await backend.open(...args), STORE_METHODS),
+      });
     }),
 
     crypto: host.crypto.through((suite) => {
-      const part = `the crypto suite "${suite.name}" of the plugin ${plugin}`;
-      const { name, load } = blamed(part, suite, ["load"]);
-      return { name, load: async () => blamed(part, await load(), CRYPTO_METHODS) };
+      const part = partOf(`the crypto suite "${suite.name}"`);
+      return blamed(part, suite, ["load"], {
+        load: async () => blamed(part, await suite.load(), CRYPTO_METHODS),
+      });
     }),
 
-    provisioners: host.provisioners.through((provisioner) => {
-      const part = `the provisioner "${provisioner.name}" of the plugin ${plugin}`;
-      const { name, credentials, likelySecrets, validate, run } = blamed(part, provisioner, [
-        "validate",
-        "run",
-      ]);
-      return { name, credentials, likelySecrets, validate, run };
-    }),
+    provisioners: host.provisioners.through((provisioner) =>
+      blamed(partOf(`the provisioner "${provisioner.name}"`), provisioner, ["validate", "run"]),
+    ),
 
     providers: host.providers.through((offered) => {
-      const part = `the provider ${offered.source} of the plugin ${plugin}`;
-      const { source, version, schemas, functions, start } = blamed(part, offered, ["start"]);
-      return {
-        source,
-        version,
-        schemas: inKnownModes(blamed(part, schemas, ["types", "schema"])),
-        functions: functions && blamed(part, functions, ["call"]),
-        start: async (...args) => blamed(part, await start(...args), PROVIDER_METHODS),
-      };
+      const part = partOf(`the provider ${offered.source}`);
+      return blamed(part, offered, ["start"], {
+        schemas: inKnownModes(blamed(part, offered.schemas, ["types", "schema"])),
+        functions: offered.functions && blamed(part, offered.functions, ["call"]),
+        start: async (...args) => blamed(part, await offered.start(...args), PROVIDER_METHODS),
+      });
     }),
   };
+}
+
+function blamedLanguage(part: string, language: Language): Language {
+  const originals = new WeakMap<Spec, Spec>();
+  const custodyOf = language.custodyOf?.bind(language);
+  return blamed(part, language, LANGUAGE_METHODS, {
+    addresses: blamed(part, language.addresses, ["parse", "isUnder"]),
+    async open(request) {
+      const original = await language.open(request);
+      const spec = blamed(part, original, SPEC_METHODS, {
+        begin: (...args) => blamed(part, original.begin(...args), EVALUATION_METHODS),
+      });
+      originals.set(spec, original);
+      return spec;
+    },
+    custodyOf:
+      custodyOf &&
+      (async (spec, state) =>
+        blamed(part, await custodyOf(originals.get(spec) ?? spec, state), CUSTODY_METHODS)),
+  });
 }
 
 function inKnownModes(schemas: ProviderSchemas): ProviderSchemas {
@@ -100,18 +79,18 @@ function inKnownModes(schemas: ProviderSchemas): ProviderSchemas {
 const LANGUAGE_METHODS = ["detect", "isSpecFile", "open", "spell"] as const;
 const SPEC_METHODS = ["settings", "requirements", "files", "begin"] as const;
 const EVALUATION_METHODS = ["supply", "discover", "evaluate", "check", "inspect", "locate"] as const;
+const CUSTODY_METHODS = ["foreign", "requireUncontested", "beforeApply"] as const;
 const STORE_METHODS = ["get", "list", "put", "delete"] as const;
 const CRYPTO_METHODS = ["keyPair", "publicKey", "encrypt", "decrypt"] as const;
 const PROVIDER_METHODS = ["read", "plan", "apply"] as const;
 
-/** The methods of the result need no `this`. */
-type Unbound<T> = { [Key in keyof T]: T[Key] };
-
+/** Every member of `target` passes through, so that a port can grow without a word here. Those in `instead` are replaced. */
 function blamed<T extends object>(
   part: string,
   target: T | undefined,
   needed: readonly (keyof T)[],
-): Unbound<T> {
+  instead: Partial<T> = {},
+): T {
   const missing = needed.filter((name) => typeof target?.[name] !== "function");
   if (!target || missing.length > 0)
     throw new PravoError("failed", { summary: `${part} does not implement ${missing.join(", ")}` });
@@ -124,7 +103,7 @@ function blamed<T extends object>(
   // Not a proxy of `target` itself, which may be frozen.
   return new Proxy({} as T, {
     get(_, name) {
-      const member = target[name as keyof T];
+      const member = instead[name as keyof T] ?? target[name as keyof T];
       if (typeof member !== "function") return member;
       return (...args: unknown[]) => {
         try {

@@ -85,3 +85,39 @@ test("a provider's plain error names the resource and the plugin, and masks secr
   );
   expect(await box.ok("state", "list")).toContain("one\n");
 });
+
+test("a language from outside keeps its optional members, and is given back its own spec", async () => {
+  const spec = Object.freeze({
+    settings() {},
+    requirements() {},
+    files() {},
+    begin() {},
+    install: async () => [{ name: "net", source: "git" }],
+    divide: () => expect.unreachable("no notes"),
+  });
+  const offered = {
+    name: "toml",
+    divides: true,
+    detect() {},
+    isSpecFile() {},
+    spell() {},
+    spellSetting: (path) => `[settings] ${path}`,
+    addresses: { parse() {}, isUnder() {} },
+    open: async () => spec,
+    custodyOf: async (given) => ({
+      foreign: async () => given === spec,
+      requireUncontested() {},
+      beforeApply: () => Promise.reject(new Error("locked")),
+    }),
+  };
+  const language = adopted(({ languages }) => languages.register(offered)).languages.find("toml");
+  const opened = await language.open({});
+  const custody = await language.custodyOf(opened);
+
+  expect([language.divides, language.spellSetting("lease")]).toEqual([true, "[settings] lease"]);
+  expect(await opened.install({})).toEqual([{ name: "net", source: "git" }]);
+  expect(await custody.foreign()).toBe(true);
+  const part = 'the language "toml" of the plugin acme';
+  expect(() => opened.divide()).toThrow(`${part} failed`);
+  await expect(custody.beforeApply()).rejects.toThrow(`${part} failed: locked`);
+});
