@@ -121,8 +121,9 @@ export class Fingerprints<Tag> {
       // The settings of a declared struct may be secrets that no plan holds.
       const members = this.#membersOf(vertex);
       const written = conjuncts.filter(({ expr }) => expr.op !== "possible" || expr.part);
+      const closers = closersAmong(written);
       return [
-        written.map((conjunct) => this.#conjunct(conjunct, vertex, isHidden || members.length > 0)),
+        written.map((conjunct) => this.#conjunct(conjunct, vertex, closers, isHidden || members.length > 0)),
         ranksOf(written.map(({ expr }) => expr)),
         isSpeltOut(state) && !state.isList && partsOf(state).map(({ label: name }) => name as string),
         members,
@@ -142,7 +143,12 @@ export class Fingerprints<Tag> {
     return members;
   }
 
-  #conjunct({ expr, env, derivation }: Conjunct, vertex: Vertex, isHidden: boolean): Outline {
+  #conjunct(
+    { expr, env, derivation }: Conjunct,
+    vertex: Vertex,
+    closers: Closers,
+    isHidden: boolean,
+  ): Outline {
     if (expr.op !== "possible" || !expr.part)
       return [this.#expr({ expr, env }, isHidden), closers(derivation.scope)];
     // Its own sources are only what would be added here. Those of its part have the guards too.
@@ -262,6 +268,25 @@ function isComputed({ expr, derivation }: Source & Partial<Conjunct>): boolean {
   return expr.op === "settled" || expr.op === "vertex";
 }
 
-function closers(scope: Scope | undefined): string[] {
-  return scope ? [scope.kind, ...closers(scope.outer)] : [];
+type Closers = (scope: Scope | undefined) => string[];
+
+/**
+ * A struct becomes a scope of all its fields when it gains a loop or a guard. That bears on a field only if the struct
+ * is sealed, or if what it embeds adds to that field.
+ */
+function closersAmong(conjuncts: readonly Conjunct[]): Closers {
+  const embedders = new Set<Scope | undefined>();
+  for (const { expr, derivation } of conjuncts) {
+    for (const scope of outwards(derivation.scope)) {
+      if (expr.op === "possible") embedders.add(scope);
+      else if (scope.kind === "embedding") embedders.add(scope.outer);
+    }
+  }
+  const matters = (scope: Scope) => scope.kind !== "literal" || scope.sealed || embedders.has(scope);
+  return (scope) =>
+    outwards(scope)
+      .filter(matters)
+      .map(({ kind }) => kind);
 }
+
+const outwards = (scope: Scope | undefined): Scope[] => (scope ? [scope, ...outwards(scope.outer)] : []);

@@ -230,3 +230,42 @@ describe("no fingerprint confirms a guess at a secret", () => {
     expect(await shop.replan(id, { ...files, ...COMMENT[language] })).toBe("");
   });
 });
+
+describe("a loop or a guard that is added to a CUE struct", () => {
+  const [files, changed] = [CHAINS.cue, `- web: its input value ${CHANGED}`];
+  const each = 'for k in ["a", "b"] {"x-\\(k)": NODE & {name: k}}';
+
+  test.each([
+    each,
+    'for k in ["a", "b"] {(k): NODE & {name: k}}',
+    'if true {extra: NODE & {name: "extra"}}',
+    'if false {extra: NODE & {name: "extra"}}',
+    'if base.name == "base" {extra: NODE & {name: "extra"}}',
+    'if base.size > 1 {extra: NODE & {name: "extra"}}',
+    'for z in base.zones {"x-\\(z)": NODE & {name: z}}',
+    "_on: true\nif _on {_spare: 1}",
+  ])("is no concern of other fields: %s", async (added) => {
+    for (const merged of [
+      { ...files, "more.cue": added },
+      { "main.cue": `${added}\n${files["main.cue"]}` },
+    ]) {
+      const shop = new Shop("cue");
+      expect(await shop.replan((await shop.store(files)).id, merged)).toBe("");
+    }
+  });
+
+  test("is no concern of the other members of a group", async () => {
+    const group = (more: string) => cue(`g: {\nweb: NODE & {name: "web", value: base.id}\n${more}\n}`);
+    const shop = new Shop("cue");
+    expect(await shop.replan((await shop.store(group(""))).id, group(each))).toBe("");
+  });
+
+  test.each(['if true {_end: "b"}', 'if base.size > 1 {_end: "b"}', 'for z in base.zones {_end: "b"}'])(
+    "counts for the field that it adds to: %s",
+    async (added) => {
+      const open = cue('_end: *"a" | string\nweb: NODE & {name: "web", value: base.id + _end}');
+      const [shop, merged] = [new Shop("cue"), { ...open, "more.cue": added }];
+      expect(await shop.replan((await shop.store(open)).id, merged)).toBe(changed);
+    },
+  );
+});

@@ -22,7 +22,8 @@ const cue: Kit = {
   main: "main.cue",
   base: `‹¦// a comment\n\n›base: NODE & {name:‹ ¦   ›"base"}
 twin: NODE & {name: "the-twin"}
-‹¦extra: NODE & {name: "extra"}›`,
+‹¦extra: NODE & {name: "extra"}›
+‹¦for k in ["a"] {"extra-\\(k)": NODE & {name: "extra-\\(k)"}}›`,
   first: "«base¦twin».id",
   layers: [
     { expr: '"\\(IN)-«a¦b»"' },
