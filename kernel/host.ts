@@ -61,6 +61,7 @@ export { State } from "./state/state.ts";
 
 export { releaseReservations } from "./run/claiming.ts";
 export { Kernel } from "./run/kernel.ts";
+export { announce, announcePlan } from "./run/observers.ts";
 export { providersIn, providersNamed } from "./run/providers/leftovers.ts";
 export type { WorkspaceOptions } from "./run/run.ts";
 export { interruption, Workspace } from "./run/workspace.ts";

@@ -40,6 +40,14 @@ export type { Fingerprinter, Unknown } from "./ports/fingerprints.ts";
 export type { ChangeReview, HookSubjects, Voice } from "./ports/hooks.ts";
 export { roleToWrite } from "./ports/keys.ts";
 export type { Addressing, Habits, Language, Spelling, Term } from "./ports/language.ts";
+export type {
+  ChangeResult,
+  Happening,
+  ObserverSubjects,
+  Outlook,
+  StateEvent,
+  TransactionReport,
+} from "./ports/observers.ts";
 export type { Plugin, PluginHost } from "./ports/plugin.ts";
 export type * from "./ports/provider.ts";
 export type * from "./ports/provisioner.ts";

@@ -4,6 +4,7 @@ import { distinct, messageOf, PravoError, type Diagnostic } from "../model/diagn
 import type { ChangeDocument, PlanDocument } from "../model/plan/documents.ts";
 import type { PlanSummaryDocument } from "../model/plan/summary-document.ts";
 import type { Timestamp } from "../model/time.ts";
+import { observerHook, type ObserverHooks } from "./observers.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
 import type { Approval, Role, Trust } from "./trust.ts";
@@ -83,7 +84,9 @@ export interface HookSubjects {
   };
 }
 
-export type Hooks = { readonly [Name in keyof HookSubjects]: AsyncSeriesHook<[HookSubjects[Name] & Voice]> };
+export type Hooks = ObserverHooks & {
+  readonly [Name in keyof HookSubjects]: AsyncSeriesHook<[HookSubjects[Name] & Voice]>;
+};
 
 /** The tap that is handling an event. Taps run in series, so there is one at a time. */
 const speakers = new WeakMap<object, string>();
@@ -102,7 +105,14 @@ export function createHooks(): Hooks {
     });
     return created;
   }
-  return { beforePlan: hook(), onConflict: hook(), beforeApply: hook(), onGc: hook() };
+  return {
+    beforePlan: hook(),
+    onConflict: hook(),
+    beforeApply: hook(),
+    onGc: hook(),
+    afterApply: observerHook(),
+    onEvent: observerHook(),
+  };
 }
 
 export interface Verdict {

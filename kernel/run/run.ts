@@ -40,6 +40,7 @@ export class Run {
   readonly redactor = new Redactor();
   readonly states: States;
   readonly providers: ProviderPool;
+  readonly #background: Promise<void>[] = [];
 
   private constructor(
     readonly host: Host,
@@ -80,9 +81,18 @@ export class Run {
     return { ...masked, summary: respelt(masked.summary), next: masked.next && respelt(masked.next) };
   }
 
+  /** `work` must not reject. */
+  endAfter(work: Promise<void>): void {
+    this.#background.push(work);
+  }
+
   async end(): Promise<void> {
-    await this.providers.close();
-    await this.states.close();
+    try {
+      await this.providers.close();
+      await this.states.close();
+    } finally {
+      await Promise.all(this.#background);
+    }
   }
 }
 

@@ -9,6 +9,7 @@ import { listSome } from "../model/words.ts";
 import { unlessOvertaken } from "../ports/store.ts";
 import { requireRole } from "../ports/trust.ts";
 import { commitOf } from "../run/checkout/opening.ts";
+import { announcePlan } from "../run/observers.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { signAsAuthor, type Requirement } from "../verdict/approvals.ts";
 import { plansToSupersede, supersede } from "./labels.ts";
@@ -75,6 +76,7 @@ export async function storePlan(
     await reservation?.release().catch(() => undefined);
     throw error;
   }
+  announcePlan(workspace, "plan.stored", { id: meta.id, plan });
   await supersede(workspace, earlier, meta.id);
   return { ...meta, supersedes: earlier };
 }

@@ -85,6 +85,11 @@ export class Redactor {
     return masked(text, this.#finder(), words);
   }
 
+  /** For a value on its own, such as a tag's. */
+  setting(text: string): string {
+    return this.#known.has(text) ? SENSITIVE : this.text(text);
+  }
+
   /** For a provider's log, any line of which may quote any secret. */
   logLine(text: string): string {
     const all = this.#all;

@@ -1,0 +1,98 @@
+import { messageOf } from "../model/diagnostics.ts";
+import { SECOND } from "../model/duration.ts";
+import { parseJson, toJson } from "../model/json.ts";
+import { planDocument } from "../model/plan/documents.ts";
+import type { Plan } from "../model/plan/plan.ts";
+import { timestamp } from "../model/time.ts";
+import { count } from "../model/words.ts";
+import { attendAll, DEFAULT_PATIENCE } from "../ports/observers.ts";
+import type { Attend, Happening, ObserverHook, PlanHappening } from "../ports/observers.ts";
+import { surroundingsOf } from "./hooks.ts";
+import type { Workspace } from "./workspace.ts";
+
+export const MASKED = { showSensitive: false } as const;
+
+/** Tells `onEvent` of something that has been written to the state, or found. See `observe`. */
+export function announce(workspace: Workspace, happening: () => Happening): void {
+  const { hooks, runtime } = workspace.run.host;
+  observe(workspace, hooks.onEvent, "an event", async () => {
+    const [time, what] = [timestamp(runtime.now()), happening()];
+    const { actor, reason = null } = await workspace.author();
+    return { event: { id: runtime.randomId() + runtime.randomId(), time, actor, reason, ...what } };
+  });
+}
+
+export function announcePlan(
+  workspace: Workspace,
+  kind: PlanHappening["kind"],
+  { id, plan }: { id: string; plan: Plan },
+): void {
+  announce(workspace, () => ({
+    kind,
+    planId: id,
+    author: plan.actor,
+    for: plan.for?.name ?? null,
+    label: plan.label ?? null,
+    expires: plan.expires ?? null,
+    plan: planDocument(plan, MASKED),
+  }));
+}
+
+/**
+ * Starts the taps of a hook, and neither waits nor throws: the run waits for them when it ends.
+ * `subject` is built only if there is a tap.
+ */
+export function observe<Subject extends object>(
+  workspace: Workspace,
+  hook: ObserverHook<Subject>,
+  occasion: string,
+  subject: () => Subject | Promise<Subject>,
+): void {
+  if (hook.taps.length === 0) return;
+  const tell = async () => {
+    const [built, { context, settings }] = [await subject(), await surroundingsOf(workspace)];
+    const seen = { ...built, context: { ...context, tags: await maskedTags(workspace) }, settings };
+    await attendAll(hook, attendant(workspace, occasion, toJson(seen)));
+  };
+  workspace.run.endAfter(
+    tell().catch((error: unknown) =>
+      workspace.warn({ summary: `the observers could not be told of ${occasion}: ${messageOf(error)}` }),
+    ),
+  );
+}
+
+/** A tag may be a secret, and only the spec can say so. */
+async function maskedTags(workspace: Workspace): Promise<Record<string, string>> {
+  const tags = Object.entries(workspace.tags);
+  if (tags.length > 0) (await workspace.spec()).askForSecrets?.();
+  return Object.fromEntries(tags.map(([name, value]) => [name, workspace.redactor.setting(value)]));
+}
+
+/** Each tap reads its own copy from `json`. */
+function attendant(workspace: Workspace, occasion: string, json: string): Attend {
+  return async ({ name, timeout = DEFAULT_PATIENCE }, call) => {
+    const [late, over] = [new AbortController(), new AbortController()];
+    const warn = (message: unknown) => {
+      if (!over.signal.aborted) workspace.warn({ summary: `${name}: ${String(message)}` });
+    };
+    const fail = (how: string) =>
+      workspace.warn({
+        summary: `the observer ${name}, told of ${occasion}, ${how}`,
+        next: "That changes nothing of what pravo did. The observer is not told again.",
+      });
+
+    const answer = async () => {
+      await call({ ...(parseJson(json) as object), warn, signal: late.signal });
+      return true;
+    };
+    try {
+      if (await Promise.race([answer(), workspace.run.host.runtime.sleep(timeout, over.signal)])) return;
+      fail(`did not finish in ${count(timeout / SECOND, "second")}`);
+      late.abort();
+    } catch (error) {
+      fail(`failed: ${messageOf(error)}`);
+    } finally {
+      over.abort();
+    }
+  };
+}
