@@ -29,6 +29,8 @@ export interface Decision {
   readonly document?: { readonly key: string; readonly hash: string };
   /** Why, encrypted like an object. */
   readonly reason?: string;
+  /** Names a rule that no other field shows, such as one in `document`, so that older clients refuse the state. */
+  readonly rule?: string;
 }
 
 export interface Link extends Decision {
@@ -65,6 +67,7 @@ const LINK: Shape<Link> = {
   settled: optional(oneOf(true)),
   document: optional(shaped<Link["document"] & object>({ key: is.string, hash: is.string })),
   reason: optional(is.string),
+  rule: optional(is.string),
 };
 
 const CHAIN_FILE: Shape<ChainFile> = {
@@ -72,9 +75,39 @@ const CHAIN_FILE: Shape<ChainFile> = {
   documents: isTexts,
 };
 
-export const decodeLink = ({ text }: SignedLink) => decode(LINK, text);
-export const encodeLink = (link: Link) => JSON.stringify({ format: 1, ...link });
+const NEWEST = 2;
 
-export const decodeChainFile = (body: Uint8Array) => decode(CHAIN_FILE, new TextDecoder().decode(body));
-export const encodeChainFile = ({ links, documents }: ChainFile) =>
-  Buffer.from(`${JSON.stringify({ format: 1, links, documents }, null, 2)}\n`);
+/** All that a reader of format 1 knows. It would ignore any other field, and so must be made to refuse it. */
+const FIRST_FORMAT = {
+  link: "previous by time state member removed keys earlier settled document reason".split(" "),
+  state: ["lineage", "suite"],
+  member: ["name", "key", "role"],
+  document: ["key", "hash"],
+  roles: ["reader", "writer", "admin"],
+};
+
+/** The lowest that can hold the link, so that a team which uses nothing new can upgrade one machine at a time. */
+function formatOf(link: Link): number {
+  const fits = (part: object | undefined, fields: readonly string[]) =>
+    Object.entries(part ?? {}).every(([field, value]) => value === undefined || fields.includes(field));
+  const isFirst =
+    fits(link, FIRST_FORMAT.link) &&
+    (["state", "member", "document"] as const).every((part) => fits(link[part], FIRST_FORMAT[part])) &&
+    (!link.member || FIRST_FORMAT.roles.includes(link.member.role));
+  return isFirst ? 1 : NEWEST;
+}
+
+const formatIn = ({ text }: SignedLink) =>
+  decode<{ format: number }>({ format: is.integer }, text, NEWEST).format;
+
+export const decodeLink = ({ text }: SignedLink) => decode(LINK, text, NEWEST);
+export const encodeLink = (link: Link) => JSON.stringify({ format: formatOf(link), ...link });
+
+export const decodeChainFile = (body: Uint8Array) =>
+  decode(CHAIN_FILE, new TextDecoder().decode(body), NEWEST);
+
+/** It has the format of its newest link. That one is signed, so lowering this one gains nothing. */
+export function encodeChainFile({ links, documents }: ChainFile): Buffer {
+  const format = links.reduce((highest, link) => Math.max(highest, formatIn(link)), 1);
+  return Buffer.from(`${JSON.stringify({ format, links, documents }, null, 2)}\n`);
+}
