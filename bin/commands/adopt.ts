@@ -10,6 +10,10 @@ export default class Adopt extends BaseCommand<typeof Adopt> {
   static override summary = "Take over the Terraform state of an HCL root";
   static override description =
     "It writes pravo's records, and changes no object and none of Terraform's files. Run it again to take in what Terraform has applied since.";
+  static override examples = [
+    { description: "Take over the state in the root's backend", command: "pravo adopt" },
+    { description: "Take over a state file", command: "pravo adopt terraform.tfstate" },
+  ];
   static override args = {
     file: Args.string({ description: 'What "tofu state pull" wrote, in place of the state in the backend' }),
   };

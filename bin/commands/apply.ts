@@ -6,6 +6,17 @@ import { openPlan } from "../plan-files.ts";
 
 export default class Apply extends ApplyingCommand<typeof Apply> {
   static override summary = "Plan and apply, or apply a saved or stored plan";
+  static override examples = [
+    {
+      description: "Plan, confirm and apply, with a reason for the log",
+      command: 'pravo apply --reason "Open port 443"',
+    },
+    { description: "Apply a stored plan", command: "pravo apply 3f9a1c" },
+    {
+      description: "Apply in a pipeline, and wait for resources that are claimed",
+      command: "pravo apply --auto-approve --lock-timeout 5m",
+    },
+  ];
   static override args = { plan: Args.string({ description: "A plan file, or the id of a stored plan" }) };
   static override flags = {
     label: Flags.string({ helpValue: "LABEL", summary: "Apply the stored plan with this label" }),

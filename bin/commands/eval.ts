@@ -6,6 +6,10 @@ import { withUnknownsNamed } from "../render/values.ts";
 
 export default class Eval extends BaseCommand<typeof Eval> {
   static override summary = "Print the spec, or one expression in it, with the values that the state holds";
+  static override examples = [
+    { description: "Print the whole spec", command: "pravo eval" },
+    { description: "Print one value", command: "pravo eval -e aws_vpc.main.id" },
+  ];
   static override flags = {
     expression: Flags.string({
       char: "e",

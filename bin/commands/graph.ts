@@ -5,6 +5,10 @@ import { json } from "../flags.ts";
 
 export default class Graph extends BaseCommand<typeof Graph> {
   static override summary = "Print what each resource, data source and output depends on";
+  static override examples = [
+    { description: "Print the dependencies as text", command: "pravo graph" },
+    { description: "Draw them with Graphviz", command: "pravo graph --dot | dot -Tsvg > graph.svg" },
+  ];
   static override flags = {
     dot: Flags.boolean({ summary: "Print it for Graphviz", exclusive: ["json"] }),
     ...json,

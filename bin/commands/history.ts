@@ -16,6 +16,13 @@ const pathFlag = Flags.custom<Path>({
 
 export default class History extends BaseCommand<typeof History> {
   static override summary = "Print each revision of a resource, latest first: who made it, why, and the diff";
+  static override examples = [
+    { description: "Print the latest revisions", command: "pravo history aws_instance.web" },
+    {
+      description: "Find who changed one attribute",
+      command: "pravo history aws_instance.web --attribute instance_type",
+    },
+  ];
   static override args = { address: Args.string({ required: true, description: "The resource" }) };
   static override flags = {
     attribute: pathFlag({ summary: "Print only the revisions that changed this attribute" }),

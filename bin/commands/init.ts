@@ -17,6 +17,11 @@ const moduleLine = ({ name, source, version }: InstalledPart) =>
 export default class Init extends BaseCommand<typeof Init> {
   static override summary =
     "Install and pin the spec's providers and modules, and write definitions for editors";
+  static override examples = [
+    { description: "Prepare a root", command: "pravo init" },
+    { description: "Move to newer providers and modules", command: "pravo init --upgrade" },
+    { description: "In a pipeline, insist on the lock file as it is", command: "pravo init --frozen" },
+  ];
   static override flags = {
     upgrade: Flags.boolean({
       summary: "Choose the newest versions that the spec allows, and pin modules anew",

@@ -21,6 +21,10 @@ type Outputs = ReadonlyMap<Address, Marked>;
 
 export default class Output extends BaseCommand<typeof Output> {
   static override summary = "Print the outputs that the last apply recorded";
+  static override examples = [
+    { description: "Print them all", command: "pravo output" },
+    { description: "Print one for a script", command: "pravo output url --raw" },
+  ];
   static override args = { name: Args.string({ description: "Just this output" }) };
   static override flags = {
     raw: Flags.boolean({

@@ -11,6 +11,9 @@ const MODES = ["resource", "data", "ephemeral"] as const;
 
 export default class Schema extends BaseCommand<typeof Schema> {
   static override summary = "Print the attributes of a resource type or data source";
+  static override examples = [
+    { description: "See what a type takes and gives", command: "pravo schema aws_vpc" },
+  ];
   static override args = { type: Args.string({ required: true, description: "Such as aws_vpc" }) };
   static override flags = json;
 

@@ -9,6 +9,13 @@ import { startViewer, type Subject } from "../viewer/index.ts";
 
 export default class Serve extends BaseCommand<typeof Serve> {
   static override summary = "Show the estate and its plans in a browser, until Ctrl-C";
+  static override examples = [
+    { description: "Print the viewer's URL, and serve it", command: "pravo serve" },
+    {
+      description: "Show a plan file, on a port of your choice",
+      command: "pravo serve app.plan --port 8080",
+    },
+  ];
   static override args = { file: Args.string({ description: "A plan file to show" }) };
   static override flags = {
     port: Flags.integer({

@@ -8,6 +8,13 @@ import { examineStored, ShowingCommand } from "../showing-command.ts";
 
 export default class Show extends ShowingCommand<typeof Show> {
   static override summary = "Print a plan file or a stored plan, or the state in Terraform's format";
+  static override examples = [
+    { description: "Read a plan file", command: "pravo show app.plan" },
+    {
+      description: "Give it to a tool that reads Terraform's plans",
+      command: "pravo show app.plan --terraform-json > plan.json",
+    },
+  ];
   static override args = {
     plan: Args.string({ description: "A plan file, or the id of a stored plan" }),
   };

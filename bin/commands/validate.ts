@@ -5,6 +5,10 @@ import { toned } from "../terminal/screen.ts";
 
 export default class Validate extends BaseCommand<typeof Validate> {
   static override summary = "Check the spec, without the state and without credentials";
+  static override examples = [
+    { description: "Check the root in this folder", command: "pravo validate" },
+    { description: "Check another, for a script", command: "pravo -C envs/prod validate --json" },
+  ];
   static override flags = { ...parallelism, ...json };
 
   async run(): Promise<void> {

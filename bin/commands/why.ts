@@ -6,6 +6,9 @@ import { toned } from "../terminal/screen.ts";
 
 export default class Why extends BaseCommand<typeof Why> {
   static override summary = "Explain why a plan would change a resource, back to the first cause";
+  static override examples = [
+    { description: "Trace a change to its cause", command: "pravo why aws_instance.web" },
+  ];
   static override args = { address: Args.string({ required: true, description: "The resource" }) };
   static override flags = { ...refresh, ...parallelism, ...json };
 

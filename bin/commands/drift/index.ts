@@ -9,6 +9,10 @@ import { driftMarkdown } from "../../render/markdown/drift.ts";
 export default class Drift extends BaseCommand<typeof Drift> {
   static override summary = "Read the real objects, and report those that changed outside pravo";
   static override description = "Exits 0 without drift, 2 with drift, and 1 if anything could not be read.";
+  static override examples = [
+    { description: "Read every object", command: "pravo drift" },
+    { description: "Read the 500 that were read longest ago", command: "pravo drift --limit 500" },
+  ];
   static override flags = {
     due: Flags.boolean({ summary: "Read only the records that are past their refresh age" }),
     limit: Flags.integer({

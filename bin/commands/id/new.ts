@@ -6,6 +6,10 @@ import { identitySource } from "../../terminal/passphrase.ts";
 
 export default class IdNew extends BaseCommand<typeof IdNew> {
   static override summary = "Make your identity: the key file that opens sealed states and signs approvals";
+  static override examples = [
+    { description: "Make your key file, with a passphrase", command: "pravo id new --name alice" },
+    { description: "Make one for a pipeline", command: "pravo id new --name ci --no-passphrase" },
+  ];
   static override flags = {
     name: Flags.string({ summary: "What others will know you as", required: true, helpValue: "NAME" }),
     "no-passphrase": Flags.boolean({ summary: "Leave the key file unencrypted, as for a pipeline" }),

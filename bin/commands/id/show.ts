@@ -7,6 +7,9 @@ import { identitySource } from "../../terminal/passphrase.ts";
 
 export default class IdShow extends BaseCommand<typeof IdShow> {
   static override summary = "Print your public key, which an admin needs for `seal add`";
+  static override examples = [
+    { description: "Print the word to send to an admin", command: "pravo id show" },
+  ];
   static override flags = {
     crypto: Flags.string({ summary: "Print the key of this crypto suite alone", helpValue: "SUITE" }),
     ...json,

@@ -8,6 +8,9 @@ import { toned } from "../../terminal/screen.ts";
 
 export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
   static override summary = "Show a stored plan, and sign your approval of it";
+  static override examples = [
+    { description: "Read a plan, and sign it", command: "pravo plan approve 3f9a1c" },
+  ];
   static override args = planId;
   static override flags = {
     "auto-approve": Flags.boolean({ summary: "Do not ask for confirmation, even on a terminal" }),

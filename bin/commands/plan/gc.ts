@@ -5,6 +5,13 @@ import { durationFlag, json } from "../../flags.ts";
 
 export default class PlanGc extends BaseCommand<typeof PlanGc> {
   static override summary = "Remove the stored plans that nobody will apply";
+  static override examples = [
+    { description: "See what would be removed", command: "pravo plan gc --dry-run" },
+    {
+      description: "Also remove open plans that are over a month old",
+      command: "pravo plan gc --older-than 30d",
+    },
+  ];
   static override flags = {
     "dry-run": Flags.boolean({ summary: "Say what would be removed, and change nothing" }),
     "older-than": durationFlag({

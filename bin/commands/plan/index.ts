@@ -44,6 +44,17 @@ interface Kept {
 
 export default class Plan extends BaseCommand<typeof Plan> {
   static override summary = "Show what an apply would do, and save or store that plan";
+  static override examples = [
+    { description: "See what would change", command: "pravo plan" },
+    {
+      description: "Store the plan for the team to approve",
+      command: 'pravo plan --store --reason "Open port 443"',
+    },
+    {
+      description: "Plan one module of another root, and save the plan",
+      command: "pravo -C envs/prod plan --target module.app --out app.plan",
+    },
+  ];
   static override flags = {
     out: Flags.string({ helpValue: "FILE", summary: "Write the plan to a file" }),
     store: Flags.boolean({

@@ -7,6 +7,13 @@ import { planRows } from "../../render/stored-plans.ts";
 
 export default class PlanList extends BaseCommand<typeof PlanList> {
   static override summary = "List the stored plans that can be applied, newest first";
+  static override examples = [
+    { description: "List the open plans", command: "pravo plan list" },
+    {
+      description: "List every plan that changes one module",
+      command: "pravo plan list --all --touching module.app",
+    },
+  ];
   static override flags = {
     all: Flags.boolean({ summary: "Also list the stale, applied and expired ones" }),
     touching: Flags.string({

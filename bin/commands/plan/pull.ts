@@ -7,6 +7,9 @@ import { howToApply } from "../../render/stored-plans.ts";
 
 export default class PlanPull extends BaseCommand<typeof PlanPull> {
   static override summary = "Write a stored plan to a plan file";
+  static override examples = [
+    { description: "Save a stored plan as a file", command: "pravo plan pull 3f9a1c app.plan" },
+  ];
   static override args = {
     ...planId,
     file: Args.string({ required: true, description: "The file to write" }),

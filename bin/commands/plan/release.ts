@@ -4,6 +4,12 @@ import { planId } from "../../flags.ts";
 
 export default class PlanRelease extends BaseCommand<typeof PlanRelease> {
   static override summary = "End the reservation of a stored plan";
+  static override examples = [
+    {
+      description: "Let others apply the resources that a plan has reserved",
+      command: "pravo plan release 3f9a1c",
+    },
+  ];
   static override args = planId;
 
   async run(): Promise<void> {

@@ -4,6 +4,7 @@ import { handOver, refuseBroken } from "../../installed-plugins/hand-over.ts";
 
 export default class Plugins extends BaseCommand<typeof Plugins> {
   static override summary = "List the installed plugins, and check that each loads";
+  static override examples = [{ description: "List them", command: "pravo plugins" }];
   static override flags = json;
 
   async run(): Promise<void> {

@@ -5,6 +5,13 @@ import { change, pack, sourceOf } from "../../installed-plugins/installer.ts";
 export default class PluginsInstall extends BaseCommand<typeof PluginsInstall> {
   static override summary = "Install a plugin, or another version of one";
   static override description = "A plugin is trusted code: it runs with all your rights, in every root.";
+  static override examples = [
+    { description: "Install from a folder", command: "pravo plugins install ./limits" },
+    {
+      description: "Install one version from the npm registry",
+      command: "pravo plugins install @example/pravo-limits@1.2.0",
+    },
+  ];
   static override args = {
     source: Args.string({
       required: true,

@@ -6,6 +6,12 @@ import { readInventory } from "../../installed-plugins/inventory.ts";
 
 export default class PluginsUninstall extends BaseCommand<typeof PluginsUninstall> {
   static override summary = "Remove an installed or linked plugin, even one that does not load";
+  static override examples = [
+    {
+      description: "Remove a plugin by the name of its package",
+      command: "pravo plugins uninstall @example/pravo-limits",
+    },
+  ];
   static override args = {
     package: Args.string({ required: true, description: "The name of its package, or the linked folder" }),
   };

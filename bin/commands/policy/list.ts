@@ -5,6 +5,7 @@ import { toned, type Line } from "../../terminal/screen.ts";
 
 export default class PolicyList extends BaseCommand<typeof PolicyList> {
   static override summary = "List the policies in force, and where each comes from";
+  static override examples = [{ description: "List them", command: "pravo policy list" }];
   static override flags = json;
 
   async run(): Promise<void> {

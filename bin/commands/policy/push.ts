@@ -5,6 +5,12 @@ import { COMMIT_PIN } from "../../render/seal.ts";
 
 export default class PolicyPush extends BaseCommand<typeof PolicyPush> {
   static override summary = "Store this root's policies in the state, where they bind every checkout";
+  static override examples = [
+    {
+      description: "Bind every checkout to this root's policies",
+      command: 'pravo policy push --reason "Protect the databases"',
+    },
+  ];
   static override flags = json;
 
   async run(): Promise<void> {

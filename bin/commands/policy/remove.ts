@@ -5,6 +5,7 @@ import { COMMIT_PIN } from "../../render/seal.ts";
 
 export default class PolicyRemove extends BaseCommand<typeof PolicyRemove> {
   static override summary = "Remove a pushed policy from the state";
+  static override examples = [{ description: "Remove one", command: "pravo policy remove protect-types" }];
   static override args = {
     name: Args.string({ required: true, description: 'Its name, as "pravo policy list" prints it' }),
   };

@@ -8,6 +8,10 @@ import { toned, type Line } from "../../terminal/screen.ts";
 
 export default class PolicyTest extends BaseCommand<typeof PolicyTest> {
   static override summary = "Run the *.test.ts files beside the policies, in the sandbox";
+  static override examples = [
+    { description: "Test the root's policies", command: "pravo policy test" },
+    { description: "Test those in a folder", command: "pravo policy test ../shared/policies" },
+  ];
   static override args = {
     folder: Args.string({
       description: "Test this folder, which needs no spec (default: those of the root)",

@@ -9,6 +9,9 @@ export default class SealAdd extends BaseCommand<typeof SealAdd> {
   static override summary = "Add a member to the sealed state, or change a member's role";
   static override description =
     "A reader reads, plans and stores plans. A writer also applies and approves. An admin also changes the members, pushes policies and edits the state directly.";
+  static override examples = [
+    { description: "Let Bob apply and approve", command: 'pravo seal add bob "$BOB_KEY" --role writer' },
+  ];
   static override args = {
     name: Args.string({ required: true, description: "What plans, approvals and the log will call them" }),
     key: Args.string({ required: true, description: 'What "pravo id show" prints for them' }),

@@ -7,6 +7,9 @@ export default class SealInit extends BaseCommand<typeof SealInit> {
   static override summary = "Encrypt and sign the state, with you as its admin, and write pravo.trust";
   static override description =
     "Run again, it finishes a sealing that was cut short, and pins the state anew.";
+  static override examples = [
+    { description: 'Seal the state, after "pravo id new"', command: "pravo seal init" },
+  ];
   static override flags = json;
 
   async run(): Promise<void> {

@@ -5,6 +5,7 @@ import { COMMIT_PIN, sealDocument } from "../../render/seal.ts";
 
 export default class SealRekey extends BaseCommand<typeof SealRekey> {
   static override summary = "Encrypt the sealed state under a new data key, or finish doing so";
+  static override examples = [{ description: "Change the data key", command: "pravo seal rekey" }];
   static override flags = json;
 
   async run(): Promise<void> {

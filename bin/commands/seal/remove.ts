@@ -6,6 +6,9 @@ import { COMMIT_PIN, sealDocument, unfinishedLines } from "../../render/seal.ts"
 
 export default class SealRemove extends BaseCommand<typeof SealRemove> {
   static override summary = "Remove a member from the sealed state, and rekey it";
+  static override examples = [
+    { description: "Remove someone who has left", command: 'pravo seal remove bob --reason "Left the team"' },
+  ];
   static override args = {
     name: Args.string({ required: true, description: 'The member, as "pravo seal status" lists them' }),
   };

@@ -6,6 +6,7 @@ import { toned, type Line } from "../../terminal/screen.ts";
 
 export default class SealStatus extends BaseCommand<typeof SealStatus> {
   static override summary = "Say whether the state is sealed, and list its members";
+  static override examples = [{ description: "See who the members are", command: "pravo seal status" }];
   static override flags = json;
 
   async run(): Promise<void> {

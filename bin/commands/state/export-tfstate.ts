@@ -6,6 +6,12 @@ import { json } from "../../flags.ts";
 
 export default class StateExportTfstate extends BaseCommand<typeof StateExportTfstate> {
   static override summary = "Write the state in the format of Terraform and OpenTofu";
+  static override examples = [
+    {
+      description: "Write a state for Terraform to take back",
+      command: "pravo state export-tfstate exported.tfstate",
+    },
+  ];
   static override args = { file: Args.string({ required: true, description: "The file to write" }) };
   static override flags = json;
 

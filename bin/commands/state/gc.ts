@@ -6,6 +6,9 @@ import { json } from "../../flags.ts";
 export default class StateGc extends BaseCommand<typeof StateGc> {
   static override summary =
     "Remove the earlier revisions that have had their time, and scrub secrets from the rest";
+  static override examples = [
+    { description: "See how much would be removed", command: "pravo state gc --dry-run" },
+  ];
   static override flags = {
     "dry-run": Flags.boolean({ summary: "Say how much would be removed, and change nothing" }),
     ...json,

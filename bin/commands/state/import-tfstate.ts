@@ -8,6 +8,12 @@ import { toned, type Line } from "../../terminal/screen.ts";
 export default class StateImportTfstate extends BaseCommand<typeof StateImportTfstate> {
   static override summary =
     "Take over a Terraform or OpenTofu state, and write a spec for it to imported.cue";
+  static override examples = [
+    {
+      description: "Start a CUE root from a Terraform state",
+      command: "pravo state import-tfstate terraform.tfstate",
+    },
+  ];
   static override args = {
     file: Args.string({
       required: true,

@@ -5,6 +5,10 @@ import { json, toAddress } from "../../flags.ts";
 
 export default class StateList extends BaseCommand<typeof StateList> {
   static override summary = "List the resources in the state, one address a line";
+  static override examples = [
+    { description: "List every resource", command: "pravo state list" },
+    { description: "List those in one module", command: "pravo state list module.app" },
+  ];
   static override args = { address: Args.string({ description: "Just this resource, group or module" }) };
   static override flags = json;
 

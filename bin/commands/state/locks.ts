@@ -5,6 +5,7 @@ import { toned } from "../../terminal/screen.ts";
 
 export default class StateLocks extends BaseCommand<typeof StateLocks> {
   static override summary = "List the claims: who holds which resources, since when and why";
+  static override examples = [{ description: "See who is applying what", command: "pravo state locks" }];
   static override flags = json;
 
   async run(): Promise<void> {

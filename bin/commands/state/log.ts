@@ -8,6 +8,10 @@ import { logLines } from "../../render/log.ts";
 
 export default class StateLog extends BaseCommand<typeof StateLog> {
   static override summary = "Print who changed what, when and why, oldest first";
+  static override examples = [
+    { description: "Print the whole log", command: "pravo state log" },
+    { description: "Print what touched one resource", command: "pravo state log aws_instance.web" },
+  ];
   static override args = { address: Args.string({ description: "Just this resource, or this group" }) };
   static override flags = json;
 

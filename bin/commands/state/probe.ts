@@ -5,6 +5,9 @@ import { toned } from "../../terminal/screen.ts";
 
 export default class StateProbe extends BaseCommand<typeof StateProbe> {
   static override summary = "Test that the store honours conditional writes";
+  static override examples = [
+    { description: "Test a bucket before the team relies on it", command: "pravo state probe" },
+  ];
   static override flags = json;
 
   async run(): Promise<void> {

@@ -4,6 +4,7 @@ import { BaseCommand } from "../../base-command.ts";
 
 export default class StatePull extends BaseCommand<typeof StatePull> {
   static override summary = "Copy the state, with its plans and its log, to a folder";
+  static override examples = [{ description: "Make a backup", command: "pravo state pull ../backup" }];
   static override args = {
     folder: Args.string({ required: true, description: "Empty, or an earlier copy of this state" }),
   };

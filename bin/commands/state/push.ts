@@ -4,6 +4,7 @@ import { BaseCommand } from "../../base-command.ts";
 
 export default class StatePush extends BaseCommand<typeof StatePush> {
   static override summary = "Copy a folder into the state, or restore from it what is damaged there";
+  static override examples = [{ description: "Restore a backup", command: "pravo state push ../backup" }];
   static override args = {
     folder: Args.string({ required: true, description: 'A local state, or what "pravo state pull" wrote' }),
   };

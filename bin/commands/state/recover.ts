@@ -5,6 +5,13 @@ import { json, lockTimeout, toAddresses } from "../../flags.ts";
 
 export default class StateRecover extends BaseCommand<typeof StateRecover> {
   static override summary = "Adopt late results, and dismiss interrupted changes once you have checked them";
+  static override examples = [
+    { description: "See what a crash has left", command: "pravo state recover --dry-run" },
+    {
+      description: "Settle one resource, once you have looked at the real object",
+      command: "pravo state recover aws_instance.web",
+    },
+  ];
   static override args = {
     address: Args.string({ description: "Just this resource, or several with commas between" }),
   };

@@ -7,6 +7,13 @@ const MOST_NAMED = 50;
 
 export default class StateRm extends BaseCommand<typeof StateRm> {
   static override summary = "Forget a resource, and leave the real object as it is";
+  static override examples = [
+    { description: "See what would be forgotten", command: "pravo state rm module.legacy --dry-run" },
+    {
+      description: "Forget one resource",
+      command: 'pravo state rm aws_s3_bucket.logs --reason "Moved to another root"',
+    },
+  ];
   static override args = {
     address: Args.string({
       required: true,

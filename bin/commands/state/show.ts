@@ -35,6 +35,10 @@ const timeFlag = Flags.custom<number>({
 
 export default class StateShow extends BaseCommand<typeof StateShow> {
   static override summary = "Print the record of one resource, as it is or as it was";
+  static override examples = [
+    { description: "Print a resource", command: "pravo state show aws_instance.web" },
+    { description: "Print it as it was a week ago", command: "pravo state show aws_instance.web --at 7d" },
+  ];
   static override args = { address: Args.string({ required: true, description: "The resource" }) };
   static override flags = {
     revision: Flags.integer({ min: 1, helpValue: "N", summary: "Print this revision", exclusive: ["at"] }),

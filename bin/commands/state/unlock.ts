@@ -5,6 +5,9 @@ import { BaseCommand } from "../../base-command.ts";
 export default class StateUnlock extends BaseCommand<typeof StateUnlock> {
   static override summary = "Break a claim now, without waiting for its lease to end";
   static override description = "If its holder still runs, it starts nothing more and overwrites no record.";
+  static override examples = [
+    { description: "Break the claim of a job that is dead", command: "pravo state unlock f4fea85da04df49e" },
+  ];
   static override args = {
     id: Args.string({ required: true, description: 'The claim, as "pravo state locks" lists it' }),
   };

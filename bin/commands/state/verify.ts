@@ -5,6 +5,9 @@ import { toned } from "../../terminal/screen.ts";
 
 export default class StateVerify extends BaseCommand<typeof StateVerify> {
   static override summary = "Check the log's chain of hashes, and every record against it";
+  static override examples = [
+    { description: "Check that the state is whole", command: "pravo state verify" },
+  ];
   static override flags = json;
 
   async run(): Promise<void> {
