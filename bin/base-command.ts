@@ -164,7 +164,11 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
     };
     for (const signal of SIGNALS) process.on(signal, onSignal);
 
-    const implied = this.#implied.length > 0 ? [`TF_CLI_ARGS="${this.#implied.join(" ")}"`] : [];
+    // With the words that the environment added, where they took effect.
+    const words =
+      this.#implied.length > 0
+        ? [...(this.id ?? "").split(":"), ...this.#implied, ...this.argv]
+        : process.argv.slice(2);
     const options = {
       root,
       ignoredLanguage,
@@ -174,7 +178,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
       env: process.env,
       actor: actor ?? systemUser(),
       reason,
-      command: [...implied, "pravo", ...process.argv.slice(2)].join(" "),
+      command: ["pravo", ...words],
       parallelism,
       signal: interruption.signal,
       onEvent: this.progress.onEvent,

@@ -21,7 +21,8 @@ export interface WorkspaceOptions {
   /** Who runs this, why and how. Recorded, and not verified. A sealed state takes the name from the key. */
   readonly actor: string;
   readonly reason?: string;
-  readonly command: string;
+  /** Words are quoted for a shell. A string is recorded as it is. */
+  readonly command: string | readonly string[];
   readonly parallelism?: number;
   /** Once it aborts, nothing new starts and the providers are asked to stop. */
   readonly signal?: AbortSignal;

@@ -11,6 +11,7 @@ import type { Store } from "../ports/store.ts";
 import type { Trust } from "../ports/trust.ts";
 import { confined } from "../state/confined.ts";
 import type { State } from "../state/state.ts";
+import { commandLine } from "./command-line.ts";
 import { Leftovers, leftoversAmong, unversioned, type Used } from "./providers/leftovers.ts";
 import type { Run, WorkspaceOptions } from "./run.ts";
 import { withoutSecretValues, withSecretsMarked } from "./variables.ts";
@@ -68,14 +69,17 @@ export class Workspace {
   }
 
   /** For what is stored. A tag on the command line may turn out to be a secret. */
-  async author(): Promise<Pick<WorkspaceOptions, "actor" | "reason" | "command">> {
-    const [actor, { reason, command, variables }] = [await this.actor(), this.options];
+  async author(): Promise<{ actor: string; reason?: string; command: string }> {
+    const [actor, { reason, command, variables = [] }] = [await this.actor(), this.options];
     // Many commands evaluate no more of the spec than its settings.
     if (reason) (await this.spec()).askForSecrets?.();
-    const typed = variables?.length
-      ? withoutSecretValues(command, variables, await this.#carried())
-      : command;
-    return { actor, reason: reason && this.redactor.typed(reason), command: this.redactor.typed(typed) };
+    const carried = variables.length > 0 ? await this.#carried() : {};
+    const masked = (text: string) => this.redactor.typed(withoutSecretValues(text, variables, carried));
+    return {
+      actor,
+      reason: reason && this.redactor.typed(reason),
+      command: typeof command === "string" ? masked(command) : commandLine(command, masked),
+    };
   }
 
   emit(event: RunEvent): void {

@@ -8,6 +8,7 @@ import { markedOf, withDeposed, type Resource } from "../record.ts";
 import { mask, SENSITIVE } from "../secrets/redactor.ts";
 import { upToSecrets } from "../secrets/sensitivity.ts";
 import { equal, partsOf, type Attributes, type Marked, type Path, type Value } from "../value.ts";
+import { shellWord } from "../words.ts";
 import {
   isFoundGone,
   isOfDeposed,
@@ -126,7 +127,9 @@ export function summaryOf({ summary: { forget: _, ...summary }, changes }: Plan)
  */
 export function otherInputs({ inputs, command }: Plan, reveal: Reveal): string[] {
   const isTyped = ([name, value]: [string, string]) =>
-    ["", "--tag="].some((flag) => `${command} `.includes(` ${flag}${name}=${value} `));
+    [`${name}=${value}`, `--tag=${name}=${value}`]
+      .flatMap((word) => [word, shellWord(word)])
+      .some((word) => `${command} `.includes(` ${word} `));
   const said = (kind: string, [name, value]: [string, string | null]) =>
     value === null ? `${kind} ${name} unset` : `${kind} ${name}=${reveal.showSensitive ? value : SENSITIVE}`;
   return [

@@ -79,10 +79,12 @@ const XML: Escaping = {
   pattern: /&(?:amp|apos|gt|lt|quot|#\d{1,7}|#x[\da-fA-F]{1,6});/g,
   undo: (escape) => NAMES[escape.slice(1, -1)] ?? character(Number(`0${escape.slice(2, -1)}`)),
 };
+/** As a recorded command line has a quote between quotes. */
+const SHELL: Escaping = { pattern: /'\\''/g, undo: () => "'" };
 /** As PEM and MIME break base64 into lines. */
 const WRAPPING: Escaping = { pattern: /\r?\n(?<=[\w+/]{60}\r?\n)/g, undo: () => "" };
 
-const ESCAPINGS = [BACKSLASHES, URL_PATH, URL_QUERY, XML, WRAPPING];
+const ESCAPINGS = [BACKSLASHES, URL_PATH, URL_QUERY, XML, SHELL, WRAPPING];
 const MAY_ESCAPE = /[\\%+&\n]/;
 
 /** A log line quotes a message, which quotes a document, which quotes a value. */
