@@ -14,7 +14,8 @@ import {
 import { Reader } from "./reader.ts";
 import { Runs } from "./runs.ts";
 import { openPlan, type Subject } from "./subject.ts";
-import { estate, log, resourceDetail } from "./views/estate.ts";
+import { estate, resourceDetail } from "./views/estate.ts";
+import { log } from "./views/log.ts";
 import { neighbourhood } from "./views/neighbourhood.ts";
 import { noticeOf } from "./views/notices.ts";
 import { planDetail, requireShown } from "./views/plan.ts";

@@ -1,15 +1,6 @@
 import type { Address } from "../../../kernel/host.ts";
 import { diff } from "../../diffs/diff.ts";
-import { historyDocument, type History } from "../../history.ts";
-import {
-  FILTERS,
-  type Estate,
-  type Filter,
-  type Page,
-  type Resource,
-  type ResourceDetail,
-  type Transaction,
-} from "../documents.ts";
+import { FILTERS, type Estate, type Filter, type Resource, type ResourceDetail } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
 import { matcher, naturally, pageOf } from "./paging.ts";
 import { headOf, intentions, openPlans } from "./plans.ts";
@@ -17,8 +8,6 @@ import { claimOf, ResourceGraph } from "./resource-graph.ts";
 import { rowsOf, wantsWhole } from "./rows.ts";
 
 const RESOURCES_PER_PAGE = 100;
-const TRANSACTIONS_PER_PAGE = 25;
-const CHANGES_NAMED = 8;
 
 const PASSES: Record<Filter, (resource: Resource) => boolean> = {
   all: () => true,
@@ -73,34 +62,4 @@ export function resourceDetail(
       .filter((plan) => intentions(plan).has(address))
       .map((plan) => headOf(plan, stateView)),
   };
-}
-
-/** Newest first. Of the transaction that `txn` names, every change is listed. */
-export function log(
-  histories: readonly History[],
-  { redact }: StateView,
-  query: URLSearchParams,
-): Page<Transaction> {
-  return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) => {
-    const { txn, actor, signer, plan, began, ended, approvers, commit, author, ...told } =
-      historyDocument(history);
-    const { reason, command, changes, notes, errors } = told;
-    const named = txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
-    return {
-      txn,
-      actor,
-      signer,
-      plan,
-      began,
-      ended,
-      approvers,
-      commit,
-      author: plan && author ? { name: author.name, reason: author.reason && redact(author.reason) } : null,
-      reason: reason && redact(reason),
-      command: command && redact(command),
-      changes: named.map((change) => ({ ...change, error: change.error && redact(change.error) })),
-      more: changes.length - named.length,
-      notes: [...notes, ...errors].map(redact),
-    };
-  });
 }
