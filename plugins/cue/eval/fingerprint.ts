@@ -277,10 +277,9 @@ type Closers = (scope: Scope | undefined) => string[];
 function closersAmong(conjuncts: readonly Conjunct[]): Closers {
   const embedders = new Set<Scope | undefined>();
   for (const { expr, derivation } of conjuncts) {
-    for (const scope of outwards(derivation.scope)) {
-      if (expr.op === "possible") embedders.add(scope);
-      else if (scope.kind === "embedding") embedders.add(scope.outer);
-    }
+    if (expr.op === "possible") embedders.add(derivation.scope);
+    for (const scope of outwards(derivation.scope))
+      if (scope.kind === "embedding") embedders.add(scope.outer);
   }
   const matters = (scope: Scope) => scope.kind !== "literal" || scope.sealed || embedders.has(scope);
   return (scope) =>
