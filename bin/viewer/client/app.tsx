@@ -1,4 +1,3 @@
-import { useEffect, useRef } from "preact/hooks";
 import { FILE, type Overview, type Session } from "../documents.ts";
 import { EstatePage } from "./pages/estate.tsx";
 import { GraphPage } from "./pages/graph.tsx";
@@ -19,16 +18,6 @@ export function App() {
   const home = session?.file ? `/plans/${FILE}` : "/plans";
   const typed = usePath();
   const path = typed === "/" ? home : typed;
-
-  // A new page starts at its top, for the keyboard and a screen reader too.
-  const main = useRef<HTMLElement>(null);
-  const arrived = useRef(typed);
-  useEffect(() => {
-    if (arrived.current === typed) return;
-    arrived.current = typed;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [typed]);
 
   const tabs = [
     ...(session?.file ? [{ to: home, label: "Plan file" }] : []),
@@ -66,7 +55,7 @@ export function App() {
           </span>
         </p>
       </header>
-      <main id="main" tabIndex={-1} ref={main}>
+      <main id="main" tabIndex={-1}>
         {!isConnected && <Notices tone="bad" notices={[DISCONNECTED]} />}
         <Notices tone="warn" notices={overview?.warnings} />
         {session && <Route key={path} path={path} session={session} member={member} />}

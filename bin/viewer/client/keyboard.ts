@@ -18,8 +18,16 @@ export function followKeys(): void {
   });
 }
 
+const items = () => [...document.querySelectorAll<HTMLElement>("[data-item]")];
+
+/** The first item after `element`, or inside it. */
+export function itemFollowing(element: Element): HTMLElement | undefined {
+  return items().find((item) => element.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING);
+}
+
 function itemAfter(step: number | undefined): HTMLElement | undefined {
-  if (step === undefined) return undefined;
-  const items = [...document.querySelectorAll<HTMLElement>("[data-item]")];
-  return items[items.findIndex((item) => item === document.activeElement) + step];
+  const focused = document.activeElement;
+  if (step === undefined || !focused) return undefined;
+  if (step > 0) return itemFollowing(focused);
+  return items().findLast((item) => focused.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_PRECEDING);
 }

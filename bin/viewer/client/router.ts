@@ -1,3 +1,4 @@
+import { markPlace, startAtTop } from "./place.ts";
 import { Signal, useSignal } from "./signal.ts";
 
 export type Query = Readonly<Record<string, string | number | null | undefined>>;
@@ -20,9 +21,23 @@ export function amended(changes: Query): string {
   return href(pathname, { ...Object.fromEntries(searchParams), token: null, ...changes });
 }
 
-export function navigate(to: string, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", to);
+/**
+ * `from` is the link that leads there, to which Back then returns. With `data-afresh`, it leads to a new page though
+ * only the query changes.
+ */
+export function navigate(
+  to: string,
+  { replace = false, from }: { replace?: boolean; from?: Element } = {},
+): void {
+  const { pathname } = here.value;
+  if (replace) {
+    history.replaceState(history.state, "", to);
+  } else {
+    markPlace(from);
+    history.pushState(null, "", to);
+  }
   here.set(new URL(location.href));
+  if (location.pathname !== pathname || from?.hasAttribute("data-afresh")) startAtTop();
 }
 
 export const usePath = () => useSignal(here).pathname;
@@ -39,10 +54,16 @@ export function useQuery<Name extends string>(...names: Name[]): Record<Name, st
 /** Lets ordinary links, in HTML or SVG, change the page without loading it again. */
 export function followLinks(): void {
   addEventListener("popstate", () => here.set(new URL(location.href)));
-  addEventListener("click", (event) => {
-    const to = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : undefined;
-    if (!to?.startsWith("/") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    navigate(to);
-  });
+  // Before a link's own handler can scroll away from the place.
+  addEventListener(
+    "click",
+    (event) => {
+      const from = (event.target instanceof Element && event.target.closest("a")) || undefined;
+      const to = from?.getAttribute("href");
+      if (!to?.startsWith("/") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      navigate(to, { from });
+    },
+    { capture: true },
+  );
 }

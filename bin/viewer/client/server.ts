@@ -36,7 +36,11 @@ export function followServer(): void {
 export interface Answer<T> {
   readonly data?: T;
   readonly errors?: readonly Notice[];
+  /** The answer to the query as it now is has yet to come. */
+  readonly isAwaited?: boolean;
 }
+
+type Delivered<T> = Answer<T> & { readonly url?: string };
 
 /**
  * Spells out, in every string, the characters that would hide or reorder what an approver reads. An address
@@ -70,7 +74,7 @@ export function useAnswer<T>(route: string, query: Query = {}, subject: keyof Ve
   const url = href(`/api/${route}`, query);
   const version = useSignal(versions)[subject];
   const returned = useSignal(returns);
-  const [answer, setAnswer] = useState<Answer<T>>({});
+  const [answer, setAnswer] = useState<Delivered<T>>({});
   const ask = useMemo(() => oneAtATime<T>((next) => setAnswer((last) => ({ data: last.data, ...next }))), []);
 
   useEffect(() => ask(url), [url, version, returned]);
@@ -78,16 +82,19 @@ export function useAnswer<T>(route: string, query: Query = {}, subject: keyof Ve
     const timer = answer.errors && setTimeout(() => document.hidden || ask(url), RETRY);
     return () => clearTimeout(timer);
   }, [answer, url]);
-  return answer;
+  return { ...answer, isAwaited: answer.url !== url };
 }
 
-/** While a request is out, only the last one asked for waits. Answers then come in order, and none starves. */
-function oneAtATime<T>(deliver: (answer: Answer<T>) => void): (url: string) => void {
+/** While a request is out, only the last one asked for waits. Answers come in order, and none to an earlier query. */
+function oneAtATime<T>(deliver: (answer: Delivered<T>) => void): (url: string) => void {
   const waiting: string[] = [];
   let isBusy = false;
   async function drain() {
     isBusy = true;
-    for (let url = waiting.pop(); url; url = waiting.pop()) deliver(await request(url, "GET"));
+    for (let url = waiting.pop(); url; url = waiting.pop()) {
+      const answer = await request<T>(url, "GET");
+      if ((waiting[0] ?? url) === url) deliver({ ...answer, url });
+    }
     isBusy = false;
   }
   return (url) => {

@@ -47,7 +47,7 @@ export function EstatePage() {
           <>
             <Claims claims={claims} />
             <div class="toolbar">
-              <Search label="Search by address or type" />
+              <Search label="Search by address or type" isAwaited={answer.isAwaited} />
               <nav class="segments" aria-label="Filter">
                 {FILTERS.filter((filter) => filter !== "blast" || query.plan).map((filter) => (
                   <a

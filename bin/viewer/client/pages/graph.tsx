@@ -1,4 +1,4 @@
-import type { Estate, Neighbourhood } from "../../documents.ts";
+import type { Estate, Neighbourhood, Resource } from "../../documents.ts";
 import { Drawing } from "../parts/graph.tsx";
 import { Empty, Heading, Loaded, Search } from "../parts/layout.tsx";
 import { PlanPicker } from "../parts/plan-rows.tsx";
@@ -11,6 +11,7 @@ const SUGGESTIONS = 8;
 export function GraphPage() {
   const { q, ...query } = useQuery("focus", "plan", "q");
   const answer = useAnswer<Neighbourhood>("graph", query);
+  const matches = useAnswer<Estate>("estate", { q, plan: query.plan });
   return (
     <>
       <Heading title="Graph" below="Arrows lead from a resource to those that need it.">
@@ -29,7 +30,7 @@ export function GraphPage() {
           return (
             <>
               <div class="toolbar">
-                <Search label="Centre on a resource" />
+                <Search label="Centre on a resource" isAwaited={matches.isAwaited} />
                 <p class="muted">
                   {nodes.length} of {counted(total, "resource")}
                   {focus !== null && (
@@ -49,7 +50,7 @@ export function GraphPage() {
                   )}
                 </p>
               </div>
-              {q && <Suggestions q={q} plan={query.plan} />}
+              {q && <Suggestions found={matches.data?.resources.items} />}
               {nodes.length > 0 ? (
                 <Drawing
                   graph={graph}
@@ -70,8 +71,7 @@ export function GraphPage() {
   );
 }
 
-function Suggestions(query: { q: string; plan: string | null }) {
-  const found = useAnswer<Estate>("estate", query).data?.resources.items;
+function Suggestions({ found }: { found?: readonly Resource[] }) {
   return (
     <nav class="suggestions" aria-label="Matching resources">
       {found?.slice(0, SUGGESTIONS).map(({ addr }) => (

@@ -25,12 +25,14 @@ export function PlanPage(props: Props) {
       {answer.errors && !answer.data && (
         <Heading title={props.id} above={<a href={href("/plans")}>Plans</a>} />
       )}
-      <Loaded answer={answer}>{(plan) => <Plan {...props} plan={plan} />}</Loaded>
+      <Loaded answer={answer}>
+        {(plan) => <Plan {...props} plan={plan} isAwaited={answer.isAwaited} />}
+      </Loaded>
     </>
   );
 }
 
-function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
+function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; isAwaited?: boolean }) {
   const { id, status, expires, applied } = plan;
   const review = useAnswer<Review>("review", { id });
   const run = useAnswer<Run | null>("run", { id }, "runs").data;
@@ -103,7 +105,7 @@ function Plan({ plan, session, member }: Props & { plan: PlanDetail }) {
       />
       {isOpen && !isRunning && <Verdicts review={review} />}
       <Notices tone="warn" title="When the plan was made" notices={plan.warnings} />
-      <Changes plan={plan} />
+      <Changes plan={plan} isAwaited={isAwaited} />
       {plan.overlaps.length > 0 && (
         <Section
           id="overlaps"
@@ -154,13 +156,21 @@ function Verdicts({ review: { data, errors } }: { review: Answer<Review> }) {
   );
 }
 
-function Changes({ plan: { changes, outputs, drift } }: { plan: PlanDetail }) {
+function Changes({
+  plan: { changes, outputs, drift },
+  isAwaited,
+}: {
+  plan: PlanDetail;
+  isAwaited?: boolean;
+}) {
   const { q } = useQuery("q");
   return (
     <>
       <Section
         title="Changes"
-        aside={(q !== null || changes.total > 1) && <Search label="Filter the changes" />}
+        aside={
+          (q !== null || changes.total > 1) && <Search label="Filter the changes" isAwaited={isAwaited} />
+        }
       >
         {changes.items.map((change, i) => (
           <ChangeCard key={`${change.addr} ${i}`} {...change} />

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Page } from "../../documents.ts";
+import { itemFollowing } from "../keyboard.ts";
+import { resumePlace } from "../place.ts";
 import { amended, navigate, useQuery } from "../router.ts";
 import type { Answer } from "../server.ts";
 import { numeral } from "../words.ts";
@@ -51,7 +53,8 @@ export function Loaded<T>({
   answer: Answer<T>;
   children: (data: T) => ComponentChildren;
 }) {
-  const { data, errors } = answer;
+  const { data, errors, isAwaited } = answer;
+  useLayoutEffect(resumePlace, [isAwaited]);
   return (
     <>
       <Notices
@@ -112,23 +115,30 @@ function toTop({ currentTarget }: Event): void {
   if (currentTarget instanceof Element) currentTarget.closest("section, main")?.scrollIntoView();
 }
 
-/** Keeps its text in the URL, as `q`. */
-export function Search({ label }: { label: string }) {
+/** Keeps its text in the URL, as `q`. Enter goes to the first match, once the matches of that text are no longer awaited. */
+export function Search({ label, isAwaited }: { label: string; isAwaited: boolean | undefined }) {
   const { q } = useQuery("q");
+  const input = useRef<HTMLInputElement>(null);
+  const [isEntered, setEntered] = useState(false);
+  useLayoutEffect(() => {
+    if (!isEntered || isAwaited) return;
+    setEntered(false);
+    if (input.current && input.current === document.activeElement) itemFollowing(input.current)?.focus();
+  });
   return (
     <label class="search">
       <input
+        ref={input}
         type="search"
         aria-label={label}
         placeholder={label}
         spellcheck={false}
         value={q ?? ""}
-        onInput={({ currentTarget }) =>
-          navigate(amended({ q: currentTarget.value, page: null }), { replace: true })
-        }
-        onKeyDown={({ key }) =>
-          key === "Enter" && document.querySelector<HTMLElement>("[data-item]")?.focus()
-        }
+        onInput={({ currentTarget }) => {
+          setEntered(false);
+          navigate(amended({ q: currentTarget.value, page: null }), { replace: true });
+        }}
+        onKeyDown={({ key, isComposing }) => key === "Enter" && !isComposing && setEntered(true)}
       />
       <kbd aria-hidden="true">/</kbd>
     </label>
