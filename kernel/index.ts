@@ -7,6 +7,7 @@ export { messageOf, PravoError, type Diagnostic, type Failure, type Position } f
 export { digestOf, sha256 } from "./model/digest.ts";
 export { describeAge, parseDuration } from "./model/duration.ts";
 export * from "./model/format.ts";
+export { describeCycle } from "./model/cycle.ts";
 export { cycles, reachable, reversed } from "./model/graph.ts";
 export { withParts } from "./model/merging.ts";
 export { parseJson, toJson } from "./model/json.ts";

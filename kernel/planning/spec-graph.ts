@@ -1,10 +1,9 @@
 import type { Address } from "../model/address.ts";
 import { entryOf } from "../model/collections.ts";
+import { describeCycle } from "../model/cycle.ts";
 import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { cycles, leadingAhead } from "../model/graph.ts";
 import type { Deferred, Evaluated, Evaluation, Range, SpecNode, TypedNode } from "../ports/spec.ts";
-
-const MOST_NAMED = 20;
 
 /** The nodes that an evaluation has revealed so far, and what each of them reads. */
 export class SpecGraph {
@@ -81,21 +80,10 @@ export class SpecGraph {
   }
 
   #cycleError(group: readonly Address[]): PravoError {
-    const members = new Set(group);
-    const walked = new Set<Address>();
-    let next = group.toSorted()[0];
-    while (next !== undefined && !walked.has(next)) {
-      walked.add(next);
-      next = this.prerequisites(next).find((address) => members.has(address));
-    }
-    const path = [...walked];
-    const loop = path.slice(path.findIndex((address) => address === next));
-    const named = loop.slice(0, MOST_NAMED);
-    const rest = loop.length > named.length ? [`(${loop.length - named.length} more)`] : [];
-    return new PravoError("invalid-spec", {
-      summary: `dependency cycle: ${[...named, ...rest, next].join(" -> ")}`,
-      at: named.flatMap((address) => this.evaluation.locate(address) ?? []),
-      next: "Each of these reads the next, so none can go first. Remove one of the references.",
-    });
+    const edges = (address: Address) => this.prerequisites(address);
+    return new PravoError(
+      "invalid-spec",
+      describeCycle(group, edges, (address) => this.evaluation.locate(address)),
+    );
   }
 }

@@ -8,6 +8,7 @@ export function inputChanges(planned: Inputs, current: Inputs): string[] {
     if (was === undefined) return `${path} was added`;
     return is === undefined ? `${path} was removed` : `${path} changed`;
   });
+  for (const path of current.edited ?? []) files.push(`${path} changed`);
   return [
     ...(files.length > 0 ? [`the configuration changed since the plan was made (${listSome(files)})`] : []),
     ...compare(planned.providers, current.providers).map(providerChange),

@@ -137,7 +137,7 @@ resource "terraform_data" "reader" { input = "\${terraform_data.first.id}-\${var
   await store();
   for (const text of ['env = "green"\n', ""]) {
     root.write("terraform.tfvars", text);
-    expect(await root.exits(3, "apply", "--label", "pr")).toContain("terraform.tfvars");
+    expect(await root.exits(3, "apply", "--label", "pr")).toContain("terraform.tfvars changed");
     expect(await root.exits(3, "apply", "--label", "pr", "--replan")).toContain("terraform_data.reader");
   }
   root.write("terraform.tfvars", 'env = "blue"\nother = "unrelated"\n');

@@ -89,6 +89,8 @@ export interface Carried {
   readonly variables?: Marked<Attributes>;
   /** For each of those that came from the command line or from a file of the root: which. */
   readonly origins?: Readonly<Record<string, string>>;
+  /** The files that now give one of those another value than a pinned plan has. They may hold secrets, so they have no digest. */
+  readonly edited?: readonly string[];
   /** The time of the plan, if the spec asked for it. */
   readonly time?: string;
 }

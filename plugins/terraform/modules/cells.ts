@@ -28,6 +28,9 @@ export function gather<T>(report: Report, work: () => T): T | undefined {
   }
 }
 
+/** For a mistake that is told of elsewhere, or that does not matter here. */
+export const unlessFailing = <T>(work: () => T): T | undefined => gather(() => undefined, work);
+
 class Postponed extends Error {
   constructor(readonly cell: Cell<unknown>) {
     super();

@@ -5,9 +5,7 @@ import { isPlainParameter, isSecretParameter } from "../modules/credentials.ts";
 import { sha256 } from "../modules/reader.ts";
 import { fail } from "../syntax/problem.ts";
 import type { Span } from "../syntax/source.ts";
-
-export const DEFAULT_REGISTRY = "registry.opentofu.org";
-const PUBLIC_REGISTRIES = [DEFAULT_REGISTRY, "registry.terraform.io"];
+import { DEFAULT_REGISTRY, PUBLIC_REGISTRIES } from "../modules/registries.ts";
 
 const NAME = "[\\dA-Za-z](?:[\\w-]{0,62}[\\dA-Za-z])?";
 const IN_REGISTRY = new RegExp(`^(?:([^/@?]+\\.[^/@?]+)/)?(${NAME}/${NAME}/[\\da-z]{1,64})$`);

@@ -2,7 +2,7 @@
 
 import type { Address, CheckResult } from "../../../kernel/index.ts";
 import { within } from "../modules/addresses.ts";
-import { gather, problemsOf } from "../modules/cells.ts";
+import { problemsOf, unlessFailing } from "../modules/cells.ts";
 import { Mistake } from "../syntax/problem.ts";
 import type { Discovery, Subject } from "./discovery.ts";
 import { verdictOf, type Verdict } from "./instances/conditions.ts";
@@ -32,11 +32,7 @@ export function behindPreconditions<T>(subject: Subject, evaluate: () => T): T {
   try {
     return evaluate();
   } catch (error) {
-    const { failures = [] } =
-      gather(
-        () => undefined,
-        () => verdictOn(subject, "before"),
-      ) ?? {};
+    const { failures = [] } = unlessFailing(() => verdictOn(subject, "before")) ?? {};
     throw new Mistake(failures.length > 0 ? failures : problemsOf(error));
   }
 }

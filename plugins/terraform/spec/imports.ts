@@ -4,7 +4,7 @@ import { ensure, type Address, type BareImport, type Evaluated } from "../../../
 import { evaluate } from "../eval/evaluate.ts";
 import { formatTarget, providerAddress, withoutKeys, within, type Key } from "../modules/addresses.ts";
 import { targetOf } from "../modules/blocks/paths.ts";
-import { gather, type Cell, type Sheet } from "../modules/cells.ts";
+import { gather, unlessFailing, type Cell, type Sheet } from "../modules/cells.ts";
 import { convertAt } from "../modules/conversion.ts";
 import type { Import } from "../modules/module.ts";
 import { configurationOf, providerOfImport } from "../modules/providers.ts";
@@ -144,10 +144,7 @@ export class Imports {
 
   placeOf(module: ModuleInstance, { address, resource }: ResourceInstance): Span | undefined {
     const group = this.#groups.get(within(module.linked.node.address, resource.address));
-    return gather(
-      () => undefined,
-      () => group?.wishes.get(),
-    )?.get(address)?.block.expression;
+    return unlessFailing(() => group?.wishes.get())?.get(address)?.block.expression;
   }
 
   /** Every target must be declared. */

@@ -13,10 +13,10 @@ import { decodeSource } from "../syntax/decode.ts";
 import { parseFile } from "../syntax/parse.ts";
 import { attempt, collecting, fail, type Report } from "../syntax/problem.ts";
 import type { Source, Span } from "../syntax/source.ts";
+import { PUBLIC_REGISTRIES } from "../modules/registries.ts";
+import { dataFolderOf } from "./workspace.ts";
 
 const FILE = ".terraform.lock.hcl";
-/** A source leaves these out. Where the file pins a provider at both, the first is preferred. */
-const PUBLIC_HOSTS = ["registry.opentofu.org", "registry.terraform.io"];
 const ADDRESS = /^([a-z\d][a-z\d.:-]*)\/([a-z\d][a-z\d_-]*\/[a-z\d][a-z\d_-]*)$/;
 const RESTORE = "Restore the file from version control, or delete it and run `tofu init`.";
 
@@ -40,14 +40,13 @@ export function withLockedProviders(
   requirements: readonly ProviderRequirement[],
   environment: Readonly<Record<string, string | undefined>> = {},
 ): LockedProviders {
-  const dataFolder = environment.TF_DATA_DIR ?? "";
-  const installed = resolve(root, dataFolder || ".terraform", "providers");
+  const installed = resolve(root, dataFolderOf({ environment }), "providers");
   const text = readLockFile(root);
   const locked = text ? collecting((report) => lockedIn(text, report)) : [];
 
   const rank = ({ address, pin }: Locked) =>
-    (existsSync(join(installed, address, pin.version)) ? 0 : PUBLIC_HOSTS.length) +
-    PUBLIC_HOSTS.indexOf(pin.host);
+    (existsSync(join(installed, address, pin.version)) ? 0 : PUBLIC_REGISTRIES.length) +
+    PUBLIC_REGISTRIES.indexOf(pin.host);
   const pins = new Map(locked.sort((a, b) => rank(b) - rank(a)).map(({ source, pin }) => [source, pin]));
   const completed = (wanted: ProviderRequirement): ProviderRequirement => {
     const pin = pins.get(wanted.source);
@@ -110,7 +109,7 @@ function entryOf(block: Block, report: Report): Locked {
   if (valid(version) !== version.replace(/\+.*/, ""))
     damaged(written, "a version is not written as in 1.2.3");
   const pin = { file: FILE, version, hashes: hashesOf(settings.get("hashes")?.read()), host };
-  return { source: PUBLIC_HOSTS.includes(host) ? name : address, address, pin };
+  return { source: PUBLIC_REGISTRIES.includes(host) ? name : address, address, pin };
 }
 
 /** Kinds of hash that a later Terraform may add are passed over, as OpenTofu does. */

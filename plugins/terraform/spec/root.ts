@@ -5,7 +5,6 @@ import type { Scope } from "../eval/scope.ts";
 import { diskAccess } from "../functions/disk.ts";
 import type { FunctionHost } from "../functions/host.ts";
 import { functionsOf } from "../functions/index.ts";
-import { gather } from "../modules/cells.ts";
 import { credentialsIn } from "../modules/credentials.ts";
 import { isConfigFile } from "../modules/files.ts";
 import { loadModule } from "../modules/load.ts";
@@ -147,21 +146,17 @@ export class Root {
         if (!(error instanceof ValueError)) throw error;
       }
     }
-    // A file of variables may hold secrets, so its digest is that of its name.
-    const edited = this.variables.editedFiles().map((file) => [file, sha256(file)] as const);
     return Object.fromEntries(
-      [...this.reader.digests, ...Object.entries(others), ...edited].sort(([a], [b]) => (a < b ? -1 : 1)),
+      [...this.reader.digests, ...Object.entries(others)].sort(([a], [b]) => (a < b ? -1 : 1)),
     );
   }
 
   carried(): Carried {
     return {
       workspace: this.workspace,
-      variables: gather(
-        () => undefined,
-        () => this.variables.carried(),
-      ),
+      variables: this.variables.carried(),
       origins: this.variables.origins(),
+      edited: this.variables.editedFiles(),
       time: this.#time,
     };
   }

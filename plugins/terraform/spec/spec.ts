@@ -14,7 +14,7 @@ import {
   type SpecRequest,
   type Units,
 } from "../../../kernel/index.ts";
-import { gather, problemsOf } from "../modules/cells.ts";
+import { problemsOf, unlessFailing } from "../modules/cells.ts";
 import { providersNeeded } from "../modules/providers.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 import { InstalledModules } from "../sources/installed.ts";
@@ -38,9 +38,6 @@ interface Linked {
   readonly linked: LinkedModule;
   readonly creatingFirst: ReadonlySet<string>;
 }
-
-/** Evaluating the whole root finds the mistake again, and tells of it. */
-const unlessMistaken = <T>(work: () => T) => gather(() => undefined, work);
 
 /** A Terraform root. */
 export class TerraformSpec implements Spec {
@@ -117,14 +114,14 @@ export class TerraformSpec implements Spec {
   divide(notes?: string): Units | undefined {
     const division = ensure(this.#divisions, notes, () => this.#divided(notes));
     this.#division ??= division;
-    return division && { part: (doubts) => unlessMistaken(() => this.#partOf(division, doubts)) };
+    return division && { part: (doubts) => unlessFailing(() => this.#partOf(division, doubts)) };
   }
 
   #divided(text: string | undefined): Division | undefined {
     if (!this.root.files.arePlain) return undefined;
     const notes = text === undefined ? undefined : unpackNotes(text);
     if (text !== undefined && !notes) return undefined;
-    const division = unlessMistaken(
+    const division = unlessFailing(
       () => new Division(this.root, (wanted) => this.#modules.locate(wanted), notes),
     );
     return notes && notes.frame !== division?.frame ? undefined : division;

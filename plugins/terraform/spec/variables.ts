@@ -6,7 +6,7 @@ import {
   type Marked,
   type SpecRequest,
 } from "../../../kernel/index.ts";
-import { gather } from "../modules/cells.ts";
+import { unlessFailing } from "../modules/cells.ts";
 import { valueOfVariable } from "../modules/conversion.ts";
 import { credentialsIn } from "../modules/credentials.ts";
 import { readInputs, type Given, type InputSources } from "../modules/inputs.ts";
@@ -70,11 +70,7 @@ export class RootVariables {
   /** Has the secrets masked from now on. */
   keepSecrets(): void {
     for (const variable of this.variables.values())
-      if (isSecret(variable))
-        gather(
-          () => undefined,
-          () => this.valueOf(variable),
-        );
+      if (isSecret(variable)) unlessFailing(() => this.valueOf(variable));
   }
 
   /** For the credentials in a module's source, which cannot be sensitive. They are masked, and no plan carries them. */
@@ -115,20 +111,15 @@ export class RootVariables {
   }
 
   /** The files that now give a variable another value than the plan carries. */
-  editedFiles(): string[] {
+  editedFiles(): Carried["edited"] {
     if (this.request.pinned) this.#allGiven();
-    return [...this.#edited];
+    return this.#edited.size > 0 ? [...this.#edited] : undefined;
   }
 
   /** But for what is ephemeral, or has a mistake. */
   #allGiven(): (readonly [Variable, Given])[] {
     return [...this.variables.values()].flatMap((variable) => {
-      const given = variable.isEphemeral
-        ? undefined
-        : gather(
-            () => undefined,
-            () => this.#givenTo(variable),
-          );
+      const given = variable.isEphemeral ? undefined : unlessFailing(() => this.#givenTo(variable));
       return given ? [[variable, given] as const] : [];
     });
   }

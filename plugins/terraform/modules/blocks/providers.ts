@@ -8,12 +8,12 @@ import { contentOf, type Shape } from "../content.ts";
 import type { ProviderBlock, Requirement } from "../module.ts";
 import { providerChoiceOf, repetitionOf, requireName, textOf } from "./arguments.ts";
 import { unescaped } from "./resources.ts";
+import { PUBLIC_REGISTRIES } from "../registries.ts";
 
 const PROVIDER: Shape = { attributes: ["alias", "version", "for_each"], blocks: { _: [] }, isOpen: true };
 
 const PART = "[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?";
 const SOURCE = new RegExp(String.raw`^(?:(?:([a-z0-9.-]+(?::\d+)?)/)?(${PART})/)?(${PART})$`);
-const PUBLIC_REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"];
 
 export function providerOf(block: Block, report: Report): ProviderBlock {
   const [name = ""] = block.labels;

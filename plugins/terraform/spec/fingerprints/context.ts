@@ -1,6 +1,6 @@
 import { evaluate } from "../../eval/evaluate.ts";
 import { withNames, type Scope } from "../../eval/scope.ts";
-import { gather } from "../../modules/cells.ts";
+import { unlessFailing } from "../../modules/cells.ts";
 import type { Repetition } from "../../modules/module.ts";
 import type { Expression } from "../../syntax/ast.ts";
 import { referencesIn } from "../../syntax/references.ts";
@@ -66,5 +66,3 @@ export function valueIn(expression: Expression, { scope, bound }: Context): Valu
     return undefined;
   return unlessFailing(() => evaluate(expression, scope));
 }
-
-export const unlessFailing = <T>(work: () => T): T | undefined => gather(() => undefined, work);

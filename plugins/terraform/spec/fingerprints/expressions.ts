@@ -1,6 +1,7 @@
 // An expression as a part of a fingerprint: its syntax, with the value in the place of whatever is known already.
 
 import { sha256 } from "../../../../kernel/index.ts";
+import { unlessFailing } from "../../modules/cells.ts";
 import { sourceIn } from "../../modules/providers.ts";
 import type { Call, Expression, ForDirective, For, TemplatePart } from "../../syntax/ast.ts";
 import { parseTemplate } from "../../syntax/parse.ts";
@@ -9,7 +10,7 @@ import { Source } from "../../syntax/source.ts";
 import { deepMarks } from "../../values/marks.ts";
 import { isMapping, isSequence, string, type Value } from "../../values/value.ts";
 import { pairsOf } from "../instances/config.ts";
-import { binding, unlessFailing, Untold, valueIn, type Context } from "./context.ts";
+import { binding, Untold, valueIn, type Context } from "./context.ts";
 import { isSettled, placeOutline, valueOutline, type Outline } from "./values.ts";
 
 /** Far below what the stack holds, with the evaluator's own calls on top. */

@@ -1,6 +1,7 @@
 // Digests of what decides the values that are unknown until apply.
 
 import { digestOf, entryOf, type Fingerprinter, type Unknown } from "../../../../kernel/index.ts";
+import { unlessFailing } from "../../modules/cells.ts";
 import { within } from "../../modules/addresses.ts";
 import type { Condition } from "../../modules/module.ts";
 import { ValueError } from "../../values/error.ts";
@@ -8,7 +9,7 @@ import { object } from "../../values/value.ts";
 import type { Discovery, Subject } from "../discovery.ts";
 import { expressionsIn, type Entry, type Form } from "../graph/form.ts";
 import type { RootWorld } from "../world.ts";
-import { binding, contextIn, unlessFailing, Untold, type Context } from "./context.ts";
+import { binding, contextIn, Untold, type Context } from "./context.ts";
 import { readsFiles } from "./expressions.ts";
 import { Names } from "./names.ts";
 import type { Outline } from "./values.ts";

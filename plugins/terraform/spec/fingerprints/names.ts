@@ -2,6 +2,7 @@
 
 import { digestOf, ensure } from "../../../../kernel/index.ts";
 import type { Namespace } from "../../eval/scope.ts";
+import { unlessFailing } from "../../modules/cells.ts";
 import type { Local, Output, Repetition, Variable } from "../../modules/module.ts";
 import type { Expression, For, ObjectConstructor } from "../../syntax/ast.ts";
 import { asReference, type Reference } from "../../syntax/references.ts";
@@ -12,7 +13,7 @@ import { isMapping, string, type Value } from "../../values/value.ts";
 import type { BlockValue } from "../instances/instances.ts";
 import type { ModuleInstance } from "../instances/module.ts";
 import type { ResourceInstance } from "../instances/resource.ts";
-import { binding, contextIn, unlessFailing, Untold, valueIn, type Context, type Step } from "./context.ts";
+import { binding, contextIn, Untold, valueIn, type Context, type Step } from "./context.ts";
 import { Expressions } from "./expressions.ts";
 import { defaultsOutline, isSettled, placeOutline, valueOutline, type Outline } from "./values.ts";
 

@@ -2,7 +2,7 @@
 
 import { ensure, entryOf, type Address } from "../../../../kernel/index.ts";
 import { evaluate } from "../../eval/evaluate.ts";
-import { gather, type Cell, type Sheet } from "../../modules/cells.ts";
+import { unlessFailing, type Cell, type Sheet } from "../../modules/cells.ts";
 import type { ModuleCall, Output, Resource } from "../../modules/module.ts";
 import type { User } from "../graph/link.ts";
 import type { Use } from "../graph/uses.ts";
@@ -132,9 +132,6 @@ export class Dependencies {
 /** Undefined if it cannot be told, and then all the instances count. */
 function keyChosenBy({ key }: Use, instances: Instances<unknown>, slot: Slot) {
   if (key === undefined || key === "own") return key && slot.key;
-  const index = gather(
-    () => undefined,
-    () => evaluate(key, slot.scope),
-  );
+  const index = unlessFailing(() => evaluate(key, slot.scope));
   return index && instances.keyFor(index);
 }

@@ -11,7 +11,7 @@ import {
   type Schema,
 } from "../../../../kernel/index.ts";
 import { withNames, type Namespace, type Scope } from "../../eval/scope.ts";
-import { gather, type Cell } from "../../modules/cells.ts";
+import { unlessFailing, type Cell } from "../../modules/cells.ts";
 import type { Resource } from "../../modules/module.ts";
 import { EPHEMERAL, mark, SENSITIVE } from "../../values/marks.ts";
 import { DYNAMIC, STRING, typeFromJson, type Type } from "../../values/type.ts";
@@ -102,10 +102,7 @@ export class ResourceInstance implements Namespace {
   }
 
   #written(name: string): Value | undefined {
-    const config = gather(
-      () => undefined,
-      () => this.config().value,
-    );
+    const config = unlessFailing(() => this.config().value);
     return config && isMapping(config) ? config.entries.get(name) : undefined;
   }
 }

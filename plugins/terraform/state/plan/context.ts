@@ -19,6 +19,7 @@ import { splitModule } from "../../modules/addresses.ts";
 import { TerraformSpec } from "../../spec/spec.ts";
 import type { Nameable } from "../names.ts";
 import { isOfHclRoot, madeNames, ownNames, type Naming } from "./naming.ts";
+import { DEFAULT_REGISTRY } from "../../modules/registries.ts";
 
 /** What Terraform's format holds and a plan does not. */
 export interface Context {
@@ -100,7 +101,7 @@ function namesIn(spec?: Spec): Pick<Context, "naming" | "fullSource"> {
   const pinned = [...(spec?.requirements() ?? []), ...(spec?.spareRequirements?.() ?? [])];
   const hosts = new Map(pinned.map(({ source, pin }) => [source, pin?.host]));
   const fullSource = (source: string) =>
-    source.split("/").length === 2 ? `${hosts.get(source) ?? "registry.opentofu.org"}/${source}` : source;
+    source.split("/").length === 2 ? `${hosts.get(source) ?? DEFAULT_REGISTRY}/${source}` : source;
   return { naming: ownNames(fullSource), fullSource };
 }
 
