@@ -8,6 +8,8 @@ export interface Trail {
   readonly entry?: number;
   /** Oldest first. */
   readonly earlier?: readonly string[];
+  /** There were earlier ones, which are not kept: an old secret could be guessed from them. */
+  readonly withheld?: boolean;
 }
 
 /**

@@ -55,7 +55,12 @@ const isIntent = shaped<Intent>({
 });
 
 const isTrail = optional(
-  shaped<Trail>({ hash: is.string, entry: optional(is.integer), earlier: optional(is.strings) }),
+  shaped<Trail>({
+    hash: is.string,
+    entry: optional(is.integer),
+    earlier: optional(is.strings),
+    withheld: optional(oneOf(true)),
+  }),
 );
 
 export const BASE_RECORD: Shape<BaseRecord> = { address: is.string, counter: is.integer, txn: is.string };

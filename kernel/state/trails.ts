@@ -3,6 +3,11 @@ import { removalOf, shortHash, type Declarations, type Trail, type Trails } from
 
 const MOST_EARLIER = 500;
 
+interface Begun {
+  readonly sequence: number;
+  readonly declarations?: Declarations;
+}
+
 /** A record from before there were trails still tells the value in force. */
 export function trailsOf({ declared, resource }: Partial<ResourceRecord> = {}): Trails {
   return declared ?? (resource?.hash ? { value: { hash: shortHash(resource.hash) } } : {});
@@ -11,8 +16,23 @@ export function trailsOf({ declared, resource }: Partial<ResourceRecord> = {}): 
 /** The trails of a record that was `before` when its transaction began, and is about to be written as `after`. */
 export function trailsAfter(
   before: ResourceRecord | undefined,
+  after: ResourceRecord,
+  begun: Begun | undefined,
+): Trails | undefined {
+  const trails = advanced(before, after, begun);
+  if (!trails?.value || !(hasSecrets(before) || hasSecrets(after))) return trails;
+  const { hash, entry, earlier, withheld } = trails.value;
+  const isInForce = hash === shortHash(after.resource?.hash ?? "");
+  const value = isInForce ? { hash, entry, withheld: earlier ? true : withheld } : undefined;
+  return { form: trails.form, value };
+}
+
+const hasSecrets = (record: ResourceRecord | undefined) => Boolean(record?.resource?.sensitive.length);
+
+function advanced(
+  before: ResourceRecord | undefined,
   { address, stamp, resource }: ResourceRecord,
-  begun: { readonly sequence: number; readonly declarations?: Declarations } | undefined,
+  begun: Begun | undefined,
 ): Trails | undefined {
   const isUntouched = stamp === (before?.stamp ?? null) && resource?.hash === before?.resource?.hash;
   if (!begun || isUntouched) return before?.declared;

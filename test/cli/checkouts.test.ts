@@ -132,6 +132,23 @@ describe("without git", () => {
     expect(await office.isHeldUp("bob")).toMatch(/earlier declaration: (behind, beside|beside, behind)\n/);
   });
 
+  test("an old secret leaves no hash behind, and a return to it is still held up", async () => {
+    const office = new Office();
+    const db = (password: string) =>
+      value("db", `(pravo.#SecretEnv & {name: "UNSET", default: "${password}"}).value`);
+    const record = () => office.read("state/resources/db.json");
+    await office.applies("bob", db("hunter-one"));
+    const { hash } = JSON.parse(record()).declared.value;
+    await office.applies("alice", db("hunter-one"));
+    await office.applies("alice", db("hunter-two"));
+    expect(record()).not.toContain(hash);
+
+    expect(await office.isHeldUp("bob")).toContain("returns to an earlier declaration: db");
+    await office.applies("carol", db("hunter-three"));
+    await office.applies("carol", "");
+    expect(JSON.parse(record()).declared).not.toHaveProperty("value");
+  });
+
   test("a saved plan, a confirmed one and a destroy are not held up, nor is an apply after a destroy", async () => {
     const office = new Office();
     await office.applies("bob", CONF);

@@ -17,7 +17,8 @@ const EFFECTS: Record<Undoing["effect"], string> = {
 
 const CATCH_UP = "Bring the checkout up to date, and plan again.";
 
-const isBehind = ({ standing }: Undoing) => standing === "lacks-commit" || standing === "never-held";
+export const isBehind = ({ standing }: Pick<Undoing, "standing">) =>
+  standing === "lacks-commit" || standing === "never-held";
 
 export function warningsOf(undoes: readonly Undoing[], now: number): Diagnostic[] {
   const [behind, doubtful] = [

@@ -22,13 +22,15 @@ import type { Snapshot } from "../../state/snapshot.ts";
 import { trailsOf } from "../../state/trails.ts";
 import type { PlanContext } from "../context.ts";
 import type { Walk } from "../walk.ts";
-import { warningsOf } from "./behind.ts";
+import { isBehind, warningsOf } from "./behind.ts";
 import { declarationsOf, specHashOf } from "./declarations.ts";
 import { Evidence, type Applied } from "./evidence.ts";
 
 /** A change that undoes the declaration in force. */
 interface Undo extends Applied, Pick<Undoing, "address" | "effect"> {
   readonly record: ResourceRecord;
+  /** The record does not say whether it has had this declaration. That matters only to a checkout that is behind. */
+  readonly isGuess?: boolean;
 }
 
 /** Adds to a plan the declarations that it applies, and the transactions that it undoes. */
@@ -61,6 +63,7 @@ export async function withUndoing(made: Plan, walk: Walk, context: PlanContext):
     if (!by) return [];
     const [{ address, effect }, { txn, actor, time }] = [undo, by];
     const standing = await evidence.standingOf(undo, begin);
+    if (undo.isGuess && !isBehind({ standing })) return [];
     return [
       { address, effect, txn, actor, time, commit: by === begin ? begin.commit?.id : undefined, standing },
     ];
@@ -92,7 +95,12 @@ function undoOf(change: Change, declarations: Declarations, snapshot: Snapshot):
   const aspect = trails.form && !isRemoval(trails.form) ? "form" : "value";
   const trail = trails[aspect] ?? { hash: "" };
   const isStillDeclared = change.action === "replace" && (aspect === "value" || hashes.form === trail.hash);
-  return destroys(change) && record.resource && !isStillDeclared ? undo("destroy", aspect, trail) : undefined;
+  if (destroys(change) && record.resource && !isStillDeclared) return undo("destroy", aspect, trail);
+
+  const { form, value } = trails;
+  const mayRevert =
+    value?.withheld && hashes.value && hashes.value !== value.hash && hashes.form === form?.hash;
+  return mayRevert ? { ...undo("revert", "value", value), isGuess: true } : undefined;
 }
 
 /** Notes all that the folder declares now. Where the plan leaves a record alone, that is what the record says. */
