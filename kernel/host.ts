@@ -28,6 +28,7 @@ export { driftDocument, driftedAttributes } from "./model/plan/drift-document.ts
 export type { DriftDocument, DriftedAttribute, DriftedResource } from "./model/plan/drift-document.ts";
 export { REFRESH_MODES, type PlanOptions } from "./model/plan/options.ts";
 export type { Plan, Stats } from "./model/plan/plan.ts";
+export { REPORTED_GONE } from "./model/plan/reasons.ts";
 export { sketchedArguments, type PlannedStep } from "./model/plan/provisioning.ts";
 export type { PlanSummaryDocument } from "./model/plan/summary-document.ts";
 export { fromPlanned, replaceAt } from "./model/planned.ts";
@@ -103,6 +104,7 @@ export { withBareImports, type ImportedObject } from "./admin/bare-imports.ts";
 export { pullState, pushState } from "./admin/copy/transfer.ts";
 export { collectHistory } from "./admin/history/collect.ts";
 export { readRevisions, showRevision, type Former, type HistoryPage } from "./admin/history/revisions.ts";
+export { markedDrift, type MarkedDrift } from "./admin/marked-drift.ts";
 export { readLog, readLogStart, type Log } from "./admin/log.ts";
 export {
   listResources,

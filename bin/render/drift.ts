@@ -2,6 +2,7 @@ import {
   count,
   driftedAttributes,
   listSome,
+  REPORTED_GONE,
   shellWord,
   type Acceptance,
   type Address,
@@ -61,7 +62,7 @@ export function acceptanceLines(
   const calm = asked.filter((address) => !accepted.some((drift) => drift.address === address));
   return [
     ...accepted.flatMap((drift) => [
-      `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
+      `${drift.address}: ${drift.gone ? REPORTED_GONE : "changed outside pravo"}`,
       ...driftedAttributeLines(driftedAttributes(drift, style), style),
     ]),
     ...(calm.length > 0 ? [`No drift to accept in ${listSome(calm)}.`] : []),

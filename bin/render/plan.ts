@@ -8,6 +8,7 @@ import {
   isOfDeposed,
   isRetyped,
   listSome,
+  REPORTED_GONE,
   losesMask,
   partialDocument,
   protectionOf,
@@ -163,7 +164,11 @@ export function driftNotes(plan: Plan, style: Style): Line[] {
     .filter(({ address }) => !forgotten.has(address))
     .flatMap((entry) => {
       const action = actions.get(entry.address);
-      const what = entry.gone ? "no longer exists" : "changed outside pravo";
+      const what = entry.gone
+        ? action === "create"
+          ? "no longer exists"
+          : REPORTED_GONE
+        : "changed outside pravo";
       let then = "";
       if (action === "create") then = "; it will be created again";
       if (action && KEEP_THE_OBJECT.includes(action)) then = "; the next apply records that";
@@ -176,7 +181,7 @@ export function driftNotes(plan: Plan, style: Style): Line[] {
   return [
     ...drifted,
     ...[...forgotten].map((address) =>
-      toned("yellow", `${address}: no longer exists; its record will be removed`),
+      toned("yellow", `${address}: ${REPORTED_GONE}; its record will be removed`),
     ),
   ];
 }

@@ -5,16 +5,19 @@ import { toJson } from "../model/json.ts";
 import { mutates } from "../model/plan/change.ts";
 import { driftedAttributes } from "../model/plan/drift-document.ts";
 import type { Drift, Plan } from "../model/plan/plan.ts";
+import { GONE } from "../model/plan/reasons.ts";
 import { objectOf, type RemoteObject, type Resource } from "../model/record.ts";
 import { markFound } from "../model/secrets/echoes.ts";
 import { marksIn } from "../model/secrets/sensitivity.ts";
-import { listSome } from "../model/words.ts";
+import { startsWith, type Path } from "../model/value.ts";
+import { listSome, shellWord } from "../model/words.ts";
 import { makePlan } from "../planning/planner.ts";
 import { requireRole } from "../ports/trust.ts";
 import { transact } from "../run/claiming.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Transaction } from "../state/transaction.ts";
+import { markedDrift, type MarkedDrift } from "./marked-drift.ts";
 import { notRecorded } from "./records.ts";
 
 /** The log keeps this much of each value. */
@@ -28,11 +31,17 @@ export interface Acceptance {
   readonly pending: readonly Address[];
 }
 
+export interface AcceptOptions {
+  readonly lockTimeout?: number;
+  /** The fingerprint of the `markedDrift` that the user saw. If the read finds another drift, nothing is accepted. */
+  readonly shown?: string;
+}
+
 /** Reads these resources and takes them as they are. It changes no real object. */
 export async function acceptDrift(
   workspace: Workspace,
   addresses: readonly Address[],
-  lockTimeout?: number,
+  { lockTimeout, shown }: AcceptOptions = {},
 ): Promise<Acceptance> {
   requireRole(await workspace.trust(), "writer", "accept a drift");
   const state = await workspace.state();
@@ -52,8 +61,13 @@ export async function acceptDrift(
     const pending = accepted.map(({ address }) => address).filter((address) => changed.has(address));
     if (accepted.length === 0) return { accepted, pending };
 
-    const { marks } = await state.snapshot();
-    const findings = accepted.map(({ address }) => marks.get(address)?.data ?? throwUnmarked(address));
+    const snapshot = await state.snapshot();
+    const findings = accepted.map(
+      ({ address }) => snapshot.marks.get(address)?.data ?? throwUnmarked(address),
+    );
+    if (shown !== undefined)
+      for (const drift of accepted)
+        requireShown(drift, await markedDrift(workspace, snapshot, drift.address), shown);
     await transaction.begin(
       accepted.map(({ address }) => address),
       accepted.flatMap(notesOn),
@@ -87,7 +101,7 @@ async function accept(
 }
 
 function notesOn(drift: Drift): string[] {
-  if (drift.gone) return [`${drift.address}: accepted that it no longer exists`];
+  if (drift.gone) return [`${drift.address}: accepted that ${GONE}`];
   const brief = (value: unknown) => {
     const text = toJson(value);
     return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
@@ -110,6 +124,16 @@ function requireReadable({ changes, changing = [] }: Plan, addresses: readonly A
     address: moving.from,
     summary: `the spec moves it to ${moving.address}`,
     next: "Apply that move first, and then accept the drift at the new address.",
+  });
+}
+
+function requireShown({ address, attributes }: Drift, marked: MarkedDrift | undefined, shown: string): void {
+  const isMarked = (path: Path) => marked?.attributes.some((other) => startsWith(path, other.path));
+  if (marked?.fingerprint === shown && attributes.every(({ path }) => isMarked(path))) return;
+  throw new PravoError("stale", {
+    address,
+    summary: "a new read finds another difference than the one that was shown",
+    next: `Nothing was accepted. Look at it again, or run: pravo drift accept ${shellWord(address)}`,
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Change } from "../model/plan/change.ts";
 import { PravoError } from "../model/diagnostics.ts";
+import { GONE } from "../model/plan/reasons.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Gate } from "../verdict/gate.ts";
 import { Bookkeeping } from "./bookkeeping.ts";
@@ -86,7 +87,7 @@ export class Supervision {
     if (address !== undefined)
       throw new PravoError("stale", {
         address,
-        summary: "it no longer exists",
+        summary: GONE,
         next: 'Run "pravo plan" again.',
       });
   }
@@ -98,7 +99,7 @@ export class Supervision {
         (change) =>
           "after" in change && this.context.transaction.margins.markOn(change.address)?.found === null,
       )
-      .map(({ address }) => lost(address, "an earlier run of this plan made it, and it no longer exists"));
+      .map(({ address }) => lost(address, `an earlier run of this plan made it, and ${GONE}`));
   }
 
   #watched(task: Task): Promise<void> {

@@ -5,6 +5,7 @@ import type { Language } from "../ports/language.ts";
 import type { Plugin, PluginHost } from "../ports/plugin.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Assignment } from "../ports/spec.ts";
+import type { KeptShards } from "../state/stored-index.ts";
 import { ProviderPool } from "./providers/pool.ts";
 import { States } from "./states.ts";
 
@@ -27,6 +28,8 @@ export interface WorkspaceOptions {
   /** Once it aborts, nothing new starts and the providers are asked to stop. */
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;
+  /** The same map for each run on one large state, which then unpacks only what has changed. */
+  readonly keptShards?: KeptShards;
 }
 
 const SETTING = /\$settings\.(\w+(?:\.\w+)*)/g;
@@ -48,8 +51,8 @@ export class Run {
     readonly options: WorkspaceOptions,
     readonly language: Language,
   ) {
-    const [{ root, signal }, { redactor, warn }] = [options, this];
-    this.states = new States({ host, root, redactor, warn, language });
+    const [{ root, signal, keptShards }, { redactor, warn }] = [options, this];
+    this.states = new States({ host, root, redactor, warn, language, keptShards });
     const outputsOf = this.states.outputsOf.bind(this.states);
     const accessTo = this.states.accessTo.bind(this.states);
     this.providers = new ProviderPool({ root, outputsOf, accessTo }, signal, redactor);

@@ -10,6 +10,7 @@ import type { Settings } from "../ports/spec.ts";
 import type { StateAccess, Store } from "../ports/store.ts";
 import type { CustodianNeeds } from "../state/custodian.ts";
 import { State } from "../state/state.ts";
+import type { KeptShards } from "../state/stored-index.ts";
 
 /** The backend for copies of a state, and for results that its own store would not take. */
 const FOLDER_BACKEND = "local";
@@ -23,6 +24,7 @@ interface Needs {
   readonly redactor: Redactor;
   readonly language: Pick<Language, "spell" | "projectOf" | "divides">;
   readonly warn: (warning: Diagnostic) => void;
+  readonly keptShards?: KeptShards;
 }
 
 /** Opens the states of one command, through the sealer, and closes their stores. */
@@ -117,6 +119,7 @@ export class States {
       seal,
       custody,
       language.divides,
+      context.relation === "own" ? this.needs.keptShards : undefined,
     );
     // Sealing and restoring put no record there that was not pravo's already.
     if (context.isEnrolling) state.custodian?.standAside();

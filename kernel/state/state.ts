@@ -22,7 +22,7 @@ import { RecordIndex } from "./record-index.ts";
 import { outputRecords, resourceRecords } from "./records.ts";
 import { SettledCache } from "./settled.ts";
 import { Snapshot, type Beyond } from "./snapshot.ts";
-import { StoredIndex, type Entry } from "./stored-index.ts";
+import { StoredIndex, type Entry, type KeptShards } from "./stored-index.ts";
 
 interface Meta {
   /** Tells this state from any other, wherever it is copied to. */
@@ -89,6 +89,7 @@ export class State {
     custody?: CustodianNeeds,
     /** Whether its plans can do with a part of the records. If not, they are best fetched in one piece. */
     private readonly isReadInParts = false,
+    keptShards?: KeptShards,
   ) {
     this.access = {
       location: store.location,
@@ -99,7 +100,7 @@ export class State {
     };
     this.custodian = custody && new Custodian(this.access, custody);
     this.objects = new Objects(store, runtime);
-    const stored = new StoredIndex(store);
+    const stored = new StoredIndex(store, keptShards);
     this.index = new RecordIndex(this.objects, stored);
     this.settled = new SettledCache(store, stored);
     this.#feed = new Feed(this, stored);

@@ -44,12 +44,18 @@ export interface Front {
   readonly catalog?: Catalog;
 }
 
+/** Unpacked shards, by hash. A program that opens one state again and again keeps them from run to run. */
+export type KeptShards = Map<string, readonly Entry[]>;
+
 /** The packed copy of the records, as the store has it. What is damaged reads as absent. */
 export class StoredIndex {
   #front: Promise<Front & { readonly version: Version | "absent" }> | undefined;
   readonly #shards = new Map<string, Promise<readonly Entry[]>>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly kept?: KeptShards,
+  ) {}
 
   front(): Promise<Front> {
     return this.#read();
@@ -103,12 +109,20 @@ export class StoredIndex {
     return (this.#front ??= this.store.get(INDEX).then((found) => {
       if (!found) return { entries: [], version: "absent" as const };
       const { preamble, rest } = withoutPreamble(found.body);
-      return { entries: unpackIndex(rest), catalog: preamble as Catalog | undefined, version: found.version };
+      const catalog = preamble as Catalog | undefined;
+      for (const hash of this.kept?.keys() ?? [])
+        if (!catalog?.shards.some((shard) => shard.hash === hash)) this.kept?.delete(hash);
+      return { entries: unpackIndex(rest), catalog, version: found.version };
     }));
   }
 
   async #fetch(hash: string): Promise<readonly Entry[]> {
+    const kept = this.kept?.get(hash);
+    if (kept) return kept;
     const found = await this.store.get(SHARDS + hash);
-    return found && sha256(found.body) === hash ? unpackIndex(found.body) : [];
+    if (!found || sha256(found.body) !== hash) return [];
+    const entries = unpackIndex(found.body);
+    this.kept?.set(hash, entries);
+    return entries;
   }
 }

@@ -29,7 +29,7 @@ test("an object that a stalled delete of its predecessor took along is not recor
     return answer;
   };
   await expect(team.patiently(team.apply())).rejects.toThrow("could not be written to its record");
-  expect(bobsOutcome).toBe("x: it no longer exists");
+  expect(bobsOutcome).toBe("x: it is reported gone by its provider");
 
   await team.patiently(team.apply({ justMade: true }));
   expect(cloud.named("x")).toMatchObject([{ zone: "west" }]);

@@ -119,7 +119,7 @@ test("a plan names what it forgets", async () => {
   team.cloud.tamper("db", null);
   team.spec = {};
   const { terminal, json, viewer } = await formsOf(team, await team.storePlan());
-  expect(terminal).toContain("db: no longer exists; its record will be removed");
+  expect(terminal).toContain("db: reported gone by its provider; its record will be removed");
   expect(json.forgotten).toEqual(["db"]);
   expect(viewer.warnings).toContainEqual({ summary: "db: its record will be removed" });
 });

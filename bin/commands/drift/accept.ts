@@ -22,7 +22,7 @@ export default class DriftAccept extends BaseCommand<typeof DriftAccept> {
   async run(): Promise<void> {
     await this.inRoot(async (workspace) => {
       const addresses = toAddresses(workspace, this.args.address) ?? [];
-      const acceptance = await acceptDrift(workspace, addresses, this.flags["lock-timeout"]);
+      const acceptance = await acceptDrift(workspace, addresses, { lockTimeout: this.flags["lock-timeout"] });
       this.print(acceptanceLines(addresses, acceptance, this.reveal));
     });
   }

@@ -1,5 +1,6 @@
 import { digestOf } from "../../model/digest.ts";
 import { destroys, endsRecord, isFoundGone, protectionOf, type Change } from "../../model/plan/change.ts";
+import { GONE } from "../../model/plan/reasons.ts";
 import { departure, fromPlanned, toPlanned } from "../../model/planned.ts";
 import {
   isFreshlyImported,
@@ -219,7 +220,7 @@ export class Vetting {
       if (prior) throw departed(address, "it exists, though the plan has it as gone");
       return change;
     }
-    if (!prior) throw departed(address, "it no longer exists");
+    if (!prior) throw departed(address, GONE);
     if (change.action !== "replace") this.#requireSameKind(declaration, prior);
     const vetted = await this.#takingOver(change, declaration, prior);
     return vetted.action === "update" ? { ...vetted, lingering: undefined } : vetted;

@@ -5,6 +5,7 @@ import { merge, withParts } from "../../model/merging.ts";
 import { MINUTE } from "../../model/duration.ts";
 import { formatPath } from "../../model/path.ts";
 import { destroys, isFoundGone, type Change } from "../../model/plan/change.ts";
+import { REPORTED_GONE } from "../../model/plan/reasons.ts";
 import { fromPlanned } from "../../model/planned.ts";
 import { objectOf, type RemoteObject, type Resource } from "../../model/record.ts";
 import { mapLimited } from "../../model/schedule.ts";
@@ -130,7 +131,7 @@ export class Precheck {
   #compare(change: Change, planned: Resource, expected: Attributes, found: RemoteObject | null) {
     const { address } = change;
     const wasInterrupted = this.context.snapshot.wasInterrupted(address);
-    if (!found) return wasInterrupted && destroys(change) ? undefined : "no longer exists";
+    if (!found) return wasInterrupted && destroys(change) ? undefined : `is ${REPORTED_GONE}`;
 
     const schema = this.context.schemaOf(planned);
     const goal = wasInterrupted && change.action === "update" ? fromPlanned(change.after).value : undefined;

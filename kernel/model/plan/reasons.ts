@@ -1,6 +1,9 @@
 export const DRIFTED = "refresh found the real state differs from the state (drift)";
 
-export const GONE = "it no longer exists";
+/** No more is known: the provider of `local_file`, for one, says the same of a file that was edited. */
+export const REPORTED_GONE = "reported gone by its provider";
+
+export const GONE = `it is ${REPORTED_GONE}`;
 
 export const REMOVED = "it was removed from the specification";
 
