@@ -45,7 +45,7 @@ export { isBlank } from "./model/value.ts";
 export { onlyFlag } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
-export { CACHE, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
+export { CACHE, CLAIMS, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
 export type { Addressing } from "./ports/language.ts";
 export type { ProviderNode } from "./ports/spec.ts";
 export type { StoreBackend } from "./ports/store.ts";
@@ -78,6 +78,7 @@ export { sealPlanFile, unsealPlanFile } from "./verdict/sealed-file.ts";
 export { isOpen } from "./verdict/status.ts";
 
 export { applyPlan, Overtaken, prepareToApply, type ApplyOptions } from "./applying/apply.ts";
+export { holdupsOf } from "./applying/holdups.ts";
 export { partOfPlan } from "./applying/part.ts";
 export type { Recovery } from "./applying/recovery.ts";
 export { CutShort, type ApplyResult } from "./applying/running.ts";
@@ -105,7 +106,7 @@ export { pullState, pushState } from "./admin/copy/transfer.ts";
 export { collectHistory } from "./admin/history/collect.ts";
 export { readRevisions, showRevision, type Former, type HistoryPage } from "./admin/history/revisions.ts";
 export { markedDrift, type MarkedDrift } from "./admin/marked-drift.ts";
-export { readLog, readLogStart, type Log } from "./admin/log.ts";
+export { readLog, readLogEnd, readLogStart, type Log } from "./admin/log.ts";
 export {
   listResources,
   outputsAfterApply,

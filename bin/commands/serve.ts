@@ -7,6 +7,9 @@ import { parallelism } from "../flags.ts";
 import { readPlanFile } from "../plan-files.ts";
 import { startViewer, type Subject } from "../viewer/index.ts";
 
+/** In milliseconds. */
+const LINGERING = 1000;
+
 export default class Serve extends BaseCommand<typeof Serve> {
   static override summary = "Show the estate and its plans in a browser, until Ctrl-C";
   static override examples = [
@@ -36,13 +39,23 @@ export default class Serve extends BaseCommand<typeof Serve> {
   }
 
   async run(): Promise<void> {
-    await this.inRoot(async (home) => {
-      const viewer = await startViewer(await this.#subject(home), this.flags.port);
-      this.print([viewer.url]);
-      const { signal } = home.options;
-      if (signal && !signal.aborted) await once(signal, "abort");
-      await viewer.close();
-    });
+    try {
+      await this.inRoot((home) => this.#serve(home));
+    } finally {
+      // Every apply has ended. A reading that waits for a store which hangs must not keep the process.
+      setTimeout(() => process.exit(), LINGERING).unref();
+    }
+  }
+
+  async #serve(home: Workspace): Promise<void> {
+    const { signal } = home.options;
+    const stopped = signal && !signal.aborted ? once(signal, "abort") : Promise.resolve();
+    const starting = this.#subject(home).then((subject) => startViewer(subject, this.flags.port));
+    const viewer = await Promise.race([starting, stopped.then(() => undefined)]);
+    if (!viewer) return;
+    this.print([viewer.url]);
+    await stopped;
+    await viewer.close();
   }
 
   async #subject(home: Workspace): Promise<Subject> {

@@ -1,15 +1,14 @@
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import { examinePlan, openStoredPlan, PravoError, type Address } from "../../kernel/host.ts";
+import { examinePlan, openStoredPlan, PravoError, shellWord, type Address } from "../../kernel/host.ts";
 import { approvePlan } from "../../plugins/approvals/commands.ts";
-import { historiesOf } from "../history.ts";
 import {
   FILE,
   type Neighbourhood,
   type Overview,
+  type Pulse,
   type Review,
   type Session,
-  type Versions,
 } from "./documents.ts";
 import { Reader } from "./reader.ts";
 import { Runs } from "./runs.ts";
@@ -43,16 +42,17 @@ export class Api {
     this.#reader = new Reader(subject, this.watch);
   }
 
-  get versions(): Versions {
-    return { state: this.watch.version, runs: this.runs.version };
+  get pulse(): Pulse {
+    const { version: state, outage } = this.watch;
+    return { state, runs: this.runs.version, outage, isStopping: this.subject.home.interrupted };
   }
 
   readonly routes = new Map<string, Handler>([
     ["GET /api/session", () => this.#session()],
     ["GET /api/overview", this.#current(() => this.#overview())],
-    ["GET /api/plans", this.#current(async (query) => planList(await this.#reader.stateView(), query))],
+    ["GET /api/plans", this.#current((query) => this.#plans(query))],
     ["GET /api/plan", this.#current((query) => this.#plan(query))],
-    ["GET /api/review", (query) => this.#inTurn(() => this.#review(required(query, "id")))],
+    ["GET /api/review", this.#current((query) => this.#inTurn(() => this.#review(required(query, "id"))))],
     ["GET /api/run", (query) => this.runs.latest(required(query, "id"))],
     ["GET /api/estate", this.#current((query) => this.#estate(query))],
     ["GET /api/graph", this.#current((query) => this.#graph(query))],
@@ -64,12 +64,22 @@ export class Api {
 
   /** Reads the state ahead of the first page, and fails as any command would if it cannot be opened. */
   async prepare(): Promise<void> {
-    await this.watch.catchUp();
+    await this.watch.start();
     await (this.subject.file ? this.#reader.plan(FILE) : this.#reader.stateView());
   }
 
   #current(handler: Handler): Handler {
-    return (query) => this.watch.catchUp().then(() => handler(query));
+    return async (query) => {
+      await this.watch.catchUp();
+      this.#requireStore();
+      return handler(query);
+    };
+  }
+
+  /** During an outage only the watch asks the store, so that no requests pile up on it. */
+  #requireStore(): void {
+    const { outage } = this.watch;
+    if (outage) throw new PravoError("bad-state", outage.errors);
   }
 
   #address(query: URLSearchParams, name: string): Address {
@@ -84,7 +94,12 @@ export class Api {
 
   #session(): Session {
     const { home, file } = this.subject;
-    return { root: basename(home.options.root), actor: home.options.actor, file: file?.name ?? null };
+    return {
+      root: basename(home.options.root),
+      actor: home.options.actor,
+      file: file?.name ?? null,
+      fileWord: file ? shellWord(file.name) : null,
+    };
   }
 
   async #overview(): Promise<Overview> {
@@ -98,19 +113,27 @@ export class Api {
     };
   }
 
+  async #plans(query: URLSearchParams) {
+    return planList(await this.#reader.stateView(), query, await this.#reader.appliers());
+  }
+
   async #plan(query: URLSearchParams) {
     const id = required(query, "id");
-    return planDetail(await this.#reader.plan(id), await this.#reader.stateViewFor(id), query);
+    const reader = this.#reader;
+    return planDetail(await reader.plan(id), await reader.stateViewFor(id), await reader.applies(id), query);
   }
 
   /** Never from memory: the checkout and its policies change with no trace in the state. */
   #review(id: string): Promise<Review> {
+    this.#requireStore();
     return this.subject.open(async (workspace) =>
       review(workspace, await openPlan(this.subject, workspace, id)),
     );
   }
 
   async #approve(id: string, fingerprint: string): Promise<void> {
+    await this.watch.refresh();
+    this.#requireStore();
     await this.subject.open(async (workspace) => {
       const stored = await openStoredPlan(workspace, id);
       requireShown(await examinePlan(workspace, stored), fingerprint);
@@ -122,9 +145,12 @@ export class Api {
   /** A refusal is known at once where it can be. The run checks again, on the plan that it applies. */
   async #apply(id: string, fingerprint: string): Promise<void> {
     await this.watch.refresh();
+    this.#requireStore();
     const examined = await this.#reader.plan(id);
     requireShown(examined, fingerprint);
-    this.runs.start({ id, fingerprint, reason: this.subject.home.options.reason ?? examined.plan.reason });
+    const { created, reason } = examined.plan;
+    const plan = { created, lastTxn: examined.txns.at(-1) ?? null };
+    this.runs.start({ id, fingerprint, plan, reason: this.subject.home.options.reason ?? reason });
   }
 
   async #resourceGraph(query: URLSearchParams) {
@@ -152,12 +178,8 @@ export class Api {
   }
 
   async #log(query: URLSearchParams) {
-    const histories = historiesOf(
-      await this.#reader.log(),
-      this.subject.home.language,
-      query.has("addr") ? this.#address(query, "addr") : undefined,
-    );
-    return log(histories, await this.#reader.stateView(), query);
+    const address = query.has("addr") ? this.#address(query, "addr") : undefined;
+    return log(await this.#reader.log(address), await this.#reader.stateView(), query);
   }
 }
 

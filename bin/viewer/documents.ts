@@ -41,6 +41,8 @@ export interface Session {
   readonly actor: string;
   /** The name of the plan file. */
   readonly file: string | null;
+  /** The same, as a word for a shell. */
+  readonly fileWord: string | null;
 }
 
 export interface Overview {
@@ -78,6 +80,8 @@ export interface PlanHead {
   readonly created: string;
   readonly expires: string | null;
   readonly applied: string | null;
+  /** Whose apply finished it. */
+  readonly appliedBy: string | null;
   readonly reservedUntil: string | null;
   readonly counts: Counts;
   readonly conflicts: readonly string[];
@@ -147,6 +151,12 @@ export interface PlanDetail extends PlanHead {
   /** Names exactly what is shown. Approve and apply hand it back, and are refused if it no longer does. */
   readonly fingerprint: string;
   readonly command: string;
+  /** What every command on it needs, such as ` --workspace prod`. */
+  readonly flags: string;
+  /** Of the last apply that began it. */
+  readonly lastTxn: string | null;
+  /** The latest, newest first. */
+  readonly applies: readonly Transaction[];
   /** The tags and variables that it was made with, besides those in `command`. */
   readonly otherInputs: readonly string[];
   /** It was stored by or for the member whom the viewer acts as. */
@@ -168,7 +178,13 @@ export interface PlanDetail extends PlanHead {
   readonly overlaps: readonly { readonly plan: PlanHead; readonly addrs: string }[];
 }
 
+/** A claim that stands in the way of an apply. */
+export interface Holdup extends Claim {
+  readonly expires: string;
+}
+
 export interface Review {
+  readonly holdups: readonly Holdup[];
   /** How this checkout differs from the one that the plan was made in. */
   readonly obstacles: readonly string[];
   readonly denials: readonly Notice[];
@@ -186,7 +202,13 @@ export interface Step {
 }
 
 export interface Run {
-  readonly state: "running" | "finished" | "failed";
+  /** One that is `held-up` met another's claim, and one that is `interrupted` a Ctrl-C. */
+  readonly state: "running" | "finished" | "failed" | "held-up" | "interrupted";
+  /** As the run found it. */
+  readonly plan: Pick<PlanDetail, "created" | "lastTxn">;
+  /** Set once it begins to change things. */
+  readonly txn?: string;
+  readonly ended?: string;
   readonly done: number;
   readonly total: number;
   /** Those that run or failed, and the latest that finished. */
@@ -195,7 +217,6 @@ export interface Run {
   readonly errors: readonly Notice[];
   readonly result?: Pick<Counts, "add" | "change" | "destroy"> & {
     readonly forget?: number;
-    readonly txn?: string;
   };
 }
 
@@ -269,12 +290,14 @@ export interface Transaction {
   readonly signer: string | null;
   readonly reason: string | null;
   readonly command: string | null;
-  readonly plan: string | null;
+  /** The log outlives a stored plan. */
+  readonly plan: { readonly id: string; readonly isStored: boolean } | null;
   readonly commit: string | null;
   /** Of a stored plan. */
   readonly author: { readonly name: string; readonly reason: string | null } | null;
   readonly began: string;
-  readonly ended: string | null;
+  /** One that is `interrupted` died before it could say how it ended. */
+  readonly fate: "running" | "finished" | "failed" | "interrupted";
   readonly approvers: readonly string[];
   readonly changes: readonly {
     readonly addr: string;
@@ -284,11 +307,29 @@ export interface Transaction {
   }[];
   /** How many changes there are besides. */
   readonly more: number;
+  /** What it may have changed, if it has not ended. */
+  readonly unaccounted: string | null;
+  /** How many changes it did not finish, and the errors that belong to no single one. */
+  readonly remaining: number;
+  readonly errors: readonly string[];
   readonly notes: readonly string[];
 }
 
-/** What the event stream says: each count rises when its subject changes. */
-export interface Versions {
+/** The state cannot be read, though it could until `since`. */
+export interface Outage extends Trouble {
+  readonly since: string;
+}
+
+/** What the event stream says. Each count rises when its subject changes. */
+export interface Pulse {
   readonly state: number;
   readonly runs: number;
+  readonly outage: Outage | null;
+  /** After Ctrl-C, while applies record what is running. */
+  readonly isStopping: boolean;
+  /** In the last pulse of all: how the latest apply of each plan ended. */
+  readonly farewell?: Readonly<Record<string, Run>>;
 }
+
+/** The longest time between two pulses, in milliseconds. */
+export const HEARTBEAT = 5000;

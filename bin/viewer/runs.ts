@@ -1,4 +1,13 @@
-import { applyPlan, examinePlan, PravoError, type RunEvent, type Workspace } from "../../kernel/host.ts";
+import {
+  applyPlan,
+  examinePlan,
+  holdupsOf,
+  PravoError,
+  timestamp,
+  type RunEvent,
+  type SavedPlan,
+  type Workspace,
+} from "../../kernel/host.ts";
 import type { Notice, Run, Step } from "./documents.ts";
 import { openPlan, type Subject } from "./subject.ts";
 import { noticeOf, noticesOf } from "./views/notices.ts";
@@ -9,6 +18,7 @@ const LATEST_STEPS = 12;
 interface Order {
   readonly id: string;
   readonly fingerprint: string;
+  readonly plan: Run["plan"];
   /** For the claim and the log. */
   readonly reason?: string;
 }
@@ -34,28 +44,38 @@ export class Runs {
     if (this.#running.has(id)) throw refusal("this plan is being applied already");
     if (this.subject.home.interrupted) throw refusal("the viewer is stopping");
 
-    const tracker = new Tracker();
+    const tracker = new Tracker(order.plan);
     this.#latest.set(id, tracker);
     this.#running.set(id, this.#apply(order, tracker));
     this.#announce();
   }
 
-  async settled(): Promise<void> {
+  /** Waits for those that are running, and tells how the latest of each plan ended. */
+  async settled(): Promise<Record<string, Run>> {
     await Promise.all(this.#running.values());
+    return Object.fromEntries([...this.#latest].map(([id, tracker]) => [id, tracker.document()]));
   }
 
   async #apply({ id, fingerprint, reason }: Order, tracker: Tracker): Promise<void> {
     const { subject } = this;
+    let isHeldUp = false;
     const job = async (workspace: Workspace) => {
       const saved = await openPlan(subject, workspace, id);
       const examined = await examinePlan(workspace, saved);
       requireShown(examined, fingerprint);
       const { status, apply_only: only } = examined.summary;
-      return applyPlan(
-        workspace.pinnedTo(saved.plan.inputs),
-        saved,
-        status === "partly-stale" ? { only } : {},
-      );
+      try {
+        return await applyPlan(
+          workspace.pinnedTo(saved.plan.inputs),
+          tracker.following(saved),
+          status === "partly-stale" ? { only } : {},
+        );
+      } catch (error) {
+        // A lost claim, or another tool's lock, fails in the same way.
+        const isClash = error instanceof PravoError && error.failure === "claimed" && !tracker.txn;
+        isHeldUp = isClash && (await holdupsOf(workspace, saved)).length > 0;
+        throw error;
+      }
     };
     const onEvent = (event: RunEvent) => {
       tracker.hear(event);
@@ -64,14 +84,17 @@ export class Runs {
     };
 
     const outcome = await subject.open(job, { onEvent, reason }).then(
-      ({ applied, txn }): Outcome => ({ state: "finished", result: { ...applied, txn } }),
-      (error: unknown): Outcome => ({ state: "failed", errors: noticesOf(error) }),
+      ({ applied }): Outcome => ({ state: "finished", result: applied }),
+      (error: unknown): Outcome => ({
+        state: subject.home.interrupted ? "interrupted" : isHeldUp ? "held-up" : "failed",
+        errors: noticesOf(error),
+      }),
     );
     // The tab may be closed, so the terminal hears of a failure too.
     for (const error of outcome.errors ?? [])
       subject.home.warn({ ...error, summary: `${id}: ${error.summary}` });
     await this.listeners.onEnd();
-    tracker.outcome = outcome;
+    tracker.outcome = { ...outcome, ended: timestamp(subject.home.now()) };
     this.#running.delete(id);
     this.#announce();
   }
@@ -82,16 +105,30 @@ export class Runs {
   }
 }
 
-type Outcome = Pick<Run, "state" | "result"> & Partial<Pick<Run, "errors">>;
+type Outcome = Pick<Run, "state" | "result" | "ended"> & Partial<Pick<Run, "errors">>;
 
 /** Folds the events of one apply into what a page draws. */
 class Tracker {
   outcome: Outcome = { state: "running" };
+  txn: string | undefined;
   readonly #unfinished = new Map<string, Step>();
   readonly #warnings = new Map<string, Notice>();
   #finished: Step[] = [];
   #done = 0;
   #total = 0;
+
+  constructor(private readonly plan: Run["plan"]) {}
+
+  /** The first thing that an apply notes in a plan's progress is its transaction. */
+  following(saved: SavedPlan): SavedPlan {
+    const advance: SavedPlan["advance"] = (change) =>
+      saved.advance((before) => {
+        const after = change(before);
+        this.txn ??= after.txns.at(-1);
+        return after;
+      });
+    return { ...saved, advance };
+  }
 
   hear(event: RunEvent): void {
     if (event.kind === "applying") this.#total = event.operations;
@@ -110,6 +147,8 @@ class Tracker {
 
   document(): Run {
     return {
+      plan: this.plan,
+      txn: this.txn,
       done: this.#done,
       total: this.#total,
       steps: [...this.#finished, ...this.#unfinished.values()],

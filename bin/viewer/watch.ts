@@ -1,21 +1,35 @@
-import { statePulse } from "../../kernel/host.ts";
+import { CLAIMS, statePulse, timestamp } from "../../kernel/host.ts";
+import type { Notice, Outage } from "./documents.ts";
 import type { Subject } from "./subject.ts";
+import { noticesOf } from "./views/notices.ts";
 
 /** In milliseconds. A folder costs nothing to list. A bucket is asked less often the longer it is quiet. */
 const PACE = { folder: { least: 500, most: 500 }, remote: { least: 2000, most: 10_000 } };
 const SLOWING = 1.25;
 /** A store that is slow to list gets at least this many times as long to rest. */
 const REST = 10;
+/** A look is overdue after `least` milliseconds, or after `times` as long as the last one took. */
+const PATIENCE = { least: 6000, times: 3 };
 
-/** Tells when the state has changed. It asks the store only while a page is following, or on request. */
+const SILENT: Notice = { summary: "its store does not answer" };
+
+/**
+ * Tells when the state has changed, and when its store is out of reach. It asks the store only while a page is
+ * following, or on request, and never again while a question is out.
+ */
 export class Watch {
   version = 0;
+  /** Set while a state that could be read fails or hangs. A plan file may have none that can. */
+  outage: Outage | null = null;
+  #answered: number | undefined;
   #pulse: string | undefined;
   #pace = PACE.folder;
   #delay = 0;
+  #patience = PATIENCE.least;
   #due = Infinity;
   #followers = 0;
   #timer: NodeJS.Timeout | undefined;
+  /** Resolves early, once the look is overdue. */
   #looking: Promise<void> | undefined;
 
   constructor(
@@ -31,9 +45,17 @@ export class Watch {
     };
   }
 
+  /** The first look. It fails as any command would, unless there is a plan file to show. */
+  async start(): Promise<void> {
+    if (this.subject.file) return this.#look();
+    const started = Date.now();
+    this.#note(await this.#statePulse(), started);
+  }
+
   /** Comes before an answer, so that it is never older than a page that follows would be. */
   async catchUp(): Promise<void> {
-    await (this.#followers === 0 ? this.#look() : this.#looking);
+    if (this.#followers === 0) await this.#look();
+    else if (!this.outage) await this.#looking;
   }
 
   /** For a change that this process has just made. */
@@ -48,31 +70,69 @@ export class Watch {
   }
 
   #look(): Promise<void> {
-    return (this.#looking ??= this.#compare().finally(() => (this.#looking = undefined)));
+    return (this.#looking ??= new Promise((resolve) => {
+      const overdue = setTimeout(() => {
+        if (!this.outage) this.#fail([SILENT]);
+        resolve();
+      }, this.#patience).unref();
+      void this.#compare().finally(() => {
+        clearTimeout(overdue);
+        this.#looking = undefined;
+        resolve();
+      });
+    }));
   }
 
   async #compare(): Promise<void> {
     clearTimeout(this.#timer);
-    const started = Date.now();
-    // A store that fails is a change too: the pages ask again, and show why.
-    const pulse = `${await this.#statePulse().catch(() => "failing")} ${this.subject.file?.version() ?? ""}`;
-    const hasChanged = this.#pulse !== undefined && (pulse !== this.#pulse || started >= this.#due);
-    this.#pulse = pulse;
-    if (hasChanged) {
-      this.#due = Infinity;
-      this.version++;
-      this.onChange();
-    }
+    const [started, { version }] = [Date.now(), this];
+    await this.#statePulse().then(
+      (pulse) => this.#note(pulse, started),
+      (error: unknown) => {
+        if (this.#answered === undefined) this.#compareWith("", started);
+        else this.#fail(noticesOf(error, this.subject.home));
+      },
+    );
 
     const { least, most } = this.#pace;
-    this.#delay = hasChanged ? least : Math.min(most, Math.max(least, this.#delay * SLOWING));
-    const delay = Math.max(this.#delay, Math.min(REST * (Date.now() - started), PACE.remote.most));
-    if (this.#followers > 0) this.#timer = setTimeout(() => void this.#look(), delay).unref();
+    const isQuiet = version === this.version && !this.outage;
+    this.#delay = isQuiet ? Math.min(most, Math.max(least, this.#delay * SLOWING)) : least;
+    const rest = this.outage ? 0 : Math.min(REST * (Date.now() - started), PACE.remote.most);
+    if (this.#followers > 0)
+      this.#timer = setTimeout(() => void this.#look(), Math.max(this.#delay, rest)).unref();
+  }
+
+  #note(pulse: string, started: number): void {
+    this.#answered = Date.now();
+    // A hang that has ended says little of the next look, so patience only doubles.
+    const { least, times } = PATIENCE;
+    this.#patience = Math.max(least, Math.min(times * (this.#answered - started), 2 * this.#patience));
+    this.outage = null;
+    this.#compareWith(pulse, started);
+  }
+
+  #fail(errors: readonly Notice[]): void {
+    if (this.#answered === undefined) return;
+    this.outage = { since: timestamp(this.#answered), errors };
+    this.#compareWith("failing", -Infinity);
+    this.onChange();
+  }
+
+  #compareWith(statePulse: string, started: number): void {
+    const pulse = `${statePulse} ${this.subject.file?.version() ?? ""}`;
+    const hasChanged = this.#pulse !== undefined && (pulse !== this.#pulse || started >= this.#due);
+    this.#pulse = pulse;
+    if (!hasChanged) return;
+    this.#due = Infinity;
+    this.version++;
+    this.onChange();
   }
 
   async #statePulse(): Promise<string> {
     const { home } = this.subject;
     this.#pace = (await home.settings()).state.backend === "local" ? PACE.folder : PACE.remote;
+    // A store in trouble gets one request at a time.
+    if (this.outage) await (await home.state()).store.list(CLAIMS);
     return statePulse(home);
   }
 }

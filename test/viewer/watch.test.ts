@@ -14,6 +14,7 @@ function watchBucket() {
   });
   const home = {
     settings: async () => ({ state: { backend: "s3" } }),
+    run: { forUser: (said) => said },
     state: async () => ({ store: { list } }),
   };
   return { bucket, list, watch: new Watch({ home } as never, () => undefined) };

@@ -6,15 +6,14 @@ import { PlanPage } from "./pages/plan.tsx";
 import { PlansPage } from "./pages/plans.tsx";
 import { ResourcePage } from "./pages/resource.tsx";
 import { Notices } from "./parts/notices.tsx";
+import { Absence, Presence } from "./parts/presence.tsx";
 import { href, usePath } from "./router.ts";
-import { connected, useAnswer } from "./server.ts";
-import { useSignal } from "./signal.ts";
+import { useAnswer } from "./server.ts";
 import { numeral } from "./words.ts";
 
 export function App() {
   const session = useAnswer<Session>("session").data;
   const overview = useAnswer<Overview>("overview").data;
-  const isConnected = useSignal(connected);
   const home = session?.file ? `/plans/${FILE}` : "/plans";
   const typed = usePath();
   const path = typed === "/" ? home : typed;
@@ -47,27 +46,20 @@ export function App() {
           ))}
         </nav>
         <p class="presence">
-          <span class={`dot ${isConnected ? "good" : "bad"}`} role="status">
-            {isConnected ? "Live" : "Disconnected"}
-          </span>
+          <Presence />
           <span title="Plans are approved and applied in this name">
             {member ? `${member.name} (${member.role})` : session?.actor}
           </span>
         </p>
       </header>
       <main id="main" tabIndex={-1}>
-        {!isConnected && <Notices tone="bad" notices={[DISCONNECTED]} />}
+        <Absence />
         <Notices tone="warn" notices={overview?.warnings} />
         {session && <Route key={path} path={path} session={session} member={member} />}
       </main>
     </>
   );
 }
-
-const DISCONNECTED = {
-  summary: "The viewer has stopped, so this page no longer follows the state.",
-  next: 'Run "pravo serve" again, and open the URL that it prints.',
-};
 
 function Route({ path, ...who }: { path: string; session: Session; member: Overview["member"] }) {
   const [, section, encoded] = path.split("/");

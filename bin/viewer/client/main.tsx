@@ -1,9 +1,9 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { followServer } from "./connection.ts";
 import { followKeys } from "./keyboard.ts";
 import { followPlace } from "./place.ts";
 import { followLinks } from "./router.ts";
-import { followServer } from "./server.ts";
 
 followLinks();
 followPlace();

@@ -32,7 +32,7 @@ const STATUS: Record<Failure, number> = {
 
 export async function listen(subject: Subject, port: number): Promise<Server> {
   const token = randomBytes(24).toString("hex");
-  const streams: Streams = new Streams(() => api.versions);
+  const streams: Streams = new Streams(() => api.pulse);
   const api = new Api(subject, streams.announce);
   const [assets] = await Promise.all([loadAssets(), api.prepare()]);
 
@@ -67,7 +67,8 @@ export async function listen(subject: Subject, port: number): Promise<Server> {
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {
-      await api.runs.settled();
+      streams.announce();
+      await streams.end(await api.runs.settled());
       server.close().closeAllConnections();
       await once(server, "close");
     },

@@ -1,4 +1,4 @@
-import { formatPath, messageOf, PravoError, type Diagnostic } from "../../../kernel/host.ts";
+import { formatPath, messageOf, PravoError, type Diagnostic, type Workspace } from "../../../kernel/host.ts";
 import type { Notice } from "../documents.ts";
 
 /** Gives places without their source lines, in which a spec may spell out a secret. */
@@ -12,8 +12,11 @@ export function noticeOf({ address, path = [], summary, detail, at = [], next }:
   };
 }
 
-/** The kernel has masked whatever a job throws. */
-export function noticesOf(error: unknown): Notice[] {
-  if (error instanceof PravoError) return error.diagnostics.map(noticeOf);
-  return [{ summary: "pravo met an error that it does not expect", detail: messageOf(error) }];
+/** The kernel has masked whatever a job throws. An error from inside one needs that job's `workspace`. */
+export function noticesOf(error: unknown, workspace?: Workspace): Notice[] {
+  const diagnostics =
+    error instanceof PravoError
+      ? error.diagnostics
+      : [{ summary: "pravo met an error that it does not expect", detail: messageOf(error) }];
+  return diagnostics.map((diagnostic) => noticeOf(workspace?.run.forUser(diagnostic) ?? diagnostic));
 }

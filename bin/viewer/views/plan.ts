@@ -19,8 +19,11 @@ import {
 } from "../../../kernel/host.ts";
 import { diff } from "../../diffs/diff.ts";
 import { stepTitle } from "../../render/provisioners.ts";
+import { workspaceFlag } from "../../render/stored-plans.ts";
 import type { Change, Notice, PlanDetail } from "../documents.ts";
+import type { PlanReading } from "../reader.ts";
 import type { StateView } from "../state-view.ts";
+import { transactionOf, type Chronicle } from "./log.ts";
 import { noticeOf } from "./notices.ts";
 import { matcher, pageOf } from "./paging.ts";
 import { countsOf, headOf, intentions, openPlans } from "./plans.ts";
@@ -28,6 +31,7 @@ import { rowsOf, wantsWhole } from "./rows.ts";
 
 const CHANGES_PER_PAGE = 50;
 const DESTROYS_NAMED = 8;
+const APPLIES_SHOWN = 10;
 const MASKED = { showSensitive: false };
 
 /** Of a partly stale plan only a part is applied, so that part counts too. */
@@ -46,8 +50,9 @@ export function requireShown(examined: Examined, fingerprint: string): void {
 }
 
 export function planDetail(
-  examined: Examined,
+  examined: PlanReading,
   stateView: StateView | undefined,
+  chronicle: Chronicle,
   query: URLSearchParams,
 ): PlanDetail {
   const { plan, summary, redact } = examined;
@@ -104,12 +109,18 @@ export function planDetail(
   const key = stateView?.member?.key;
   const listed = stateView?.plans.find(({ id }) => id === summary.id);
   const others = stateView ? openPlans(stateView).filter(({ id }) => id !== summary.id) : [];
+  const latest = chronicle.histories.slice(-APPLIES_SHOWN).toReversed();
+  const applies = stateView ? latest.map((apply) => transactionOf(apply, chronicle, stateView, query)) : [];
   return {
     ...headOf(
       { ...summary, approvals: listed?.approvals, reserved_until: listed?.reserved_until ?? null },
       setting,
     ),
+    appliedBy: (summary.applied && applies[0]?.actor) ?? null,
     fingerprint: fingerprintOf(examined),
+    flags: workspaceFlag(plan),
+    lastTxn: examined.txns.at(-1) ?? null,
+    applies,
     command: redact(summary.command),
     otherInputs: otherInputs(plan, MASKED),
     isOwn: key !== undefined && [plan.authorKey, plan.for?.key].includes(key),

@@ -31,6 +31,7 @@ export function headOf(
     created,
     expires: plan.id ? plan.expires : null,
     applied,
+    appliedBy: null,
     reservedUntil: plan.reserved_until,
     counts: countsOf(plan.summary, plan.changes, plan.changed_outputs.length),
     conflicts: [...conflicts.slice(0, MOST_CONFLICTS), ...(more > 0 ? [`and ${more} more`] : [])],
@@ -74,8 +75,16 @@ export function intentions({ status, changes }: PlanSummaryDocument): Map<Addres
   );
 }
 
-export function planList(stateView: StateView, query: URLSearchParams): PlanList {
-  const head = (plan: PlanSummaryDocument) => headOf(plan, stateView);
+/** `appliers` has who finished each plan that is applied, by its id. */
+export function planList(
+  stateView: StateView,
+  query: URLSearchParams,
+  appliers?: ReadonlyMap<string | undefined, string>,
+): PlanList {
+  const head = (plan: PlanSummaryDocument) => ({
+    ...headOf(plan, stateView),
+    appliedBy: (plan.applied && appliers?.get(plan.id)) ?? null,
+  });
   const closed = stateView.plans.filter(({ status }) => !isOpen(status));
   return {
     open: pageOf(openPlans(stateView), query.get("page"), PLANS_PER_PAGE, head),

@@ -1,7 +1,9 @@
 import {
   count,
   examinePlan,
+  holdupsOf,
   isOpen,
+  listSome,
   previewPlan,
   type SavedPlan,
   type Workspace,
@@ -12,7 +14,7 @@ import { noticeOf } from "./notices.ts";
 /** What an apply from this checkout would be told. */
 export async function review(workspace: Workspace, saved: SavedPlan): Promise<Review> {
   const { redact, summary } = await examinePlan(workspace, saved);
-  if (!isOpen(summary.status)) return { obstacles: [], denials: [], warnings: [], lacking: [] };
+  if (!isOpen(summary.status)) return { holdups: [], obstacles: [], denials: [], warnings: [], lacking: [] };
   const { obstacles, denials, warnings, approvals } = await previewPlan(workspace, saved);
 
   let next: string | undefined;
@@ -20,6 +22,19 @@ export async function review(workspace: Workspace, saved: SavedPlan): Promise<Re
   if (!(await workspace.trust()))
     next = 'An approval is a signature, so seal the state first, with "pravo seal init".';
   return {
+    holdups: (await holdupsOf(workspace, saved)).map(({ claim, addresses }) => {
+      const { id, kind, actor, reason, command, plan = null, since, expires } = claim;
+      return {
+        id,
+        kind,
+        actor,
+        reason: redact(reason ?? command),
+        plan,
+        since,
+        expires,
+        writes: listSome(addresses, 3),
+      };
+    }),
     obstacles: obstacles.map(redact),
     denials: denials.map(noticeOf),
     warnings: warnings.map(noticeOf),

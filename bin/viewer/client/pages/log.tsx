@@ -1,24 +1,33 @@
 import type { Page, Transaction } from "../../documents.ts";
 import { Empty, Heading, Loaded } from "../parts/layout.tsx";
 import { Transactions } from "../parts/transactions.tsx";
-import { useQuery } from "../router.ts";
+import { href, useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
 
 export function LogPage() {
-  const answer = useAnswer<Page<Transaction>>("log", useQuery("page", "txn"));
+  const query = useQuery("page", "txn", "plan");
+  const answer = useAnswer<Page<Transaction>>("log", query);
   return (
     <>
-      <Heading title="Log" below="Who changed what, when and why, newest first." />
+      {query.plan ? (
+        <Heading
+          title={query.plan}
+          above={<a href={href("/log")}>Log</a>}
+          below="What the log says of this plan. It keeps this after the plan is removed."
+        />
+      ) : (
+        <Heading title="Log" below="Who changed what, when and why, newest first." />
+      )}
       <Loaded answer={answer}>
-        {(page) =>
-          page.total > 0 ? (
-            <Transactions page={page} />
-          ) : (
+        {(page) => {
+          if (page.total > 0) return <Transactions page={page} />;
+          if (query.plan) return <Empty title="The log says nothing of it">It has never been applied.</Empty>;
+          return (
             <Empty title="Nothing has happened yet" command='pravo apply --reason "Why this change"'>
               Each apply leaves an entry here.
             </Empty>
-          )
-        }
+          );
+        }}
       </Loaded>
     </>
   );

@@ -1,15 +1,19 @@
-import { useState } from "preact/hooks";
 import { FILE } from "../../documents.ts";
-import type { Change, Overview, PlanDetail, Review, Run, Session } from "../../documents.ts";
-import { Confirmation, type Decision } from "../parts/confirmation.tsx";
+import type { Change, Overview, PlanDetail, Review, Session } from "../../documents.ts";
+import { connection, useIsLive } from "../connection.ts";
+import { Command } from "../parts/command.tsx";
+import { Decisions } from "../parts/decisions.tsx";
 import { Empty, Facts, Heading, Loaded, Pager, Search, Section } from "../parts/layout.tsx";
 import { Badge, Sign, StatusBadge, Tally, Time } from "../parts/marks.tsx";
 import { asNotices, Notices } from "../parts/notices.tsx";
 import { Approvals, PlanRows, titleOf } from "../parts/plan-rows.tsx";
-import { RunPanel } from "../parts/run.tsx";
+import { LastApply, RunPanel, useRun } from "../parts/run.tsx";
+import { Entries } from "../parts/transactions.tsx";
 import { Values } from "../parts/values.tsx";
+import { hindranceIn, Verdicts } from "../parts/verdicts.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
 import { useAnswer, type Answer } from "../server.ts";
+import { useSignal } from "../signal.ts";
 import { ACTIONS, counted, STATUSES } from "../words.ts";
 
 interface Props {
@@ -19,41 +23,35 @@ interface Props {
 }
 
 export function PlanPage(props: Props) {
-  const answer = useAnswer<PlanDetail>("plan", { id: props.id, ...useQuery("q", "page", "whole") });
+  const { id } = props;
+  const answer = useAnswer<PlanDetail>("plan", { id, ...useQuery("q", "page", "whole", "txn") });
   return (
     <>
       {answer.errors && !answer.data && (
-        <Heading title={props.id} above={<a href={href("/plans")}>Plans</a>} />
+        <Heading
+          title={id}
+          above={<a href={href("/plans")}>Plans</a>}
+          below={id !== FILE && <a href={href("/log", { plan: id })}>What the log says of it</a>}
+        />
       )}
-      <Loaded answer={answer}>
-        {(plan) => <Plan {...props} plan={plan} isAwaited={answer.isAwaited} />}
-      </Loaded>
+      <Loaded answer={answer}>{(plan) => <Plan {...props} plan={plan} answer={answer} />}</Loaded>
     </>
   );
 }
 
-function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; isAwaited?: boolean }) {
-  const { id, status, expires, applied } = plan;
+function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; answer: Answer<PlanDetail> }) {
+  const { id, status, expires, applied, appliedBy } = plan;
   const review = useAnswer<Review>("review", { id });
-  const run = useAnswer<Run | null>("run", { id }, "runs").data;
-  const [decision, decide] = useState<Decision>();
+  const run = useRun(plan, review.data);
+  const { isStopping, loss } = useSignal(connection);
+  const isCurrent = useIsLive() && !isStopping && !answer.errors && !answer.isLate;
   const { isOpen } = STATUSES[status];
-  const isRunning = run?.state === "running" || plan.isApplying;
-  const who = member?.name ?? session.actor;
-
-  const button = (verb: Decision["verb"], label: string, hindrance: string | undefined) => (
-    <button
-      class={verb === "apply" ? "button primary" : "button"}
-      disabled={hindrance !== undefined}
-      title={hindrance}
-      onClick={() => decide({ verb, plan })}
-    >
-      {label}
-    </button>
-  );
-  const asReader = member?.role === "reader" ? "A reader may not do this." : undefined;
-  const own = plan.isOwn ? "Nobody may approve their own plan." : undefined;
-  const again = plan.approvers.includes(who) ? "You have approved it." : undefined;
+  const isRunningHere = run?.state === "running";
+  const isApplying = !loss && (isRunningHere || plan.isApplying);
+  const hindrances = {
+    all: isCurrent ? undefined : "This page is not up to date with the state.",
+    apply: isApplying ? "It is being applied." : hindranceIn(review),
+  };
 
   return (
     <>
@@ -66,26 +64,29 @@ function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; 
         }
         below={
           <>
-            <StatusBadge plan={{ ...plan, isApplying: isRunning }} /> <Approvals plan={plan} />
+            <StatusBadge plan={{ ...plan, isApplying }} /> <Approvals plan={plan} />
           </>
         }
       >
-        {isOpen && member && id !== FILE && button("approve", "Approve…", asReader ?? own ?? again)}
-        {isOpen &&
-          button(
-            "apply",
-            status === "pending" || isRunning ? "Apply…" : "Apply the rest…",
-            asReader ?? (isRunning ? "It is being applied." : hindranceIn(review)),
-          )}
+        <Decisions
+          plan={{ ...plan, isApplying }}
+          who={member?.name ?? session.actor}
+          {...{ member, hindrances, isOpen }}
+        />
       </Heading>
-      {decision && <Confirmation {...decision} who={who} onClose={() => decide(undefined)} />}
-      {run && <RunPanel run={run} />}
+      {run && <RunPanel run={run} target={(id === FILE && session.fileWord) || id} flags={plan.flags} />}
+      {isOpen && !isApplying && !run?.txn && <LastApply plan={plan} />}
 
       <Facts
         facts={{
           Author: plan.author,
           Made: <Time time={plan.created} />,
-          Applied: applied && <Time time={applied} />,
+          Applied: applied && (
+            <>
+              <Time time={applied} />
+              {appliedBy && ` by ${appliedBy}`}
+            </>
+          ),
           [status === "expired" ? "Expired" : "Expires"]: !applied && expires && <Time time={expires} />,
           "Reservation ends": plan.reservedUntil && <Time time={plan.reservedUntil} />,
           Changes: <Tally counts={plan.counts} />,
@@ -93,7 +94,7 @@ function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; 
           Overlaps: plan.overlaps.length > 0 && (
             <a href="#overlaps">{counted(plan.overlaps.length, "open plan")}</a>
           ),
-          Command: <code>{plan.command}</code>,
+          Command: <Command line={plan.command} />,
           "Other inputs": plan.otherInputs.length > 0 && <code>{plan.otherInputs.join(", ")}</code>,
         }}
       />
@@ -103,9 +104,17 @@ function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; 
         title={isOpen ? "Part of this plan is stale" : 'This plan is stale. Run "pravo plan" again.'}
         notices={asNotices(plan.conflicts)}
       />
-      {isOpen && !isRunning && <Verdicts review={review} />}
+      {isOpen && isCurrent && !isRunningHere && <Verdicts review={review} plan={plan} />}
       <Notices tone="warn" title="When the plan was made" notices={plan.warnings} />
-      <Changes plan={plan} isAwaited={isAwaited} />
+      <Changes plan={plan} isAwaited={answer.isAwaited} />
+      {plan.applies.length > 0 && (
+        <Section
+          title="Applies"
+          aside={<a href={href("/log", { plan: id === FILE ? null : id })}>In the log</a>}
+        >
+          <Entries entries={plan.applies} />
+        </Section>
+      )}
       {plan.overlaps.length > 0 && (
         <Section
           id="overlaps"
@@ -118,40 +127,6 @@ function Plan({ plan, session, member, isAwaited }: Props & { plan: PlanDetail; 
           />
         </Section>
       )}
-    </>
-  );
-}
-
-function hindranceIn({ data, errors }: Answer<Review>): string | undefined {
-  if (errors) return "It could not be checked.";
-  if (!data) return "It is being checked.";
-  if (data.obstacles.length > 0) return "This checkout cannot apply it.";
-  if (data.denials.length > 0) return "A policy refuses it.";
-  return data.lacking.length > 0 ? "It waits for approval." : undefined;
-}
-
-function Verdicts({ review: { data, errors } }: { review: Answer<Review> }) {
-  if (errors) return <Notices tone="bad" title="The plan could not be checked here" notices={errors} />;
-  if (!data) return <Notices tone="quiet" notices={[{ summary: "Asking the policies…" }]} />;
-  const { obstacles, denials, lacking, warnings } = data;
-  const isClear = [obstacles, denials, lacking, warnings].every(({ length }) => length === 0);
-  const next = "Run pravo serve, or pravo apply, in a checkout of the files that it was made from.";
-  return (
-    <>
-      {isClear && (
-        <Notices
-          tone="good"
-          notices={[{ summary: "The policies allow this plan, and this checkout matches it." }]}
-        />
-      )}
-      <Notices tone="bad" title="Refused by policy" notices={denials} />
-      <Notices tone="warn" title="Waiting for approval" notices={lacking} />
-      <Notices tone="warn" title="Policy warnings" notices={warnings} />
-      <Notices
-        tone="warn"
-        title="This checkout cannot apply it"
-        notices={obstacles.map((summary) => ({ summary, next }))}
-      />
     </>
   );
 }

@@ -26,7 +26,7 @@ export function PlansPage() {
             {overlaps.rows.length > 0 && (
               <Section
                 title="Shared resources"
-                aside="A line joins the plans that change one resource. The first to be applied wins."
+                aside="Of the plans that change one resource, the first to be applied wins."
               >
                 <OverlapPicture overlaps={overlaps} />
               </Section>

@@ -11,7 +11,14 @@ export interface Decision {
   readonly plan: PlanDetail;
 }
 
-export function Confirmation({ verb, plan, who, onClose }: Decision & { who: string; onClose: () => void }) {
+interface Props extends Decision {
+  readonly who: string;
+  /** What has come in the way since the question was put. */
+  readonly hindrance: string | undefined;
+  readonly onClose: () => void;
+}
+
+export function Confirmation({ verb, plan, who, hindrance, onClose }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const [isSending, setSending] = useState(false);
@@ -59,14 +66,14 @@ export function Confirmation({ verb, plan, who, onClose }: Decision & { who: str
           : "This signs the plan with the key of "}
         <strong>{who}</strong>.
       </p>
-      <Notices tone="bad" notices={errors} />
+      <Notices tone="bad" notices={hindrance && !isSending ? asNotices([hindrance]) : errors} />
       <div class="controls">
         <button class="button" autofocus onClick={() => dialog.current?.close()}>
           Cancel
         </button>
         <button
           class={`button primary ${isApply && destroys.length > 0 ? "danger" : ""}`}
-          disabled={isSending}
+          disabled={isSending || hindrance !== undefined}
           onClick={() => void confirm()}
         >
           {label}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Page } from "../../documents.ts";
+import { useIsLive } from "../connection.ts";
 import { itemFollowing } from "../keyboard.ts";
 import { resumePlace } from "../place.ts";
 import { amended, navigate, useQuery } from "../router.ts";
@@ -53,16 +54,27 @@ export function Loaded<T>({
   answer: Answer<T>;
   children: (data: T) => ComponentChildren;
 }) {
-  const { data, errors, isAwaited } = answer;
+  const { data, errors, isAwaited, isLate } = answer;
+  // If it is not, the frame says why.
+  const isLive = useIsLive();
   useLayoutEffect(resumePlace, [isAwaited]);
   return (
     <>
       <Notices
         tone="bad"
         title={data ? "What is shown may be out of date" : "This cannot be shown"}
-        notices={errors}
+        notices={isLive ? errors : []}
       />
-      {data === undefined ? !errors && <p class="loading">Reading the state…</p> : children(data)}
+      {isLive && isLate && !errors && (
+        <Notices
+          tone="warn"
+          title={data === undefined ? undefined : "What is shown may be out of date"}
+          notices={[{ summary: "The state is taking long to read. The viewer waits for its store." }]}
+        />
+      )}
+      {data === undefined
+        ? isLive && !errors && !isLate && <p class="loading">Reading the state…</p>
+        : children(data)}
     </>
   );
 }

@@ -49,21 +49,27 @@ export function Claims({ claims }: { claims: readonly Claim[] }) {
   if (claims.length === 0) return null;
   return (
     <div class="notice special" role="note" aria-label="Claims">
-      {claims.map(({ id, kind, actor, reason, plan, since, writes }) => (
-        <p key={id}>
-          <strong>{actor}</strong> {HOLDING[kind]} <code>{writes || plan || "the outputs"}</code>
-          <span class="muted">
-            {" "}
-            · <bdi>{reason}</bdi> · began <Time time={since} />
-            {plan && (
-              <>
-                {" "}
-                · <a href={planHref(plan)}>{plan}</a>
-              </>
-            )}
-          </span>
-        </p>
+      {claims.map((claim) => (
+        <ClaimLine key={claim.id} {...claim} />
       ))}
     </div>
+  );
+}
+
+export function ClaimLine({ kind, actor, reason, plan, since, writes }: Claim) {
+  return (
+    <p>
+      <strong>{actor}</strong> {HOLDING[kind]} <code>{writes || plan || "the outputs"}</code>
+      <span class="muted">
+        {" "}
+        · <bdi>{reason}</bdi> · began <Time time={since} />
+        {plan && (
+          <>
+            {" "}
+            · <a href={planHref(plan)}>{plan}</a>
+          </>
+        )}
+      </span>
+    </p>
   );
 }

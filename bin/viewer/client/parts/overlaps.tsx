@@ -1,10 +1,13 @@
-import type { Overlaps, Shared } from "../../documents.ts";
+import type { Overlaps, PlanHead, Shared } from "../../documents.ts";
 import { planHref, resourceHref } from "../router.ts";
 import { counted, numeral } from "../words.ts";
 import { Sign } from "./marks.tsx";
 import { titleOf } from "./plan-rows.tsx";
 
-/** A column for each plan and a row for each resource. A line joins the plans that change it. */
+/**
+ * A column for each plan and a row for each resource. A line joins the plans that change it. Where the columns
+ * would be too narrow, each row lists its plans.
+ */
 export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlaps: Overlaps }) {
   return (
     <div class="card">
@@ -14,16 +17,14 @@ export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlap
             <th scope="col">Resource</th>
             {plans.map((plan) => (
               <th key={plan.id} scope="col">
-                <a href={planHref(plan.id)} title={`${plan.id}: ${titleOf(plan)}`}>
-                  {plan.author} <span>{titleOf(plan)}</span>
-                </a>
+                <PlanName plan={plan} />
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
           {rows.map((row) => (
-            <SharedRow key={row.actions.join()} {...row} />
+            <SharedRow key={row.actions.join()} {...row} plans={plans} />
           ))}
         </tbody>
       </table>
@@ -37,7 +38,15 @@ export function OverlapPicture({ overlaps: { plans, rows, omitted } }: { overlap
   );
 }
 
-function SharedRow({ addrs, total, actions }: Shared) {
+function PlanName({ plan }: { plan: PlanHead }) {
+  return (
+    <a class="plan-name" href={planHref(plan.id)} title={`${plan.id}: ${titleOf(plan)}`}>
+      {plan.author} <span>{titleOf(plan)}</span>
+    </a>
+  );
+}
+
+function SharedRow({ addrs, total, actions, plans }: Shared & Pick<Overlaps, "plans">) {
   const [first, last] = [actions.findIndex(Boolean), actions.findLastIndex(Boolean)];
   const joins = (i: number) =>
     `${first < i && i <= last ? "from-left" : ""} ${first <= i && i < last ? "to-right" : ""}`;
@@ -51,9 +60,15 @@ function SharedRow({ addrs, total, actions }: Shared) {
         ))}
         {total > addrs.length && <span class="muted">and {numeral(total - addrs.length)} more</span>}
       </th>
-      {actions.map((action, i) => (
-        <td key={i} class={joins(i)}>
-          {action ? <Sign action={action} /> : <span class="untouched" />}
+      {plans.map((plan, i) => (
+        <td key={plan.id} class={joins(i)}>
+          {actions[i] ? (
+            <>
+              <Sign action={actions[i]} /> <PlanName plan={plan} />
+            </>
+          ) : (
+            <span class="untouched" />
+          )}
         </td>
       ))}
     </tr>

@@ -32,11 +32,11 @@ export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?:
   );
 }
 
-function Outlook({ plan: { status, applied, expires, conflicts } }: { plan: PlanHead }) {
+function Outlook({ plan: { status, applied, appliedBy, expires, conflicts } }: { plan: PlanHead }) {
   if (applied)
     return (
       <>
-        applied <Time time={applied} />
+        applied {appliedBy && `by ${appliedBy}`} <Time time={applied} />
       </>
     );
   if (conflicts.length > 0) return <>{conflicts[0]}</>;

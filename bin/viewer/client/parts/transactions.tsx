@@ -1,6 +1,7 @@
 import type { Page, Transaction } from "../../documents.ts";
-import { amended, resourceHref } from "../router.ts";
-import { numeral, type Tone } from "../words.ts";
+import { amended, href, planHref, resourceHref } from "../router.ts";
+import { counted, numeral, type Tone } from "../words.ts";
+import { Command } from "./command.tsx";
 import { Pager } from "./layout.tsx";
 import { Badge, Time } from "./marks.tsx";
 
@@ -12,79 +13,122 @@ const OUTCOMES = new Map<string, Tone>([
   ["interrupted", "bad"],
 ]);
 
+const FATES = { running: "special", failed: "bad", interrupted: "bad" } as const;
+
 export function Transactions({ page }: { page: Page<Transaction> }) {
   return (
     <>
-      <ol class="card rows log">
-        {page.items.map((transaction) => (
-          <Entry key={transaction.txn} {...transaction} />
-        ))}
-      </ol>
+      <Entries entries={page.items} />
       <Pager page={page} />
     </>
   );
 }
 
-function Entry({
-  txn,
-  actor,
-  signer,
-  reason,
-  command,
-  plan,
-  commit,
-  author,
-  began,
-  ended,
-  approvers,
-  changes,
-  more,
-  notes,
-}: Transaction) {
+export function Entries({ entries }: { entries: readonly Transaction[] }) {
   return (
-    <li tabIndex={-1} data-item>
-      <div>
-        <strong>{actor}</strong>
-        <p class="muted">
-          <Time time={began} />
-        </p>
-      </div>
+    <ol class="card rows log">
+      {entries.map((transaction) => (
+        <TransactionEntry key={transaction.txn} {...transaction} />
+      ))}
+    </ol>
+  );
+}
+
+function TransactionEntry(transaction: Transaction) {
+  const { txn, actor, signer, reason, command, plan, commit, author, began, fate, approvers } = transaction;
+  const { changes, more, unaccounted, remaining, errors, notes } = transaction;
+  return (
+    <li class={fate} tabIndex={-1} data-item>
+      <Who actor={actor} time={began} />
       <div>
         <p>
-          {reason || <code>{command}</code>} {!ended && <Badge tone="special">running, or died</Badge>}
+          {fate !== "finished" && <Badge tone={FATES[fate]}>{fate}</Badge>} {reason}
+          {!reason && command && <Command line={command} />}
         </p>
+        {reason && command && (
+          <p class="muted">
+            <Command line={command} />
+          </p>
+        )}
         <p class="muted">
-          <code>
-            {[`txn ${txn}`, plan, commit && `commit ${commit.slice(0, 12)}`].filter(Boolean).join(" · ")}
-          </code>
-          {author && ` · planned by ${author.name}${author.reason ? ` (${author.reason})` : ""}`}
+          <code>txn {txn}</code>
+          {plan && (
+            <>
+              {" · "}
+              <PlanLink {...plan} />
+            </>
+          )}
+          {commit && <code> · commit {commit.slice(0, 12)}</code>}
+          {author && ` · planned by ${author.name}`}
+          {author?.reason && author.reason !== reason && ` (${author.reason})`}
           {signer && ` · signed by ${signer}`}
           {approvers.length > 0 && ` · approved by ${approvers.join(", ")}`}
         </p>
         <ul class="outcomes">
-          {changes.map(({ addr, outcome, revision, error }) => (
-            <li key={addr}>
-              <span class={`outcome ${error ? "bad" : (OUTCOMES.get(outcome) ?? "quiet")}`}>{outcome}</span>
-              <span>
-                {outcome.startsWith("output") ? (
-                  <code>{addr}</code>
-                ) : (
-                  <a class="address" href={resourceHref(addr)}>
-                    {addr}
-                  </a>
-                )}
-                {revision ? <span class="muted"> revision {revision}</span> : null}
-                {error && <span class="muted"> {error}</span>}
-              </span>
-            </li>
+          {changes.map((change) => (
+            <Outcome key={change.addr} {...change} />
           ))}
         </ul>
         {more > 0 && <a href={amended({ txn })}>Show {numeral(more)} more</a>}
+        {errors.map((error) => (
+          <pre key={error} class="cause bad">
+            {error}
+          </pre>
+        ))}
+        {remaining > 0 && <p class="muted">It stopped with {counted(remaining, "change")} not finished.</p>}
+        {unaccounted && (
+          <p class="muted">
+            {fate === "running" ? "It may change" : "It never ended, and may have changed"}{" "}
+            <code>{unaccounted}</code>.
+          </p>
+        )}
         {notes.map((note) => (
           <p key={note} class="muted">
             {note}
           </p>
         ))}
+      </div>
+    </li>
+  );
+}
+
+function Who({ actor, time }: { actor: string; time: string }) {
+  return (
+    <div>
+      <strong>{actor}</strong>
+      <p class="muted">
+        <Time time={time} />
+      </p>
+    </div>
+  );
+}
+
+/** Of a plan that has been removed, all that is left is in the log. */
+function PlanLink({ id, isStored }: NonNullable<Transaction["plan"]>) {
+  return (
+    <>
+      <a href={isStored ? planHref(id) : href("/log", { plan: id })} data-afresh>
+        <code>{id}</code>
+      </a>
+      {!isStored && " (removed)"}
+    </>
+  );
+}
+
+function Outcome({ addr, outcome, revision, error }: Transaction["changes"][number]) {
+  return (
+    <li>
+      <span class={`outcome ${error ? "bad" : (OUTCOMES.get(outcome) ?? "quiet")}`}>{outcome}</span>
+      <div>
+        {outcome.startsWith("output") ? (
+          <code>{addr}</code>
+        ) : (
+          <a class="address" href={resourceHref(addr)}>
+            {addr}
+          </a>
+        )}
+        {revision ? <span class="muted"> revision {revision}</span> : null}
+        {error && <pre class="cause bad">{error}</pre>}
       </div>
     </li>
   );
