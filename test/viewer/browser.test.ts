@@ -1,49 +1,15 @@
-import type { Browser, Locator } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { launchChromium } from "../support/chromium.js";
+import { expect, test } from "vitest";
 import { describeWith } from "../support/tools.ts";
 import { copied, ended, startTeam, value } from "../team/team.ts";
+import { shows, useChromium } from "./browsing.ts";
 import { served } from "./serving.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 /** Unless it is spelt out, this character reverses the text after it. */
 const REVERSING = String.raw`"a\u202egnp.exe"`;
 
-const shows = (place: Locator, text: string | RegExp) => place.getByText(text).first().waitFor();
-
 describeWith(["chromium", "providers"], "the viewer in a browser", () => {
-  let browser: Browser;
-  beforeAll(async () => void (browser = await launchChromium()));
-  afterAll(() => browser.close());
-
-  /** The test fails if a page logs an error, breaks its policy, raises an alert or calls another server. */
-  async function tabsOn({ origin }: URL) {
-    const context = await browser.newContext();
-    context.setDefaultTimeout(120_000);
-    const mishaps: string[] = [];
-    context.on("weberror", (error) => mishaps.push(error.error().message));
-    context.on(
-      "console",
-      (message) => /Content Security|Trusted/.test(message.text()) && mishaps.push(message.text()),
-    );
-    context.on("dialog", (dialog) => mishaps.push(dialog.message()));
-    context.on("request", (request) => request.url().startsWith(`${origin}/`) || mishaps.push(request.url()));
-    onTestFinished(async () => {
-      await context.close();
-      expect(mishaps).toEqual([]);
-    });
-
-    return async (url: string) => {
-      const page = await context.newPage();
-      await page.goto(url);
-      return {
-        page,
-        main: page.getByRole("main"),
-        region: (name: string) => page.getByRole("region", { name, exact: true }),
-        button: (name: string) => page.getByRole("button", { name, exact: true }),
-      };
-    };
-  }
+  const tabsOn = useChromium();
 
   test("two overlapping plans appear, alice applies hers, and bob's turns stale", async () => {
     const { alice, bob } = await startTeam(
@@ -98,7 +64,7 @@ describeWith(["chromium", "providers"], "the viewer in a browser", () => {
     const [logged] = (await bob.json("state", "log")).transactions;
     expect(logged).toMatchObject({ actor: "alice", plan: hers, reason: "Reserve a port" });
 
-    await page.getByRole("link", { name: REVERSING }).click();
+    await region("Changes").getByRole("link", { name: REVERSING }).click();
     await shows(region("History"), REVERSING);
 
     await page.getByRole("navigation").getByRole("link", { name: "Estate" }).click();
