@@ -26,6 +26,7 @@ export type {
 export { ExactNumber, parseNumber, PravoError, UNKNOWN, VersionConflict } from "./kernel/host.ts";
 export type {
   Attributes,
+  ChangeResult,
   Crypto,
   CryptoSuite,
   Diagnostic,
@@ -35,9 +36,11 @@ export type {
   ProviderPackage,
   Provisioner,
   Schema,
+  StateEvent,
   StepContext,
   Store,
   StoreBackend,
+  TransactionReport,
   Value,
   Version,
 } from "./kernel/host.ts";

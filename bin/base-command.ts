@@ -11,6 +11,7 @@ import { cliArgs, hasCliArgs } from "./habits/cli-args.ts";
 import { mistypedTags } from "./habits/mistyped-tags.ts";
 import { respelt, unshielded } from "./habits/spellings.ts";
 import { handOver, refuseBroken } from "./installed-plugins/hand-over.ts";
+import { endDespiteObservers } from "./installed-plugins/lingering.ts";
 import { CUE, HCL, type Style } from "./render/values.ts";
 import { identitySource } from "./terminal/passphrase.ts";
 import { Progress } from "./terminal/progress.ts";
@@ -48,6 +49,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   /** That of the root, once one is open. */
   #notation = CUE;
   #isParsed = false;
+  #isObserved = false;
   /** Under --json the answer waits for the end, so that an error after it joins the same document. */
   #answer: { readonly document: unknown } | undefined;
   #ifFailed: { readonly fields: object; readonly lines: readonly Line[] } = { fields: {}, lines: [] };
@@ -98,6 +100,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
 
   protected override finally(error: Error | undefined): Promise<void> {
     if (this.#answer && !error) this.#stdout.printJson(this.#answer.document);
+    if (this.#isObserved) endDespiteObservers();
     return Promise.resolve();
   }
 
@@ -152,6 +155,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
     }
 
     const kernel = await this.kernel();
+    this.#isObserved = kernel.hooks.afterApply.taps.length + kernel.hooks.onEvent.taps.length > 0;
     const interruption = new AbortController();
     let signalledAt: number | undefined;
     const onSignal = () => {

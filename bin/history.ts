@@ -148,5 +148,5 @@ function changesOf(ends: readonly End[]) {
 
 export function actDocument(act: Act) {
   const { time, actor, key = null, action, member = null, policy = null, reason = null } = act;
-  return { time, actor, key, action, member, policy, reason };
+  return { time, actor, key, action, member, policy, plugin: act.plugin ?? null, reason };
 }

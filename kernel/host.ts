@@ -102,6 +102,7 @@ export { planSummaryDocument, type StoredPlanDocument } from "./stored-plans/sum
 export { acceptDrift, type Acceptance } from "./admin/accept-drift.ts";
 export { adopt } from "./admin/adoption.ts";
 export { withBareImports, type ImportedObject } from "./admin/bare-imports.ts";
+export { reopenState, retireState, type Retirement } from "./admin/copy/retirement.ts";
 export { pullState, pushState } from "./admin/copy/transfer.ts";
 export { collectHistory } from "./admin/history/collect.ts";
 export { readRevisions, showRevision, type Former, type HistoryPage } from "./admin/history/revisions.ts";
@@ -117,6 +118,7 @@ export {
   type Recorded,
 } from "./admin/records.ts";
 export { forget, listClaims, recover, unlock } from "./admin/repair.ts";
+export { requiredPlugins, requirePlugin, unrequirePlugin, withRuleActs } from "./admin/rules.ts";
 export { initialise, inspectSpec, outlineSpec, validateSpec } from "./admin/spec.ts";
 export { takeOver, type TakenOver } from "./admin/take-over.ts";
 export { verifyState } from "./admin/verify.ts";

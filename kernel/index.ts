@@ -52,6 +52,7 @@ export type {
 export type { Plugin, PluginHost } from "./ports/plugin.ts";
 export type * from "./ports/provider.ts";
 export type * from "./ports/provisioner.ts";
+export * from "./ports/rules.ts";
 export type { Act, Head, LogMemory, Seal, SealContext, SealedStore, Sealer } from "./ports/sealer.ts";
 export * from "./ports/spec.ts";
 export * from "./ports/store.ts";

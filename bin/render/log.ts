@@ -29,12 +29,13 @@ const keyed = (name: string, key: string | null) => (key ? `${name} (${key})` : 
 const commitOf = ({ commit, dirty }: Pick<HistoryDocument, "commit" | "dirty">) =>
   commit && `${commit}${dirty ? ", with uncommitted changes" : ""}`;
 
-function actLines({ time, actor, key, action, member, policy, reason }: ActDocument): Line[] {
+function actLines({ time, actor, key, action, member, policy, plugin, reason }: ActDocument): Line[] {
   return [
     toned("bold", `${time}  ${actor}  ${action}`),
     ...field("reason", reason),
     ...field("member", member && `${keyed(member.name, member.key)}, ${member.role}`),
     ...field("policy", policy && `${policy.name} (code ${policy.digest.slice(0, 12)})`),
+    ...field("plugin", plugin),
     ...field("signed by", key && keyed(actor, key)),
   ];
 }

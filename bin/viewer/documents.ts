@@ -222,7 +222,7 @@ export interface Run {
 
 export interface Claim {
   readonly id: string;
-  readonly kind: "apply" | "edit" | "collection" | "reservation";
+  readonly kind: "apply" | "edit" | "collection" | "reservation" | "retirement";
   readonly actor: string;
   readonly reason: string;
   readonly plan: string | null;

@@ -30,6 +30,7 @@ import { withGroupsSpelt } from "./part.ts";
 import { adoptLate, adoptLatest } from "./recovery.ts";
 import { requireNoRepeat } from "./repeats.ts";
 import { replan } from "./replan/replan.ts";
+import { reportApply, type Begun } from "./report.ts";
 import { runSteps, type ApplyResult } from "./running.ts";
 import {
   claimFor,
@@ -124,6 +125,7 @@ export async function applyPlan(
   const { exclusive } = wanted;
   const written = new Set(exclusive);
 
+  let begun: Begun | undefined;
   const underClaim = async (transaction: Transaction, hasWaited: boolean) => {
     const { snapshot } = transaction;
     if (await adoptLatest(workspace, transaction, written))
@@ -146,6 +148,8 @@ export async function applyPlan(
         undefined,
         await accountFor(workspace, { ...saved, plan: { ...plan, declarations } }, ruling, written, snapshot),
       );
+      const [{ time }, { approvers }] = [transaction.attribution(), ruling.approvals];
+      begun = { saved, transaction, time, approvers, steps: runnable, remaining: [...remaining.values()] };
     };
     const claimed = new Set(steps.map(({ address }) => address));
     const runnable = work.steps.filter(({ address }) => claimed.has(address));
@@ -160,7 +164,17 @@ export async function applyPlan(
       graph: options.graph,
     });
   };
-  const result = await transact(workspace, wanted, options.lockTimeout, underClaim, options.graph?.ranges);
+  const result = await transact(
+    workspace,
+    wanted,
+    options.lockTimeout,
+    underClaim,
+    options.graph?.ranges,
+  ).catch((error: unknown) => {
+    if (begun) reportApply(workspace, begun, { error });
+    throw error;
+  });
+  if (begun) reportApply(workspace, begun, { result });
   await noteSettled(workspace, plan);
 
   // A reservation that cannot be released ends by itself.

@@ -3,6 +3,7 @@ import { messageOf, PravoError, throwAll, type Diagnostic } from "../model/diagn
 import { isPartial, isThorough, type PlanOptions } from "../model/plan/options.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { enforce } from "../ports/hooks.ts";
+import { announceDrift } from "../run/observers.ts";
 import { providersIn } from "../run/providers/leftovers.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { findUnsettled, warnOf } from "../state/findings.ts";
@@ -78,7 +79,8 @@ async function planOf(
     ReadTimes.load(state.objects),
   ]);
   if (!narrowing || whole.settings().refresh > 0) await readTimes.complete();
-  const options = snapshot.notice ? { ...asked, noWrite: true } : asked;
+  const { retired } = await state.rulebook.home.read("known");
+  const options = (snapshot.notice ?? retired) ? { ...asked, noWrite: true } : asked;
   const packages = await workspace.packages(providersIn(snapshot));
 
   const spec = { begin: () => (narrowing?.part ?? whole).begin(packages), settings: () => whole.settings() };
@@ -161,6 +163,7 @@ async function planOf(
     ? await wholeStats(assembled.stats, narrowing, context, readTimes)
     : assembled.stats;
   const made = snapshot.notice ? withoutRestated(assembled) : { ...assembled, stats };
+  announceDrift(workspace, made);
   const plan = await withUndoing(unfound.length > 0 ? { ...made, unfound } : made, walk, context);
   // The apply supplies other values, which must not change the nodes, and must see none that is closed.
   const isReusable = graph.isFixed && ![...graph.nodes.values()].some(({ kind }) => kind === "ephemeral");

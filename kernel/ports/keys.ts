@@ -38,8 +38,19 @@ export function isDisposable(key: string): boolean {
   return isReadTimes(key) || [MARKS, EFFECTS, CLAIMS, HISTORY].some((prefix) => key.startsWith(prefix));
 }
 
-/** The version of the format that is written under this key. */
+/** Of `meta.json` and of a claim, where either holds a rule that a reader of the first would overlook. */
+const RULED_FORMAT = 2;
+
+/** The version that `document` is written in. It is the lowest that older clients may safely be left to read. */
+export function formatOf(key: string, document: { rules?: unknown; uses?: unknown; kind?: unknown }): number {
+  if (key === META) return (document.rules ?? document.uses) ? RULED_FORMAT : FORMAT;
+  if (key.startsWith(CLAIMS)) return document.kind === "retirement" ? RULED_FORMAT : FORMAT;
+  return formatAt(key);
+}
+
+/** The newest version of the format under this key. */
 export function formatAt(key: string): number {
+  if (key === META || key.startsWith(CLAIMS)) return RULED_FORMAT;
   if ([RESOURCES, OUTPUTS, LATE].some((prefix) => key.startsWith(prefix))) return RECORD_FORMAT;
   return key.startsWith(PLANS) && /\.(plan|meta)\.json$/.test(key) ? PLAN_FORMAT : FORMAT;
 }

@@ -30,7 +30,7 @@ export type Happening =
     }
   | { readonly kind: "plugin.required" | "plugin.unrequired"; readonly plugin: string }
   | { readonly kind: "state.sealed" | "state.rekeyed"; readonly suite: string }
-  | { readonly kind: "state.retired" };
+  | { readonly kind: "state.retired" | "state.reopened" };
 
 export type StateEvent = Happening & {
   /** No other event has it. */

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Attributes } from "../model/value.ts";
 import type { Project } from "./language.ts";
+import type { Order, RulesHome } from "./rules.ts";
 import type { Store, Version } from "./store.ts";
 import type { Member, Trust } from "./trust.ts";
 
@@ -14,6 +15,8 @@ export interface SealContext {
   readonly project?: Project;
   /** The command is one that brings a state under the root's trust, so the root need not name it yet. */
   readonly isEnrolling?: boolean;
+  /** The command is the one that reopens a retired state, so the root need not know of a reopening yet. */
+  readonly isReopening?: boolean;
   readonly warn: (warning: Diagnostic) => void;
 }
 
@@ -60,6 +63,7 @@ export interface Act {
   /** With the role that they got, or had when they left. */
   readonly member?: Member;
   readonly policy?: { readonly name: string; readonly digest: string };
+  readonly plugin?: string;
   /** The key of the object that was changed, if the chain knows no more than that. */
   readonly document?: string;
 }
@@ -72,6 +76,8 @@ export interface Seal {
   readonly raw: Store;
   readonly chainKey: string;
   readonly memory: LogMemory;
+  /** Only an admin may amend them, and nobody can roll them back unseen. */
+  readonly rules: RulesHome;
 
   /** Spares the check of the signature on each object that `isVouchedFor` knows by other means. */
   spare(isVouchedFor: (key: string, body: Uint8Array) => boolean): void;
@@ -85,8 +91,11 @@ export interface Sealer {
   /** Undefined if the state is not sealed, and is not meant to be. */
   open(store: Store, context: SealContext): Promise<Seal | undefined>;
 
-  /** Gives `store` the members of `copy`, if it is empty or has an earlier form of them. */
-  restore(store: Store, context: SealContext, copy: Seal): Promise<void>;
+  /**
+   * Gives `store` the members of `copy`, if it is empty or has an earlier form of them. If the copy is retired,
+   * the same write reopens the state in `store`, by `order`.
+   */
+  restore(store: Store, context: SealContext, copy: Seal, order?: Order): Promise<void>;
 
   /** Opens what `Trust.encrypt` made. `name` is for messages. */
   decrypt(encrypted: string, name: string): Promise<string>;

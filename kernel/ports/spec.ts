@@ -113,6 +113,8 @@ export interface Settings {
   /** The suite that `seal init` uses. */
   readonly crypto?: string;
   readonly plugins: Readonly<Record<string, Attributes>>;
+  /** The names in `plugins` whose settings hold a secret. Absent if there are none. */
+  readonly pluginsWithSecrets?: readonly string[];
 }
 
 /** The settings of a spec that has none. The default path belongs to the default backend alone. */

@@ -110,7 +110,12 @@ export async function transact<T>(
     const history = new HistoryKeeper(state, snapshot, { span, redactor, warn });
     transaction = new Transaction(state, lease, { ...request, commit }, snapshot, history);
     // What was read after an unlock may be the next holder's work, which a conditional write would not spare.
-    if (!(await lease.confirm())) throw lostClaim();
+    // The state may have been retired just before the claim. The snapshot has shown that, unless it is sealed.
+    const [isHeld] = await Promise.all([
+      lease.confirm(),
+      state.rulebook.requireWritable(state.seal ? "latest" : "known"),
+    ]);
+    if (!isHeld) throw lostClaim();
     result = await body(transaction, hasWaited);
   } finally {
     const filed = transaction?.history.close();
@@ -141,6 +146,7 @@ export async function repairing<T>(
   const { lease } = await claim(workspace, request, (await workspace.settings()).lease, timeout);
   lease.keepAlive();
   try {
+    await (await workspace.state()).rulebook.requireWritable("latest");
     return await body(lease, request);
   } finally {
     await lease.release();
@@ -149,8 +155,9 @@ export async function repairing<T>(
 
 /** Ends the reservations of a stored plan, and returns them. */
 export async function releaseReservations(workspace: Workspace, id: string): Promise<Claim[]> {
-  const { objects } = await workspace.state();
+  const { objects, rulebook } = await workspace.state();
   requireRole(await workspace.trust(), "writer", "end a reservation");
+  await rulebook.requireOpen("known");
   const reservations = (await readClaims(objects)).filter(
     ({ data }) => data.kind === "reservation" && data.plan === id,
   );

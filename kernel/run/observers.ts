@@ -2,24 +2,31 @@ import { messageOf } from "../model/diagnostics.ts";
 import { SECOND } from "../model/duration.ts";
 import { parseJson, toJson } from "../model/json.ts";
 import { planDocument } from "../model/plan/documents.ts";
+import { driftDocument } from "../model/plan/drift-document.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { timestamp } from "../model/time.ts";
 import { count } from "../model/words.ts";
 import { attendAll, DEFAULT_PATIENCE } from "../ports/observers.ts";
 import type { Attend, Happening, ObserverHook, PlanHappening } from "../ports/observers.ts";
-import { surroundingsOf } from "./hooks.ts";
+import type { RequiredPlugin } from "../ports/rules.ts";
+import { contextOf, withRequired } from "./hooks.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const MASKED = { showSensitive: false } as const;
 
 /** Tells `onEvent` of something that has been written to the state, or found. See `observe`. */
-export function announce(workspace: Workspace, happening: () => Happening): void {
+export function announce(
+  workspace: Workspace,
+  happening: () => Happening,
+  required?: readonly RequiredPlugin[],
+): void {
   const { hooks, runtime } = workspace.run.host;
-  observe(workspace, hooks.onEvent, "an event", async () => {
+  const subject = async () => {
     const [time, what] = [timestamp(runtime.now()), happening()];
     const { actor, reason = null } = await workspace.author();
     return { event: { id: runtime.randomId() + runtime.randomId(), time, actor, reason, ...what } };
-  });
+  };
+  observe(workspace, hooks.onEvent, subject, ({ event }) => event.kind, required);
 }
 
 export function announcePlan(
@@ -38,25 +45,34 @@ export function announcePlan(
   }));
 }
 
+/** The drift that the reads of this plan have found, if any. */
+export function announceDrift(workspace: Workspace, plan: Plan): void {
+  if (plan.drift.some(({ justFound }) => justFound))
+    announce(workspace, () => ({ kind: "drift.found", drifted: driftDocument(plan, MASKED).drifted }));
+}
+
 /**
  * Starts the taps of a hook, and neither waits nor throws: the run waits for them when it ends.
- * `subject` is built only if there is a tap.
+ * `subject` is built only if there is a tap. `required` is what the state requires, unless it is given.
  */
 export function observe<Subject extends object>(
   workspace: Workspace,
   hook: ObserverHook<Subject>,
-  occasion: string,
-  subject: () => Subject | Promise<Subject>,
+  subject: () => Promise<Subject>,
+  occasionOf: (subject: Subject) => string,
+  required?: readonly RequiredPlugin[],
 ): void {
   if (hook.taps.length === 0) return;
   const tell = async () => {
-    const [built, { context, settings }] = [await subject(), await surroundingsOf(workspace)];
+    const [built, context] = [await subject(), await contextOf(workspace)];
+    const { plugins = [] } = await (await workspace.state()).rulebook.home.read("known");
+    const settings = withRequired((await workspace.spec()).settings(), required ?? plugins);
     const seen = { ...built, context: { ...context, tags: await maskedTags(workspace) }, settings };
-    await attendAll(hook, attendant(workspace, occasion, toJson(seen)));
+    await attendAll(hook, attendant(workspace, occasionOf(built), toJson(seen)));
   };
   workspace.run.endAfter(
     tell().catch((error: unknown) =>
-      workspace.warn({ summary: `the observers could not be told of ${occasion}: ${messageOf(error)}` }),
+      workspace.warn({ summary: `the observers could not be told of this run: ${messageOf(error)}` }),
     ),
   );
 }

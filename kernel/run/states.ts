@@ -3,12 +3,14 @@ import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
 import type { Output } from "../model/record.ts";
 import type { Language } from "../ports/language.ts";
-import type { PluginHost } from "../ports/plugin.ts";
+import type { Plugin, PluginHost } from "../ports/plugin.ts";
+import type { Order } from "../ports/rules.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal, SealContext } from "../ports/sealer.ts";
 import type { Settings } from "../ports/spec.ts";
 import type { StateAccess, Store } from "../ports/store.ts";
 import type { CustodianNeeds } from "../state/custodian.ts";
+import { retirementOf } from "../state/rulebook.ts";
 import { State } from "../state/state.ts";
 import type { KeptShards } from "../state/stored-index.ts";
 
@@ -19,7 +21,10 @@ const RESCUE_FOLDER = "pravo.rescue";
 type Place = Settings["state"];
 
 interface Needs {
-  readonly host: Pick<PluginHost, "stores" | "sealer"> & { readonly runtime: Runtime };
+  readonly host: Pick<PluginHost, "stores" | "sealer"> & {
+    readonly runtime: Runtime;
+    readonly plugins: readonly Plugin[];
+  };
   readonly root: string;
   readonly redactor: Redactor;
   readonly language: Pick<Language, "spell" | "projectOf" | "divides">;
@@ -32,6 +37,7 @@ export class States {
   readonly #stores: Store[] = [];
   #own: Promise<State> | undefined;
   #isEnrolling = false;
+  #isReopening = false;
 
   constructor(private readonly needs: Needs) {}
 
@@ -43,6 +49,11 @@ export class States {
   /** Comes before `own`, in a command that may use a state which the root's trust does not name yet. */
   enrol(): void {
     this.#isEnrolling = true;
+  }
+
+  /** Comes before `own`, in the command that reopens a retired state. */
+  reopen(): void {
+    this.#isReopening = true;
   }
 
   /** What the sealer is told of the root's own state. */
@@ -57,7 +68,16 @@ export class States {
 
   /** The outputs of another root's state, which is only read. Undefined if there is no state in that place. */
   async outputsOf(place: Place): Promise<ReadonlyMap<Address, Output> | undefined> {
-    const { lineage, outputs } = await (await this.#openOther(place)).snapshot();
+    const state = await this.#openOther(place);
+    const { lineage, outputs } = await state.snapshot();
+    // Its outputs no longer follow the real objects, and whatever was built on them would not either.
+    const { retired } = await state.rulebook.home.read("known");
+    if (retired) {
+      throw new PravoError("failed", {
+        summary: retirementOf(state.store.location, retired),
+        next: "Read that root's outputs from its state's new place.",
+      });
+    }
     if (lineage === null) return undefined;
     return new Map([...outputs].map(([name, output]) => [name, this.needs.redactor.markEchoes(output)]));
   }
@@ -80,9 +100,9 @@ export class States {
   }
 
   /** Comes before `own`, which refuses a store that lacks the members that the root pins. */
-  async restoreMembers(copy: Seal, { state: place }: Settings): Promise<void> {
+  async restoreMembers(copy: Seal, { state: place }: Settings, order: Order): Promise<void> {
     const store = await this.#openStore(place);
-    await this.needs.host.sealer.get().restore(store, this.ownContext(place), copy);
+    await this.needs.host.sealer.get().restore(store, this.ownContext(place), copy, order);
   }
 
   async close(): Promise<void> {
@@ -121,6 +141,13 @@ export class States {
       language.divides,
       context.relation === "own" ? this.needs.keptShards : undefined,
     );
+    // Another root's plugins are that root's business.
+    if (context.relation === "other") state.rulebook.bind({ hasPlugin: () => true, warn: () => undefined });
+    if (context.relation === "own")
+      state.rulebook.bind({
+        hasPlugin: (name) => host.plugins.some((it) => it.name === name),
+        warn: context.warn,
+      });
     // Sealing and restoring put no record there that was not pravo's already.
     if (context.isEnrolling) state.custodian?.standAside();
     return state;
@@ -128,7 +155,7 @@ export class States {
 
   #contextOf(settings: SealContext["settings"], relation: SealContext["relation"]): SealContext {
     const { root, warn } = this.needs;
-    return { root, settings, relation, isEnrolling: this.#isEnrolling, warn };
+    return { root, settings, relation, isEnrolling: this.#isEnrolling, isReopening: this.#isReopening, warn };
   }
 
   async #openStore(place: Place): Promise<Store> {

@@ -9,7 +9,7 @@ import type { Fetched, Objects } from "./objects.ts";
 
 /** What a run asks for. */
 export interface ClaimRequest {
-  readonly kind: "apply" | "edit" | "collection" | "reservation";
+  readonly kind: "apply" | "edit" | "collection" | "reservation" | "retirement";
   readonly actor: string;
   readonly command: string;
   readonly reason?: string;
@@ -34,7 +34,7 @@ export interface Claim extends ClaimRequest {
 
 export const CLAIM: Shape<Claim> = {
   id: is.string,
-  kind: oneOf("apply", "edit", "collection", "reservation"),
+  kind: oneOf("apply", "edit", "collection", "reservation", "retirement"),
   status: oneOf("pending", "held", "broken", "closed"),
   actor: is.string,
   command: is.string,
@@ -68,6 +68,11 @@ export interface Clash {
 export function clashBetween(mine: ClaimRequest, claim: Claim): Clash | undefined {
   const samePlan = mine.plan !== undefined && mine.plan === claim.plan;
   const kinds = [mine.kind, claim.kind];
+  // A retirement waits for every run. A second one does the same, and a reservation is no run.
+  if (kinds.includes("retirement")) {
+    const isHarmless = mine.kind === claim.kind || claim.kind === "reservation";
+    return isHarmless ? undefined : { claim, addresses: claim.exclusive };
+  }
   if (kinds.includes("collection")) return samePlan ? { claim, addresses: [] } : undefined;
   // A reservation is there for its owner, and for the plan that it was made with.
   if (kinds.includes("reservation") && (samePlan || mine.actor === claim.actor)) return undefined;

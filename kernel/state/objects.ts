@@ -2,7 +2,7 @@ import { PravoError } from "../model/diagnostics.ts";
 import { decode, FormatError, type Shape } from "../model/format.ts";
 import { toJson } from "../model/json.ts";
 import { mapLimited } from "../model/schedule.ts";
-import { formatAt, isDisposable } from "../ports/keys.ts";
+import { formatAt, formatOf, isDisposable } from "../ports/keys.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import { unlessOvertaken, VersionConflict, type Listed, type Store, type Version } from "../ports/store.ts";
 
@@ -63,7 +63,7 @@ export class Objects {
     document: T,
     previous: Versioned<T> | undefined,
   ): Promise<Fetched<T>> {
-    const format = formatAt(key);
+    const format = formatOf(key, document);
     const data = Object.assign({ format }, document, { format, writeId: this.runtime.randomId() });
     const body = encoder.encode(`${toJson(data, { indent: true })}\n`);
     return { key, data, body, version: await this.#put(key, body, previous) };

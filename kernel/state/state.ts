@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { FormatError, is, type Shape } from "../model/format.ts";
+import { FormatError } from "../model/format.ts";
 import { markedOf, type OutputRecord, type ResourceRecord } from "../model/record.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
 import { timestamp, type Timestamp } from "../model/time.ts";
@@ -15,22 +15,16 @@ import { Feed } from "./feed.ts";
 import { EFFECTS, LOG, MARKS, META, OUTPUTS, RESOURCES } from "../ports/keys.ts";
 import { LogCheck } from "./log-check.ts";
 import { DRIFT_MARK, type DriftMark } from "./marks.ts";
+import { MetaFile, type Meta } from "./meta.ts";
 import { Objects, type Fetched, type Versioned } from "./objects.ts";
 import { withOldEchoes } from "./old-echoes.ts";
 import { requireConditionalWrites } from "./probe.ts";
 import { RecordIndex } from "./record-index.ts";
 import { outputRecords, resourceRecords } from "./records.ts";
+import { Rulebook } from "./rulebook.ts";
 import { SettledCache } from "./settled.ts";
 import { Snapshot, type Beyond } from "./snapshot.ts";
 import { StoredIndex, type Entry, type KeptShards } from "./stored-index.ts";
-
-interface Meta {
-  /** Tells this state from any other, wherever it is copied to. */
-  readonly lineage: string;
-  readonly created: Timestamp;
-}
-
-export const META_SHAPE: Shape<Meta> = { lineage: is.string, created: is.time };
 
 /** Up to here one request lists the records, which is as cheap as the feed, and sees more. */
 const LARGE_STATE = 1000;
@@ -63,7 +57,10 @@ type Beside = readonly [Fetched<Meta> | undefined, Versioned<DriftMark>[], Versi
 
 /** One state: its documents, and the records read so far. */
 export class State {
+  readonly store: Store;
   readonly objects: Objects;
+  readonly rulebook: Rulebook;
+  readonly metaFile: MetaFile;
   readonly index: RecordIndex;
   readonly settled: SettledCache;
   readonly access: StateAccess;
@@ -81,7 +78,7 @@ export class State {
   #writable: Promise<string> | undefined;
 
   constructor(
-    readonly store: Store,
+    opened: Store,
     rescue: Store | undefined,
     readonly runtime: Runtime,
     private readonly redactor: Redactor,
@@ -91,6 +88,9 @@ export class State {
     private readonly isReadInParts = false,
     keptShards?: KeptShards,
   ) {
+    this.metaFile = new MetaFile(new Objects(opened, runtime));
+    this.rulebook = new Rulebook(seal?.rules ?? this.metaFile, opened.location);
+    const store = (this.store = this.rulebook.guarding(opened));
     this.access = {
       location: store.location,
       isSealed: seal !== undefined,
@@ -128,7 +128,15 @@ export class State {
   }
 
   meta(): Promise<Fetched<Meta> | undefined> {
-    return this.objects.read(META_SHAPE, META);
+    return this.metaFile.fetch();
+  }
+
+  /** Makes the clients that do not know of `rule` refuse this state. A sealed one says so in its admin chain. */
+  async declareUse(rule: string): Promise<void> {
+    await this.prepareToWrite();
+    await this.metaFile.update((meta) =>
+      meta && !meta.uses?.includes(rule) ? { ...meta, uses: [...(meta.uses ?? []), rule] } : undefined,
+    );
   }
 
   /** Writes nothing. After the first call, it fetches only what changed. */
@@ -187,6 +195,7 @@ export class State {
     const { records, outputs } = withOldEchoes(...byKind(entries));
     const meta = known ?? (records.length > 0 || this.seal || beyond ? await this.#requireMeta() : undefined);
     const lineage = meta?.data.lineage ?? null;
+    await this.rulebook.warnIfRetired();
     return this.#withSecretsLearnt(
       new Snapshot(lineage, records, outputs, marks, effects, undefined, undefined, beyond),
     );
@@ -224,7 +233,9 @@ export class State {
     if (this.custodian) await this.custodian.requireOwn();
     // This read fails if the state was sealed since the last call, where a write would leave plain text in it.
     if (this.#writable && !this.seal) await this.meta();
-    return this.lineage();
+    const lineage = await this.lineage();
+    await this.rulebook.requireWritable();
+    return lineage;
   }
 
   /** In a large state it spares the probe: at worst, an unsafe store loses a time, and an object is read again. */
@@ -272,9 +283,10 @@ export class State {
     const isEmpty = async (prefix: string) => (await this.objects.list(prefix)).length === 0;
     if (!meta && !this.seal && (await isEmpty(RESOURCES)) && (await isEmpty(LOG))) {
       const fresh = { lineage: this.runtime.randomId() + this.runtime.randomId(), created: this.now() };
-      meta = await this.objects.update(META_SHAPE, META, (current) => (current ? undefined : fresh));
+      meta = await this.metaFile.update((current) => (current ? undefined : fresh));
     }
     meta ??= await this.#requireMeta();
+    await this.rulebook.requireOpen("known");
     // The probe writes the very bytes that are there, which takes no role.
     const { raw = this.store } = this.seal ?? {};
     const { body } = (this.seal && (await raw.get(META))) ?? meta;

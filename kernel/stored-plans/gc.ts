@@ -107,6 +107,7 @@ function staleness({ judgement }: ListedPlan): string {
 const IN_USE = {
   apply: "an apply is running from it",
   edit: "it is in use",
+  retirement: "the state is being retired",
   collection: "another collection is removing it",
   reservation: "it holds a reservation",
 };

@@ -1,4 +1,5 @@
 import {
+  announcePlan,
   approvalStatus,
   approversOf,
   isOpen,
@@ -40,7 +41,9 @@ export async function approvePlan(
   await review?.(listed);
   const { approval, member } = await sign();
   await (await workspace.state()).prepareToWrite();
-  return { member, isNew: await (await approvalsOf(workspace, stored.id)).add(stored.id, approval) };
+  const isNew = await (await approvalsOf(workspace, stored.id)).add(stored.id, approval);
+  if (isNew) announcePlan(workspace, "plan.approved", stored);
+  return { member, isNew };
 }
 
 /** Each plan's summary, with who has approved it and what was asked for when it was stored. */

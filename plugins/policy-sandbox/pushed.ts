@@ -60,25 +60,25 @@ export async function readRevisions(storage: Store): Promise<readonly Revision[]
   return decode(await storage.get(KEY), storage).history;
 }
 
-/** Writes what `change` makes of the pushed policies, whoever else is pushing, and gives those it started from. */
+/** Writes what `change` makes of the pushed policies, whoever else is pushing, and gives those it started from, and what changed. */
 export async function updatePushed(
   storage: Store,
   change: (current: readonly Pushed[]) => readonly Pushed[],
   by: Omit<Revision, "changes">,
-): Promise<readonly Pushed[]> {
+): Promise<{ before: readonly Pushed[]; changes: Revision["changes"] }> {
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     const found = await storage.get(KEY);
     const { policies: current, history: earlier } = decode(found, storage);
     const policies = change(current).toSorted((a, b) => (a.name < b.name ? -1 : 1));
     const changes = changesBetween(current, policies);
-    if (changes.length === 0) return current;
+    if (changes.length === 0) return { before: current, changes };
     const history = [...earlier, { ...by, changes }];
     const body = new TextEncoder().encode(
       `${JSON.stringify({ format: FORMAT, policies, history }, null, 2)}\n`,
     );
     try {
       await storage.put(KEY, body, found?.version ?? "absent");
-      return current;
+      return { before: current, changes };
     } catch (error) {
       if (!(error instanceof VersionConflict)) throw error;
     }

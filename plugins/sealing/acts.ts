@@ -1,4 +1,4 @@
-import { FormatError, type Act } from "../../kernel/index.ts";
+import { FormatError, RULE_ACTIONS, type Act } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import type { Keyring } from "./keyring.ts";
 import { decodeLink, type Decision, type Link } from "./link.ts";
@@ -25,12 +25,13 @@ export function actsOf(chain: Chain, keyring: Keyring): Act[] {
 }
 
 function deedOf(
-  { state, member, removed, earlier, document }: Link,
+  { state, member, removed, earlier, document, rule, plugin }: Link,
   before: Chain["member"],
-): Pick<Act, "action" | "member" | "document"> | undefined {
+): Pick<Act, "action" | "member" | "plugin" | "document"> | undefined {
   if (state) return { action: "sealed", member };
   if (member) return { action: before(member.key) ? "role changed" : "member added", member };
   if (removed !== undefined) return { action: "member removed", member: before(removed) };
+  if (RULE_ACTIONS.some((action) => action === rule)) return { action: rule ?? "", plugin };
   if (document) return { action: "document changed", document: document.key };
   return earlier === undefined ? undefined : { action: "rekeyed" };
 }

@@ -24,6 +24,9 @@ export function subjectOf({ links: [first] }: ChainFile) {
 export class Chain {
   readonly lineage: string;
   readonly epochs: Epoch[] = [];
+  /** The number of the last link that reopened a retired state, or 0. */
+  reopenedAt = 0;
+  isRetired = false;
   readonly #hashes: string[] = [];
   /** After each link. */
   readonly #rosters: Roster[] = [];
@@ -126,7 +129,7 @@ export class Chain {
       throw new FormatError(`has a link, number ${sequence}, that no admin signed`);
   }
 
-  #enter({ by, member, removed, keys = {}, earlier, settled, document }: Link): void {
+  #enter({ by, member, removed, keys = {}, earlier, settled, document, rule }: Link): void {
     const roster = new Map(this.#rosters.at(-1));
     if (member) roster.set(member.key, { name: member.name, key: member.key, role: member.role });
     if (removed !== undefined) roster.delete(removed);
@@ -136,6 +139,8 @@ export class Chain {
       this.epochs.push({ by, wrapped: new Map(), earlier });
     for (const [key, wrapped] of Object.entries(keys)) this.epochs.at(-1)?.wrapped.set(key, wrapped);
     if (settled) this.#settled = { links: this.#rosters.length, epochs: this.epochs.length };
+    if (rule === "retired" || rule === "reopened") this.isRetired = rule === "retired";
+    if (rule === "reopened") this.reopenedAt = this.#rosters.length;
     if (document) this.#documents.set(document.key, document.hash);
   }
 }

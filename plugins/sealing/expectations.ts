@@ -84,6 +84,16 @@ export class Expectations {
     }
   }
 
+  /** The chain of a state that has moved goes on from that of its old place, so it would pass every pin there. */
+  requireReopeningPinned({ reopenedAt }: Chain): void {
+    const known = this.pinned || this.memory.sealing?.chain.sequence;
+    if (!known || known >= reopenedAt || this.context.isReopening) return;
+    throw this.#refusal(
+      `says that the state was retired and then reopened, which ${TRUST_FILE} does not pin: it may be a copy from the state's new place`,
+      `Get the latest ${TRUST_FILE} and settings. An admin who means to reopen the state here runs "pravo state retire --undo".`,
+    );
+  }
+
   warnIfUnpinned(): void {
     if (this.pinned > 0 || this.context.relation === "copy") return;
     this.context.warn({

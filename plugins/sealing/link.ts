@@ -31,6 +31,8 @@ export interface Decision {
   readonly reason?: string;
   /** Names a rule that no other field shows, such as one in `document`, so that older clients refuse the state. */
   readonly rule?: string;
+  /** The plugin that `rule` requires, or no longer does. */
+  readonly plugin?: string;
 }
 
 export interface Link extends Decision {
@@ -68,6 +70,7 @@ const LINK: Shape<Link> = {
   document: optional(shaped<Link["document"] & object>({ key: is.string, hash: is.string })),
   reason: optional(is.string),
   rule: optional(is.string),
+  plugin: optional(is.string),
 };
 
 const CHAIN_FILE: Shape<ChainFile> = {

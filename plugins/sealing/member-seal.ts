@@ -4,6 +4,7 @@ import { Administration } from "./administration.ts";
 import { CHAIN } from "./expectations.ts";
 import { encryptFile } from "./files.ts";
 import { FRESH, type Membership } from "./membership.ts";
+import { ChainRules } from "./rules.ts";
 import { encrypting, SealingStore } from "./sealed-store.ts";
 
 /** A write that was begun on a fresh chain may take this much longer to land, in milliseconds. */
@@ -35,6 +36,7 @@ export class MemberSeal implements Seal {
   readonly raw: Store;
   readonly chainKey = CHAIN;
   readonly memory: Seal["memory"];
+  readonly rules: Seal["rules"];
   readonly admin: Administration;
 
   constructor(
@@ -45,6 +47,7 @@ export class MemberSeal implements Seal {
     this.store = new SealingStore(membership, documentKeys);
     this.raw = membership.store;
     this.memory = membership.expected.memory;
+    this.rules = new ChainRules(membership);
     this.admin = new Administration(membership, this.store);
   }
 

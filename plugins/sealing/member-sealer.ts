@@ -1,4 +1,4 @@
-import type { PluginHost, Seal, SealContext, Sealer, Store } from "../../kernel/index.ts";
+import type { Order, PluginHost, Rules, Seal, SealContext, Sealer, Store } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
 import { CHAIN, Expectations } from "./expectations.ts";
 import type { IdentitySource } from "./identity/index.ts";
@@ -30,7 +30,7 @@ export class MemberSealer implements Sealer {
   async create(
     store: Store,
     context: SealContext,
-    state: { lineage: string; suite?: string },
+    state: { lineage: string; suite?: string; rules?: Rules },
   ): Promise<void> {
     const { createSeal, caller } = await this.#load();
     await createSeal(
@@ -47,9 +47,9 @@ export class MemberSealer implements Sealer {
     this.#expectedOf(store, context).allowUnsealed();
   }
 
-  async restore(store: Store, context: SealContext, copy: Seal): Promise<void> {
+  async restore(store: Store, context: SealContext, copy: Seal, order?: Order): Promise<void> {
     const { restoreSeal, caller } = await this.#load();
-    await restoreSeal(store, this.#expectedOf(store, context), caller, copy);
+    await restoreSeal(store, this.#expectedOf(store, context), caller, copy, order);
   }
 
   async decrypt(encrypted: string, name: string): Promise<string> {

@@ -41,6 +41,7 @@ export class Membership {
     this.#chain = about(CHAIN, store, () => new Chain(decodeChainFile(found.body), suite));
     this.#version = found.version;
     expected.require(this.#chain);
+    expected.requireReopeningPinned(this.#chain);
     this.me();
     expected.memory.rememberChain(this.#chain.origin, this.#chain.head);
   }
@@ -79,6 +80,9 @@ export class Membership {
         await this.#read();
         requireRole({ me: this.me() }, "admin", action);
         const next = extend(this.#chain);
+        // The command has said so with the reason, unless the retirement has come since.
+        if (this.#chain.isRetired && next?.isRetired)
+          throw new PravoError("refused", { summary: `${this.store.location} has been retired` });
         if (next && !(await this.#write(next))) continue;
         this.expected.pin(this.#chain);
         return;

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { KEY_BYTES, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
-import type { Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
+import { KEY_BYTES, PravoError, reopening, requireRole, VersionConflict } from "../../kernel/index.ts";
+import type { Order, Rules, Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
 import { Chain, subjectOf } from "./chain.ts";
 import { withDocument } from "./documents.ts";
@@ -9,6 +9,7 @@ import { Keyring } from "./keyring.ts";
 import { decodeChainFile, encodeChainFile } from "./link.ts";
 import { MemberSeal } from "./member-seal.ts";
 import { about, Membership } from "./membership.ts";
+import { withRules } from "./rules.ts";
 
 const DEFAULT_SUITE = "nacl";
 
@@ -30,7 +31,7 @@ export async function createSeal(
   expected: Expectations,
   caller: Caller,
   documentKeys: readonly string[],
-  { lineage, suite: suiteName = DEFAULT_SUITE }: { lineage: string; suite?: string },
+  { lineage, suite: suiteName = DEFAULT_SUITE, rules }: { lineage: string; suite?: string; rules?: Rules },
 ): Promise<void> {
   const suite = await caller.suite(suiteName, "$settings.crypto", "failed");
   const { name } = await caller.identity();
@@ -39,6 +40,7 @@ export async function createSeal(
     const document = await store.get(key);
     if (document) chain = withDocument(chain, new Keyring(chain.epochs, suite), key, document.body);
   }
+  if (rules) chain = withRules(chain, new Keyring(chain.epochs, suite), { rules });
   await replaceChain(store, chain, "absent", expected);
 }
 
@@ -47,6 +49,7 @@ export async function restoreSeal(
   expected: Expectations,
   caller: Caller,
   copy: Seal,
+  order?: Order,
 ): Promise<void> {
   const [offered, current] = [await copy.raw.get(CHAIN), await store.get(CHAIN)];
   if (!offered) return;
@@ -56,8 +59,14 @@ export async function restoreSeal(
 
   const chain = chainIn(copy.raw, offered);
   if (current) {
-    const { head } = chainIn(store, current);
-    if (!chain.has(head) || head.hash === chain.head.hash) return;
+    const held = chainIn(store, current);
+    if (held.isRetired) return;
+    // A push may have been killed between the chain and its pin.
+    if (expected.pinned === 0 && held.has(chain.head)) {
+      expected.require(held);
+      expected.pin(held);
+    }
+    if (!chain.has(held.head) || held.head.hash === chain.head.hash) return;
   } else if ((await store.list("")).length > 0) {
     throw new PravoError("failed", {
       summary: `${copy.raw.location} is sealed, and ${store.location} is neither sealed nor empty`,
@@ -66,7 +75,9 @@ export async function restoreSeal(
   }
   requireRole(copy.trust, "admin", "push a copy into the state");
   expected.require(chain);
-  await replaceChain(store, chain, current?.version ?? "absent", expected);
+  const opening = order && reopening(await copy.rules.read("known"), order);
+  const arriving = opening ? withRules(chain, new Keyring(chain.epochs, suite), opening) : chain;
+  await replaceChain(store, arriving, current?.version ?? "absent", expected);
 }
 
 async function replaceChain(store: Store, chain: Chain, version: Version | "absent", expected: Expectations) {

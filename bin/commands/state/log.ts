@@ -1,4 +1,5 @@
 import { Args } from "@oclif/core";
+import { withRuleActs } from "../../../kernel/host.ts";
 import { withPolicyActs } from "../../../plugins/policy-sandbox/commands/acts.ts";
 import { readActs } from "../../../plugins/sealing/commands/acts.ts";
 import { BaseCommand } from "../../base-command.ts";
@@ -18,7 +19,10 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
   async run(): Promise<void> {
     await this.inRoot(async (workspace) => {
       const address = this.args.address === undefined ? undefined : toAddress(workspace, this.args.address);
-      const acts = address === undefined ? await withPolicyActs(workspace, await readActs(workspace)) : [];
+      const acts =
+        address === undefined
+          ? await withRuleActs(workspace, await withPolicyActs(workspace, await readActs(workspace)))
+          : [];
 
       const first = this.flags.json ? [] : await readFirstPage(workspace, address);
       const later = acts.findIndex(({ time }) => time > (first.at(-1)?.begin.time ?? ""));

@@ -1,5 +1,6 @@
+import { sortedSet } from "../../model/collections.ts";
 import { PravoError } from "../../model/diagnostics.ts";
-import { sha256 } from "../../model/digest.ts";
+import { digestOf, sha256 } from "../../model/digest.ts";
 import { mapLimited } from "../../model/schedule.ts";
 import {
   CLAIMS,
@@ -17,9 +18,11 @@ import {
   READS,
   RESOURCES,
 } from "../../ports/keys.ts";
+import { reopening, type Order } from "../../ports/rules.ts";
 import type { Seal, SealedStore } from "../../ports/sealer.ts";
 import { unlessOvertaken, type Store, type Version } from "../../ports/store.ts";
 import { within } from "../../state/confined.ts";
+import { amended } from "../../state/meta.ts";
 import { outputRecords, resourceRecords } from "../../state/records.ts";
 import type { State } from "../../state/state.ts";
 
@@ -69,10 +72,26 @@ export async function hashOf(store: Store, key: string): Promise<string | undefi
   return found && sha256(found.body);
 }
 
-/** Makes an empty target a state of the same lineage, before a claim on it would start one of its own. */
-export async function copyLineage(from: Store, to: Store): Promise<void> {
-  const meta = await from.get(META);
-  if (meta && !(await to.get(META))) await unlessOvertaken(to.put(META, meta.body, "absent"));
+/**
+ * Makes an empty target a state of the same lineage, before a claim on it would start one of its own. The target
+ * takes the source's rules unless it has changed its own since, and never takes a retirement.
+ */
+export async function copyMeta(from: State, to: State, order: Order): Promise<void> {
+  const source = await from.meta();
+  if (!source) return;
+  const opening = reopening(source.data.rules ?? {}, order);
+  if (!opening && !(await to.meta())) await unlessOvertaken(to.store.put(META, source.body, "absent"));
+
+  const arriving = opening ? amended(source.data, opening) : source.data;
+  const { acts = [] } = source.data;
+  await to.metaFile.update((current) => {
+    if (!current) return arriving;
+    const { acts: own = [], uses: used = [] } = current;
+    const uses = sortedSet([...used, ...(arriving.uses ?? [])]);
+    const isBehind = own.length < acts.length && digestOf(own) === digestOf(acts.slice(0, own.length));
+    if (!isBehind && uses.length === used.length) return undefined;
+    return { ...(isBehind ? arriving : current), uses: uses.length > 0 ? uses : undefined };
+  });
 }
 
 /** An earlier copy may hold marks and late results that have been settled since, and revisions that have been collected. */

@@ -24,10 +24,11 @@ import { HISTORY_FILE } from "../../state/history/files.ts";
 import { LATE_RESULT } from "../../state/late.ts";
 import { LOG_ENTRY, type LogEntry, type LoggedRecord } from "../../state/log.ts";
 import { DRIFT_MARK } from "../../state/marks.ts";
+import { META_SHAPE } from "../../state/meta.ts";
 import { Objects, unlessDamaged, type Fetched } from "../../state/objects.ts";
 import { READ_TIMES } from "../../state/read-times.ts";
 import { outputRecords, readRecord, resourceRecords, type RecordKind } from "../../state/records.ts";
-import { META_SHAPE, type State } from "../../state/state.ts";
+import type { State } from "../../state/state.ts";
 import { hashOf } from "./copy.ts";
 
 /** What the log does not cover, and an earlier form of which does no harm, once the history is scrubbed again. */

@@ -1,12 +1,14 @@
 import { repairing } from "../../run/claiming.ts";
 import { PravoError } from "../../model/diagnostics.ts";
 import { mapLimited } from "../../model/schedule.ts";
+import { timestamp } from "../../model/time.ts";
 import { listSome } from "../../model/words.ts";
+import type { Order } from "../../ports/rules.ts";
 import type { Seal } from "../../ports/sealer.ts";
 import { requireRole } from "../../ports/trust.ts";
 import {
   copyIndex,
-  copyLineage,
+  copyMeta,
   copyObjects,
   dropSettled,
   firstDeparture,
@@ -17,6 +19,7 @@ import {
 } from "./copy.ts";
 import { HISTORY, META, OUTPUTS, RESOURCES } from "../../ports/keys.ts";
 import { Mending } from "./mending.ts";
+import { fingerprintOf, governanceOf, keepReceipt } from "./receipt.ts";
 import { scrubHistory } from "../../state/history/upkeep.ts";
 import { Objects, unlessDamaged } from "../../state/objects.ts";
 import { State } from "../../state/state.ts";
@@ -31,7 +34,30 @@ export interface Copied {
 export async function pullState(workspace: Workspace, folder: string): Promise<Copied> {
   const [state, copy] = [await workspace.state(), await openCopy(workspace, folder)];
   await state.custodian?.requireOwn();
-  if (state.seal) return pullSealed(workspace, state, state.seal, copy);
+  await requireNoReopening(workspace, state, copy);
+  // It is taken first, so that a write during the copy counts as one that the copy may lack.
+  const receipt = { folder, time: state.now(), fingerprint: await fingerprintOf(state) };
+  const copied = await (state.seal ? pullSealed(workspace, state, state.seal, copy) : pullPlain(state, copy));
+  await keepReceipt(workspace, state, receipt);
+  return copied;
+}
+
+/** The folder may be the place that the state has left. */
+async function requireNoReopening(workspace: Workspace, state: State, copy: State): Promise<void> {
+  const isRetired = async (it: State) => (await it.rulebook.home.read("known")).retired !== undefined;
+  // What is wrong with a folder that does not open is for the copying to say, or to mend.
+  const wasRetired = await workspace.run.states
+    .unsealed(copy)
+    .then(isRetired)
+    .catch(() => false);
+  if (!wasRetired || (await isRetired(state))) return;
+  throw new PravoError("refused", {
+    summary: `${copy.store.location} holds a retired state, which this copy would reopen`,
+    next: "Copy into an empty place.",
+  });
+}
+
+async function pullPlain(state: State, copy: State): Promise<Copied> {
   await requireFastForward(state, copy);
   // A damaged state must not overwrite a good copy.
   if (await copy.meta()) await state.snapshot({ isThorough: true });
@@ -57,13 +83,15 @@ async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: 
 }
 
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
-export async function pushState(workspace: Workspace, folder: string): Promise<Copied> {
+export async function pushState(workspace: Workspace, folder: string, lockTimeout?: number): Promise<Copied> {
   workspace.run.states.enrol();
   const copy = await workspace.run.states.unsealed(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot({ isThorough: true })).records.keys()];
-  if (copy.seal) await workspace.run.states.restoreMembers(copy.seal, await workspace.settings());
+  const order = await orderToReopen(workspace, copy);
+  if (copy.seal) await workspace.run.states.restoreMembers(copy.seal, await workspace.settings(), order);
   const state = await workspace.state();
   requireRole(state.seal?.trust, "admin", "push a copy into the state");
+  await unlessDamaged(state.rulebook.requireWritable("known"));
   const target = state.seal ? repairable(state.seal) : state.store;
   const mended = await new Mending(copy, target).run();
   if (mended.length > 0 && (await firstDeparture(copy, state)) !== undefined) {
@@ -75,20 +103,36 @@ export async function pushState(workspace: Workspace, folder: string): Promise<C
     return { objects: mended.length, location: state.store.location };
   }
   await requireFastForward(copy, state);
-  await copyLineage(copy.store, state.store);
+  await copyMeta(copy, state, order);
+  if ((await governanceOf(copy)) !== (await governanceOf(state)))
+    workspace.warn({
+      summary:
+        "the members or the required plugins differ in the state, where they may be newer, and are kept",
+    });
 
-  return repairing(workspace, exclusive, undefined, async () => {
+  return repairing(workspace, exclusive, lockTimeout, async () => {
     await requireFastForward(copy, state);
     await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
       if (isUnlogged(key))
         workspace.warn({ summary: `${key} differs in the state, where it may be newer, and is kept` });
-      return isUnlogged(key);
+      return key === META || isUnlogged(key);
     };
     const copies = await copyObjects(copy.store, target, { keeps });
     await copyIndex(copy, state, copies);
     return { objects: copies.size, location: state.store.location };
   });
+}
+
+/** In case the copy is of a retired state. The root's own state cannot say who the caller is before it is filled. */
+async function orderToReopen(workspace: Workspace, copy: State): Promise<Order> {
+  const { actor, reason } = workspace.options;
+  if (reason) (await workspace.spec()).askForSecrets?.();
+  return {
+    actor: copy.seal?.trust.me.name ?? actor,
+    time: timestamp(workspace.now()),
+    reason: reason ? workspace.redactor.typed(reason) : "a copy of the retired state was pushed here",
+  };
 }
 
 async function requireNoNewerRecord(objects: Objects): Promise<void> {

@@ -37,7 +37,7 @@ export function underGuard(part: BlockedPart, fields: readonly string[]): Mistak
 export class FixedField {
   /** Undefined if the field is absent or in error. */
   readonly value: Value | undefined;
-  readonly #isSensitive: boolean = false;
+  readonly secrets: readonly Path[] = [];
 
   constructor(
     private readonly node: Node | undefined,
@@ -68,7 +68,7 @@ export class FixedField {
     } else if (schema && problems.length === 0) {
       mistakes.push(...conformance(data, schema, name).map((fault) => mistakeIn(node, fault)));
     }
-    this.#isSensitive = secretPaths(marks).length > 0;
+    this.secrets = secretPaths(marks);
     if (mistakes.length === known) this.value = value;
   }
 
@@ -79,7 +79,7 @@ export class FixedField {
   /** Its value, which must be a string that can be shown. */
   text(): string | undefined {
     const { value } = this;
-    if (value === undefined || (typeof value === "string" && value !== "" && !this.#isSensitive))
+    if (value === undefined || (typeof value === "string" && value !== "" && this.secrets.length === 0))
       return value;
     this.refuse([], `${String(this.node?.path.at(-1))} must be a string that is neither empty nor sensitive`);
     return undefined;
@@ -89,7 +89,7 @@ export class FixedField {
   paths(): Path[] {
     const { value } = this;
     const name = String(this.node?.path.at(-1));
-    if (isList(value) && this.#isSensitive) {
+    if (isList(value) && this.secrets.length > 0) {
       this.refuse([], `${name} must not be sensitive`, "Addresses are shown, so write them in clear.");
       return [];
     }

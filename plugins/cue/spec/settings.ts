@@ -75,7 +75,7 @@ export function settingsOf(root: Node, mistakes: Mistake[]): Settings {
       ? field.fields.policies.filter((folder) => typeof folder === "string")
       : undefined,
     ...(typeof field.fields.crypto === "string" && { crypto: field.fields.crypto }),
-    plugins: pluginsOf(new FixedField(root.child("$plugins"), mistakes)),
+    ...pluginsOf(new FixedField(root.child("$plugins"), mistakes)),
   };
 }
 
@@ -101,10 +101,16 @@ function mentionsSettings(field: Field): boolean {
   return contains(field, (node) => node.kind === "selector" && labelName(node.label) === "#Settings");
 }
 
-function pluginsOf(field: FixedField): Record<string, Attributes> {
+function pluginsOf(field: FixedField): Pick<Settings, "plugins" | "pluginsWithSecrets"> {
   const entries = Object.entries(field.fields);
   const plugins = entries.filter((entry): entry is [string, Attributes] => isAttributes(entry[1]));
   if (field.value !== undefined && (!isAttributes(field.value) || plugins.length < entries.length))
     field.refuse([], "$plugins takes a struct of settings for each plugin", "Write $plugins: NAME: {...}.");
-  return Object.fromEntries(plugins);
+  const withSecrets = plugins
+    .map(([name]) => name)
+    .filter((name) => field.secrets.some(([step = name]) => step === name));
+  return {
+    plugins: Object.fromEntries(plugins),
+    ...(withSecrets.length > 0 && { pluginsWithSecrets: withSecrets }),
+  };
 }

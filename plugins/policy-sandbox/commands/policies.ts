@@ -1,9 +1,16 @@
 // What the `policy` commands do.
-import { listSome, PravoError, requireRole, timestamp, type Workspace } from "../../../kernel/host.ts";
+import {
+  announce,
+  listSome,
+  PravoError,
+  requireRole,
+  timestamp,
+  type Workspace,
+} from "../../../kernel/host.ts";
 import { isSameCode, loadPolicies, type Loaded } from "../in-force.ts";
 import { SandboxProcess, PolicyFailure } from "../sandbox-process.ts";
 import type { Source } from "../messages.ts";
-import { PLUGIN, readPushed, updatePushed, type Pushed } from "../pushed.ts";
+import { PLUGIN, readPushed, updatePushed, type Pushed, type Revision } from "../pushed.ts";
 import { Sandbox } from "../sandbox.ts";
 import { findPolicies, findSources, findTests } from "../sources.ts";
 
@@ -43,7 +50,7 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
     return earlier ? (isSameCode(earlier, policy) ? "unchanged" : "updated") : "added";
   };
   await (await workspace.state()).prepareToWrite();
-  const before = await updatePushed(
+  const { before, changes } = await updatePushed(
     await workspace.storageOf(PLUGIN),
     (current) => {
       const changed = policies.filter((policy) => outcomeOf(policy, current) !== "unchanged");
@@ -54,7 +61,13 @@ export async function pushPolicies(workspace: Workspace): Promise<PushResult[]> 
     },
     by,
   );
+  announceChanges(workspace, changes);
   return policies.map((policy) => ({ name: policy.name, outcome: outcomeOf(policy, before) }));
+}
+
+function announceChanges(workspace: Workspace, changes: Revision["changes"]): void {
+  for (const { outcome, ...policy } of changes)
+    announce(workspace, () => ({ kind: `policy.${outcome as "added" | "updated" | "removed"}`, policy }));
 }
 
 async function attributionOf(workspace: Workspace) {
@@ -92,11 +105,12 @@ export async function removePolicy(workspace: Workspace, name: string): Promise<
     });
   }
   await (await workspace.state()).prepareToWrite();
-  await updatePushed(
+  const { changes } = await updatePushed(
     storage,
     (current) => current.filter((policy) => policy.name !== name),
     await attributionOf(workspace),
   );
+  announceChanges(workspace, changes);
 }
 
 export interface TestResult {

@@ -1,4 +1,5 @@
 import {
+  announce,
   breakClaim,
   CACHE,
   describeClash,
@@ -17,6 +18,7 @@ import {
   type Workspace,
 } from "../../../kernel/host.ts";
 import { NOTICE, type MemberSeal, type SealStatus } from "../member-seal.ts";
+import { announcingMembers } from "./events.ts";
 import { innerStateTest } from "./nesting.ts";
 import { sealerOf, sealOf } from "./own.ts";
 
@@ -76,7 +78,8 @@ async function beginSealing(workspace: Workspace, state: State): Promise<void> {
   const { states } = workspace.run;
   const { state: place, crypto: suite } = await workspace.settings();
   const lineage = await state.prepareToWrite();
-  await sealerOf(workspace).create(state.store, states.ownContext(place), { lineage, suite });
+  const rules = (await state.meta())?.data.rules;
+  await sealerOf(workspace).create(state.store, states.ownContext(place), { lineage, suite, rules });
   states.forgetOwn();
 }
 
@@ -117,14 +120,18 @@ async function administer(
     });
   }
   requireRole(seal.trust, "admin", action);
-  await step(seal, (await workspace.author()).reason);
+  await state.rulebook.requireWritable("latest");
+  const { reason } = await workspace.author();
+  await announcingMembers(workspace, seal, () => step(seal, reason));
   seal.admin.pin();
 
   // An admin who has just stepped down leaves the rest to another.
   const mayFinish = ({ unfinished, members }: SealStatus) =>
     unfinished && members.some(({ key, role }) => key === seal.trust.me.key && role === "admin");
   if (!mayFinish(seal.status())) return reportOf(seal);
+  const kind = seal.status().unfinished === "sealing" ? "state.sealed" : "state.rekeyed";
   while (mayFinish(seal.status())) await renewAll(workspace, state, seal);
+  announce(workspace, () => ({ kind, suite: seal.status().suite }));
   await rebuildCache(workspace);
   return reportOf(seal);
 }

@@ -46,7 +46,7 @@ export function settingsOf(root: Root): Settings {
   const { scope } = root;
   const read = (name: string, type: Type) => {
     const attribute = attributes?.get(name);
-    return attribute && (settingOf(attribute, scope, type) ?? undefined);
+    return attribute && (settingOf(attribute, scope, type).value ?? undefined);
   };
   const duration = (name: string, least: number) => {
     const text = read(name, STRING) as string | undefined;
@@ -70,12 +70,23 @@ export function settingsOf(root: Root): Settings {
     history: duration("history", 0),
     policies: read("policies", listOf(STRING)) as string[] | undefined,
     crypto: read("crypto", STRING) as string | undefined,
-    plugins: Object.fromEntries(
-      blocks
-        .filter(({ type }) => type === "plugin")
-        .map((block) => [block.labels[0] ?? "", settingsIn(block, scope, report)]),
-    ),
+    ...pluginsIn(blocks, scope, report),
   }));
+}
+
+function pluginsIn(
+  blocks: readonly Block[],
+  scope: Scope,
+  report: Report,
+): Pick<Settings, "plugins" | "pluginsWithSecrets"> {
+  const all = blocks
+    .filter(({ type }) => type === "plugin")
+    .map((block) => ({ name: block.labels[0] ?? "", ...markedSettingsIn(block, scope, report) }));
+  const withSecrets = all.filter(({ hasSecret }) => hasSecret).map(({ name }) => name);
+  return {
+    plugins: Object.fromEntries(all.map(({ name, settings }) => [name, settings])),
+    ...(withSecrets.length > 0 && { pluginsWithSecrets: withSecrets }),
+  };
 }
 
 /** The resources and modules that `always_plan` lists, in quotes or without. */
@@ -124,11 +135,21 @@ export function homeOf(root: Root): Home {
   );
 }
 
-export function settingsIn({ body, type }: Block, scope: Scope, report: Report): Attributes {
+export function settingsIn(block: Block, scope: Scope, report: Report): Attributes {
+  return markedSettingsIn(block, scope, report).settings;
+}
+
+function markedSettingsIn(
+  { body, type }: Block,
+  scope: Scope,
+  report: Report,
+): { settings: Attributes; hasSecret: boolean } {
   const attributes = attributesOf(body, `a ${type} block`, report);
-  return Object.fromEntries(
-    Array.from(attributes, ([name, attribute]) => [name, settingOf(attribute, scope)]),
-  );
+  const all = Array.from(attributes, ([name, attribute]) => ({ name, ...settingOf(attribute, scope) }));
+  return {
+    settings: Object.fromEntries(all.map((it) => [it.name, it.value] as const)),
+    hasSecret: all.some(({ sensitive }) => sensitive.length > 0),
+  };
 }
 
 function settingOf(attribute: Attribute, scope: Scope, type?: Type) {
@@ -139,5 +160,5 @@ function settingOf(attribute: Attribute, scope: Scope, type?: Type) {
       `${attribute.name} must be known before a plan`,
       "Use no function that waits for an apply.",
     );
-  return toKernel(type ? convertAt(value, type, attribute, attribute.name) : value, attribute).value;
+  return toKernel(type ? convertAt(value, type, attribute, attribute.name) : value, attribute);
 }
