@@ -23,7 +23,11 @@ const rules = [
     comment: "Files, the network, the console and the clock reach the kernel through its ports.",
     from: { path: "^kernel/" },
     to: {
-      pathNot: ["^kernel/", "(^|/)node_modules/(tapable|lossless-json|p-limit)/", "^(node:)?crypto$"],
+      pathNot: [
+        "^kernel/",
+        "(^|/)node_modules/(tapable|lossless-json|p-limit|fastest-levenshtein)/",
+        "^(node:)?crypto$",
+      ],
     },
   },
   ...floors("kernel", KERNEL),

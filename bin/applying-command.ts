@@ -29,6 +29,7 @@ import { briefOutputLines, outputsDocument } from "./render/outputs.ts";
 import { planLines } from "./render/plan.ts";
 import { workspaceFlag } from "./render/stored-plans.ts";
 import { countsOf } from "./render/tally.ts";
+import { warnOfIdleAllowances } from "./strays.ts";
 import { confirm } from "./terminal/confirm.ts";
 import { toned } from "./terminal/screen.ts";
 
@@ -62,6 +63,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
       const shown = [...plan.warnings, ...warnings];
       this.progress.markShown(shown);
       this.ifFailed({ warnings: shown.map(oneLine), undoes: undoingDocuments(plan), approvals });
+      warnOfIdleAllowances(workspace, plan, asked.allowCreate);
       if (denials.length > 0) throw new PravoError("refused", denials);
       if (first) requireNoNewLoss(first, plan, options.only);
       first ??= plan;
@@ -88,6 +90,7 @@ export abstract class ApplyingCommand<T extends typeof Command> extends BaseComm
 
   protected async apply(workspace: Workspace, saved: SavedPlan, options: ApplyOptions): Promise<void> {
     const { plan } = saved;
+    warnOfIdleAllowances(workspace, plan, options.allowCreate);
     const verb = plan.destroy ? "Destroy" : "Apply";
     const { txn, applied, left } = await applyPlan(workspace, saved, options).catch((error: unknown) => {
       if (error instanceof CutShort) {

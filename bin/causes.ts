@@ -5,6 +5,7 @@ import {
   PravoError,
   reachable,
   sortedSet,
+  suggestAddress,
   type Address,
   type PlanOptions,
   type Visible,
@@ -56,6 +57,9 @@ async function requireKnown(workspace: Workspace, address: Address): Promise<voi
   );
   throw new PravoError("failed", {
     summary: `${address} is a resource of neither the spec nor the state`,
-    next: inside.length > 0 ? `It is a group of: ${listSome(inside)}.` : '"pravo graph" lists the addresses.',
+    next:
+      inside.length > 0
+        ? `It is a group of: ${listSome(inside)}.`
+        : (suggestAddress(address, all) ?? '"pravo graph" lists the addresses.'),
   });
 }

@@ -28,10 +28,7 @@ export function openPlan(workspace: Workspace, typed: string, path: string): Pro
 
 export async function readPlanFile(workspace: Workspace, name: string, path: string): Promise<SavedPlan> {
   const bytes = await readFile(path).catch((error: unknown) => {
-    throw new PravoError("failed", {
-      summary: `cannot read the plan file ${name}: ${messageOf(error)}`,
-      next: 'Give a file that "pravo plan --out" wrote, or the id of a stored plan.',
-    });
+    throw unreadable(name, error);
   });
   // Terraform's plan files are zip archives.
   if (bytes.toString("latin1", 0, 4) === "PK\x03\x04")
@@ -44,6 +41,19 @@ export async function readPlanFile(workspace: Workspace, name: string, path: str
     workspace.warn({ summary: `progress is not recorded: ${messageOf(error)}` });
   return unsealPlanFile(workspace, name, new TextDecoder().decode(bytes), (text) =>
     replaceFile(workspace, name, path, text).catch(unsaved),
+  );
+}
+
+function unreadable(name: string, error: unknown): PravoError {
+  const refuse = (summary: string, next: string) => new PravoError("failed", { summary, next });
+  // What was meant for --var may be a secret.
+  if (/^[\w-]+=/.test(name))
+    return refuse(`${name.replace(/=.*/s, "=…")} is no plan file`, "To set a variable, put --var before it.");
+  return refuse(
+    `cannot read the plan file ${name}: ${messageOf(error)}`,
+    /^[0-9a-f]{6,}$/i.test(name)
+      ? `Did you mean plan-${name}?`
+      : 'Give a file that "pravo plan --out" wrote, or the id of a stored plan.',
   );
 }
 

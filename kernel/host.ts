@@ -39,6 +39,7 @@ export { mask, SENSITIVE } from "./model/secrets/redactor.ts";
 export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
 export { commonItems, inOrder, interleave, type Match } from "./model/sequences.ts";
 export { isInSetOrder } from "./model/sets.ts";
+export { didYouMean, nearest } from "./model/suggest.ts";
 export { timestamp, type Timestamp } from "./model/time.ts";
 export { isComputedOnly } from "./model/types.ts";
 export { isBlank } from "./model/value.ts";
@@ -62,6 +63,7 @@ export { State } from "./state/state.ts";
 
 export { releaseReservations } from "./run/claiming.ts";
 export { Kernel } from "./run/kernel.ts";
+export { suggestAddress } from "./run/mistyped.ts";
 export { announce, announcePlan } from "./run/observers.ts";
 export { providersIn, providersNamed } from "./run/providers/leftovers.ts";
 export type { WorkspaceOptions } from "./run/run.ts";

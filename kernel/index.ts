@@ -30,6 +30,7 @@ export type {
 } from "./model/schema.ts";
 export { marksOf, marksWhere, partAt, secretPaths } from "./model/secrets/sensitivity.ts";
 export { canonicalSet } from "./model/sets.ts";
+export { suggest } from "./model/suggest.ts";
 export { attributeOf, holdsOneObject, isNested, isSet, typeOfObject, typeOfPart } from "./model/types.ts";
 export * from "./model/value.ts";
 export { count, listSome, shellWord } from "./model/words.ts";

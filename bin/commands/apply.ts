@@ -11,7 +11,7 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
       description: "Plan, confirm and apply, with a reason for the log",
       command: 'pravo apply --reason "Open port 443"',
     },
-    { description: "Apply a stored plan", command: "pravo apply 3f9a1c" },
+    { description: "Apply a stored plan", command: "pravo apply plan-3f9a1c" },
     {
       description: "Apply in a pipeline, and wait for resources that are claimed",
       command: "pravo apply --auto-approve --lock-timeout 5m",

@@ -5,6 +5,7 @@ import {
   PravoError,
   readOutputs,
   shown,
+  suggestAddress,
   toJson,
   type Address,
   type Marked,
@@ -82,7 +83,7 @@ export default class Output extends BaseCommand<typeof Output> {
     if (!output)
       throw new PravoError("failed", {
         summary: `the state holds no output ${name}`,
-        next: choices,
+        next: suggestAddress(name, outputs.keys()) ?? choices,
       });
     const value = shown(output, this.reveal);
     const isForScript = this.flags.raw || this.flags["terraform-json"];

@@ -6,6 +6,7 @@ import { markedOf, type Output, type Resource, type ResourceRecord } from "../mo
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
 import { CLAIMS, LOG, MARKS, PLANS, PLUGINS } from "../ports/keys.ts";
+import { suggestAddress } from "../run/mistyped.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { isDrift } from "../state/marks.ts";
 import { predatesEchoes } from "../state/old-echoes.ts";
@@ -59,7 +60,7 @@ export async function recordedIn(
   const named = typed.flatMap((group) => {
     if (resources.has(group)) return group;
     const members = [...resources.keys()].filter((address) => addresses.isUnder(address, group));
-    if (members.length === 0 && isStrict) throw notRecorded(workspace, group, snapshot);
+    if (members.length === 0 && isStrict) throw notRecorded(workspace, group, snapshot, true);
     return members.length > 0 ? members.sort() : group;
   });
   return [...new Set(named)];
@@ -69,6 +70,7 @@ export function notRecorded(
   { language }: Workspace,
   address: Address,
   { resources }: { readonly resources: ReadonlyMap<Address, unknown> },
+  takesGroup = false,
 ): PravoError {
   const inside = [...resources.keys()].filter((other) => language.addresses.isUnder(other, address)).sort();
   return new PravoError("failed", {
@@ -76,7 +78,8 @@ export function notRecorded(
     next:
       inside.length > 0
         ? `It is a group of: ${listSome(inside)}.`
-        : '"pravo state list" lists those that it holds.',
+        : (suggestAddress(address, resources.keys(), takesGroup ? language.addresses : undefined) ??
+          '"pravo state list" lists those that it holds.'),
   });
 }
 

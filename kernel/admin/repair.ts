@@ -62,7 +62,7 @@ export async function forget(
   const exclusive = left.length > 0 ? left : named;
   const requireAll = (current: Snapshot) => {
     const missing = exclusive.find((address) => !current.resources.has(address));
-    if (missing !== undefined) throw notRecorded(workspace, missing, current);
+    if (missing !== undefined) throw notRecorded(workspace, missing, current, true);
   };
   requireAll(snapshot);
 

@@ -215,7 +215,13 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
 
   if (options.justMade) {
     const remaining = new Map(outlineOf(plan).steps.map((step) => [step.address, step]));
-    return { saved, remaining, steps: select(plan, { remaining, conflicts: new Map() }, options.only) };
+    const steps = select(
+      plan,
+      { remaining, conflicts: new Map() },
+      options.only,
+      workspace.language.addresses,
+    );
+    return { saved, remaining, steps };
   }
   const snapshot = await (await workspace.state()).snapshot();
   let work = await workOf(workspace, saved, snapshot, options);
@@ -241,7 +247,7 @@ async function workOf(
     progress,
     workspace.now(),
   );
-  const steps = select(plan, judgement, only);
+  const steps = select(plan, judgement, only, workspace.language.addresses);
   const error =
     obstacle(plan, judgement, steps, workspace.now()) ??
     importObstacle(plan, steps, snapshot, workspace.language.spell);

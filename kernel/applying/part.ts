@@ -39,7 +39,9 @@ export async function partOfPlan(workspace: Workspace, plan: Plan, typed: readon
   const only = (await withoutFinished(workspace, plan, spelt)) ?? [];
   const remaining = new Map(outlineOf(plan).steps.map((step) => [step.address, step]));
   const taken = new Set(
-    select(plan, { remaining, conflicts: new Map() }, only).map(({ address }) => address),
+    select(plan, { remaining, conflicts: new Map() }, only, workspace.language.addresses).map(
+      ({ address }) => address,
+    ),
   );
 
   const rest = plan.changes.filter(({ address }) => !taken.has(address));

@@ -8,8 +8,9 @@ import type { Plan } from "../model/plan/plan.ts";
 import { makesObject } from "../model/record.ts";
 import { listSome, onlyFlag } from "../model/words.ts";
 import { doubleImports, objectsImported } from "../planning/imports.ts";
-import type { Spelling } from "../ports/language.ts";
+import type { Addressing, Spelling } from "../ports/language.ts";
 import type { Wanted } from "../run/claiming.ts";
+import { suggestAddress } from "../run/mistyped.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import { writesOf, type Step } from "../verdict/outline.ts";
@@ -52,7 +53,8 @@ export function resumable(
 export function select(
   { changes }: Plan,
   { remaining, conflicts }: Pick<Judgement, "remaining" | "conflicts">,
-  only?: readonly Address[],
+  only: readonly Address[] | undefined,
+  addressing: Addressing,
 ): Step[] {
   const steps = [...remaining.values()];
   // A quiet step that conflicts is left out, unless a real change needs it: the next plan makes it again.
@@ -61,15 +63,13 @@ export function select(
     steps.filter((step) => mutates(step) || !conflicts.has(step.address)).map(({ address }) => address);
   const planned = new Set(changes.map(({ address }) => address));
   const strangers = roots.filter((address) => !planned.has(address));
-  if (strangers.length > 0) {
+  if (strangers[0] !== undefined) {
+    const changed = changes.filter(mutates).map(({ address }) => address);
     throw new PravoError("failed", {
       summary: `--only names ${listSome(strangers)}, which the plan does not change`,
-      next: `It changes: ${
-        listSome(
-          changes.filter(mutates).map(({ address }) => address),
-          20,
-        ) || "nothing"
-      }.`,
+      next:
+        suggestAddress(strangers[0], changed, addressing) ??
+        `It changes: ${listSome(changed, 20) || "nothing"}.`,
     });
   }
 

@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import type { Diagnostic } from "../model/diagnostics.ts";
+import { suggestAddress } from "../run/mistyped.ts";
 import type { PlanContext } from "./context.ts";
 
 type Asked = Pick<PlanContext, "workspace" | "options">;
@@ -36,7 +37,9 @@ export function replacingAmong(
       .filter(({ members }) => members.length === 0)
       .map(({ group }) => ({
         summary: `--replace names ${group}, which is not a resource of the spec`,
-        next: '"pravo graph" lists the addresses.',
+        next:
+          suggestAddress(group, resources, workspace.language.addresses) ??
+          '"pravo graph" lists the addresses.',
       })),
     spared: groups
       .filter(({ members }) => members.length > 0 && !members.some(isCovered))

@@ -4,6 +4,7 @@ import type { Diagnostic } from "../model/diagnostics.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import { isPartial } from "../model/plan/options.ts";
 import type { Deferred } from "../ports/spec.ts";
+import { suggestAddress } from "../run/mistyped.ts";
 import type { PlanContext } from "./context.ts";
 import type { SpecGraph } from "./spec-graph.ts";
 
@@ -73,14 +74,16 @@ export class Coverage {
 
   /** The addresses on the command line that name nothing, and so may be mistyped. */
   strays(): Diagnostic[] {
-    const { options } = this.context;
+    const { options, workspace } = this.context;
     const all = this.#covered ? this.#all() : [];
     const isStray = (group: Address) =>
       !all.some((address) => this.#isAmong(address, [group])) && this.#partsAmong([group]).length === 0;
     return (["target", "exclude"] as const).flatMap((flag) =>
       (options[flag] ?? []).filter(isStray).map((group) => ({
         summary: `--${flag} names ${group}, which is in neither the spec nor the state`,
-        next: '"pravo graph" and "pravo state list" list the addresses.',
+        next:
+          suggestAddress(group, all, workspace.language.addresses) ??
+          '"pravo graph" and "pravo state list" list the addresses.',
       })),
     );
   }

@@ -1,4 +1,5 @@
 import { PravoError } from "../model/diagnostics.ts";
+import { suggest } from "../model/suggest.ts";
 import { listSome } from "../model/words.ts";
 import { holds } from "../ports/trust.ts";
 import { releaseReservations } from "../run/claiming.ts";
@@ -59,9 +60,12 @@ export async function findLabelled(workspace: Workspace, label: string): Promise
   const candidates = (standing.length > 0 ? standing : all).map(({ meta }) => meta);
   const [newest] = candidates;
   if (!newest) {
+    const labels = (await readMetas(workspace)).flatMap((meta) => meta.label ?? []);
     throw new PravoError("failed", {
       summary: `no stored plan has the label ${label}`,
-      next: '"pravo plan list --all" lists the stored plans. One that changes no resource is not stored.',
+      next:
+        suggest(label, labels) ??
+        '"pravo plan list --all" lists the stored plans. One that changes no resource is not stored.',
     });
   }
   const own = candidates.find(isOwn);

@@ -1,6 +1,7 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { FormatError } from "../model/format.ts";
+import { didYouMean, nearest } from "../model/suggest.ts";
 import { listSome } from "../model/words.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { DIGEST_MISMATCH, unusablePlan } from "../verdict/plan-file.ts";
@@ -40,13 +41,20 @@ export async function resolvePlanId(workspace: Workspace, typed: string): Promis
   if (!digits)
     throw fail(`"${typed}" is not a plan id: "plan-" and at least six hexadecimal digits`, seeList);
 
-  const [id, ...others] = [...(await storedParts((await workspace.state()).objects))]
-    .filter(([candidate, parts]) => isWhole(parts) && candidate.startsWith(`plan-${digits}`))
+  const ids = [...(await storedParts((await workspace.state()).objects))]
+    .filter(([, parts]) => isWhole(parts))
     .map(([candidate]) => candidate);
-  if (id === undefined) throw fail(`no stored plan starts with plan-${digits}`, seeList);
+  const [id, ...others] = ids.filter((candidate) => candidate.startsWith(`plan-${digits}`));
+  if (id === undefined)
+    throw fail(`no stored plan starts with plan-${digits}`, suggestId(digits, ids) ?? seeList);
   if (others.length > 0)
     throw fail(`plan-${digits} could be ${listSome([id, ...others])}`, "Give more of its digits.");
   return id;
+}
+
+function suggestId(digits: string, ids: readonly string[]): string | undefined {
+  const byStart = new Map(ids.map((id) => [id.replace("plan-", "").slice(0, digits.length), id]));
+  return didYouMean(byStart.get(nearest(digits, byStart.keys()) ?? ""));
 }
 
 export async function openStoredPlan(workspace: Workspace, typed: string): Promise<StoredPlan> {

@@ -4,6 +4,7 @@ import { DAY } from "../model/duration.ts";
 import { mutates } from "../model/plan/change.ts";
 import { hasVisibleChanges } from "../model/plan/documents.ts";
 import type { Plan } from "../model/plan/plan.ts";
+import { suggest } from "../model/suggest.ts";
 import { timestamp } from "../model/time.ts";
 import { listSome } from "../model/words.ts";
 import { unlessOvertaken } from "../ports/store.ts";
@@ -93,12 +94,10 @@ async function stampsOf(workspace: Workspace, { label, for: name, reserveFor }: 
   const members = name === undefined ? undefined : await trust?.members();
   const member = members?.find((candidate) => candidate.name === name);
   if (members && !member) {
+    const names = members.map((other) => other.name);
     throw mistake(
       `--for names ${name ?? ""}, who is not a member of this state`,
-      `Its members are: ${listSome(
-        members.map((other) => other.name),
-        20,
-      )}.`,
+      suggest(name ?? "", names) ?? `Its members are: ${listSome(names, 20)}.`,
     );
   }
   return {

@@ -1,4 +1,4 @@
-import { holds, listSome, PravoError, type Member } from "../../kernel/index.ts";
+import { holds, listSome, PravoError, suggest, type Member } from "../../kernel/index.ts";
 import { because } from "./acts.ts";
 import type { Chain } from "./chain.ts";
 import type { Decision } from "./link.ts";
@@ -43,7 +43,10 @@ export class Administration {
       if (!leaving && chain.wasEver(name)) return undefined;
       if (!leaving) {
         const names = chain.members.map((member) => member.name);
-        throw refusal(`the state has no member named ${name}`, `Its members are ${listSome(names)}.`);
+        throw refusal(
+          `the state has no member named ${name}`,
+          suggest(name, names) ?? `Its members are ${listSome(names)}.`,
+        );
       }
       requireAnotherAdmin(chain, leaving);
       const staying = chain.members.filter((member) => member !== leaving);

@@ -2,6 +2,7 @@ import { Args } from "@oclif/core";
 import { listResources } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
+import { warnIfMistyped } from "../../strays.ts";
 
 export default class StateList extends BaseCommand<typeof StateList> {
   static override summary = "List the resources in the state, one address a line";
@@ -16,9 +17,14 @@ export default class StateList extends BaseCommand<typeof StateList> {
     const resources = await this.inRoot(async (workspace) => {
       const group = this.args.address === undefined ? undefined : toAddress(workspace, this.args.address);
       const { addresses } = workspace.language;
-      return (await listResources(workspace)).filter(
-        ([address]) => !group || addresses.isUnder(address, group),
-      );
+      const all = await listResources(workspace);
+      if (group)
+        warnIfMistyped(
+          workspace,
+          group,
+          all.map(([address]) => address),
+        );
+      return all.filter(([address]) => !group || addresses.isUnder(address, group));
     });
     this.answer(
       () => ({ resources: resources.map(([addr, { type, tainted = false }]) => ({ addr, type, tainted })) }),

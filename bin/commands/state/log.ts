@@ -6,6 +6,7 @@ import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { actDocument, historyDocument, readFirstPage, readHistory } from "../../history.ts";
 import { logLines } from "../../render/log.ts";
+import { warnIfUnrecorded } from "../../strays.ts";
 
 export default class StateLog extends BaseCommand<typeof StateLog> {
   static override summary = "Print who changed what, when and why, oldest first";
@@ -36,6 +37,7 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
       // One that has gained another end since is shown again.
       const shown = new Map(first.map(({ begin, ends }) => [begin.txn, ends.length]));
       const histories = await readHistory(workspace, address);
+      if (address && histories.length === 0) await warnIfUnrecorded(workspace, [address]);
       const log = {
         transactions: histories
           .filter(({ begin, ends }) => shown.get(begin.txn) !== ends.length)

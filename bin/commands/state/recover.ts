@@ -2,6 +2,7 @@ import { Args, Flags } from "@oclif/core";
 import { recover, type Recovery } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, lockTimeout, toAddresses } from "../../flags.ts";
+import { warnIfUnrecorded } from "../../strays.ts";
 
 export default class StateRecover extends BaseCommand<typeof StateRecover> {
   static override summary = "Adopt late results, and dismiss interrupted changes once you have checked them";
@@ -24,9 +25,12 @@ export default class StateRecover extends BaseCommand<typeof StateRecover> {
   async run(): Promise<void> {
     const { "dry-run": dryRun, "lock-timeout": lockTimeout } = this.flags;
     const typed = this.args.address === undefined ? undefined : [this.args.address];
-    const recoveries = await this.inRoot((workspace) =>
-      recover(workspace, { only: toAddresses(workspace, typed), dryRun, lockTimeout }),
-    );
+    const recoveries = await this.inRoot(async (workspace) => {
+      const only = toAddresses(workspace, typed);
+      const found = await recover(workspace, { only, dryRun, lockTimeout });
+      if (only && found.length < only.length) await warnIfUnrecorded(workspace, only);
+      return found;
+    });
     const lines = recoveries.flatMap((item) => [
       `${item.address}: ${item.finding}`,
       `  ${outcomeOf(item, dryRun ? "Would be " : "It is ")}`,

@@ -1,7 +1,6 @@
-import { listSome } from "../../../kernel/index.ts";
+import { listSome, suggest } from "../../../kernel/index.ts";
 import type { Problem } from "../eval/problem.ts";
 import { GROUP_FIELDS } from "./role.ts";
-import { suggest } from "./suggest.ts";
 
 const MOST_LISTED = 20;
 

@@ -2,6 +2,7 @@ import {
   count,
   formatPath,
   listSome,
+  suggest,
   type Block,
   type Nested,
   type Path,
@@ -11,7 +12,6 @@ import { isList, isStruct, Secret, UNKNOWN, type HostData } from "../eval/data.t
 import { Decimal } from "../eval/decimal.ts";
 import { HIDDEN_LABEL } from "../eval/problem.ts";
 import { asType, blockOf, describe, elementOf, formOf } from "./schema-types.ts";
-import { suggest } from "./suggest.ts";
 import { unwrapped } from "./values.ts";
 
 /** Something wrong at `path` inside one struct. */

@@ -3,6 +3,7 @@ import {
   isList,
   isSet,
   parsePath,
+  suggest,
   type Block,
   type Evaluated,
   type Lifecycle,
@@ -13,7 +14,6 @@ import { FixedField } from "./fixed.ts";
 import type { Mistake } from "./reporter.ts";
 import type { Node } from "./role.ts";
 import { along, asType, blockOf, formOf } from "./schema-types.ts";
-import { suggest } from "./suggest.ts";
 import { TRIGGERS, triggersOf } from "./triggers.ts";
 
 export const LIFECYCLE: Block = {

@@ -1,6 +1,7 @@
 import {
   isAttributes,
   marksWhere,
+  suggest,
   UNKNOWN,
   type Address,
   type Attributes,
@@ -19,7 +20,6 @@ import { directivesOf } from "./lifecycle.ts";
 import { provisionerReads } from "./provisioners.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import { GROUP_FIELDS, isMeta, isTyped, PROVISIONERS, type Node, type Role } from "./role.ts";
-import { suggest } from "./suggest.ts";
 import { fromCue } from "./values.ts";
 import * as cue from "../eval/data.ts";
 

@@ -1,5 +1,6 @@
 /** The `$` fields outside nodes that would do nothing. */
 import { distance } from "fastest-levenshtein";
+import { suggest } from "../../../kernel/index.ts";
 import type { LoadedRoot } from "../load/loader.ts";
 import { labelName } from "../syntax/labels.ts";
 import { walk, type Node as Syntax } from "../syntax/walk.ts";
@@ -9,7 +10,6 @@ import { LIFECYCLE } from "./lifecycle.ts";
 import { mistakeIn, type Mistake } from "./reporter.ts";
 import { GROUP_FIELDS, isDirective, isMeta, nearest, type Node } from "./role.ts";
 import { SETTINGS } from "./settings.ts";
-import { suggest } from "./suggest.ts";
 
 /** Where the fields that a group does not take belong. */
 const HOMES = new Map([
