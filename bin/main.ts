@@ -5,7 +5,7 @@ import { CommandFailure, EXIT_CODES, failureDocument, type Epilogue } from "./fa
 import { openPackages } from "./installed-plugins/hand-over.ts";
 import { diagnosticLines } from "./render/diagnostics.ts";
 import { Screen } from "./terminal/screen.ts";
-import { rewordUsage } from "./usage.ts";
+import { rewordUsage, usageError } from "./usage.ts";
 
 const MOST_ERRORS = 20;
 
@@ -19,8 +19,8 @@ export async function main(argv: readonly string[], launcher: string): Promise<v
     const config = await Config.load({ root: fileURLToPath(launcher), userPlugins: false });
     // No plugin's code runs ahead of the commands that replace or remove it.
     if (words[0] !== "plugins") await openPackages(config);
-    await run(words, config).catch((thrown: unknown) => {
-      throw rewordUsage(thrown, words, config);
+    await run(words, config).catch(async (thrown: unknown) => {
+      throw await rewordUsage(thrown, argv, words, config);
     });
   } catch (thrown) {
     if (thrown instanceof CommandFailure) report(explained(thrown.thrown), thrown.epilogue, argv);
@@ -47,7 +47,7 @@ function asksForJson(argv: readonly string[]): boolean {
 }
 
 /** oclif takes flags only after the command. */
-function withCommandFirst(argv: readonly string[]): string[] {
+export function withCommandFirst(argv: readonly string[]): string[] {
   const rest = [...argv];
   const leading: string[] = [];
   for (let word = rest[0]; word !== undefined; word = rest[0]) {
@@ -63,18 +63,9 @@ function withCommandFirst(argv: readonly string[]): string[] {
   return rest;
 }
 
-/** A usage error exits 1 like any other: oclif's own 2 would read as drift. */
 function explained(thrown: unknown): PravoError {
   if (thrown instanceof PravoError) return thrown;
-  if (thrown instanceof Errors.CLIError) {
-    const [summary = "", ...more] = thrown.message.split("\n");
-    const detail = more.map((line) => line.trim()).join("\n");
-    return new PravoError("failed", {
-      summary,
-      detail,
-      next: "Add --help to see the commands and their flags.",
-    });
-  }
+  if (thrown instanceof Errors.CLIError) return usageError(thrown.message.split("\n"));
   const detail = thrown instanceof Error ? thrown.stack : String(thrown);
   return new PravoError("failed", { summary: "pravo met an error that it does not expect", detail });
 }

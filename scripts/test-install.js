@@ -48,6 +48,12 @@ function tryOut(name, source) {
   pravo("apply", "--auto-approve");
   // This fails if anything is left to change.
   pravo("plan", "--detailed-exitcode");
+
+  // These load files by their paths, which a package may lack.
+  pravo("help", "state");
+  const env = { ...process.env, PRAVO_CACHE_DIR: join(cwd, "cache") };
+  const completion = `eval "$(node_modules/.bin/pravo autocomplete script bash)" && complete -p pravo`;
+  run("bash", ["-c", completion], { cwd, env });
 }
 
 tryOut("tarball", tarball());

@@ -50,7 +50,9 @@ function next(word: string, rest: string[], flags: Flags): Given {
   const long = name.length === 1 ? Object.keys(flags).find((each) => flags[each]?.char === name) : name;
   const flag = long !== undefined && Object.hasOwn(flags, long) ? flags[long] : undefined;
   if (dashes === "-" && name.length > 1) return terraformFlag(name, value, rest, flags) ?? { words: [word] };
-  if (!flag) return (dashes && terraformFlag(name, value, rest, flags)) || { words: [word] };
+  // Two dashes ask for pravo's JSON, not for Terraform's.
+  if (!flag)
+    return (dashes && name !== "json" && terraformFlag(name, value, rest, flags)) || { words: [word] };
 
   // A second flag where a value is due is a slip, which oclif reports.
   const typed =

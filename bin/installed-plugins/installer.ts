@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Interfaces } from "@oclif/core";
 import { messageOf, PravoError } from "../../kernel/host.ts";
+import { refreshScripts } from "../completion/plugin.ts";
 import { readInventory } from "./inventory.ts";
 
 /** In the data folder: the tarballs of the installed packages. */
@@ -36,6 +37,7 @@ export async function change(
   } finally {
     removeUnusedTarballs(config.dataDir);
   }
+  await refreshScripts(config);
 }
 
 /** What `typed` means to npm. `path` is the same, taken as a path, and wins if it exists. */
