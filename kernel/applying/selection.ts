@@ -54,7 +54,7 @@ export function select(
   { changes }: Plan,
   { remaining, conflicts }: Pick<Judgement, "remaining" | "conflicts">,
   only: readonly Address[] | undefined,
-  addressing: Addressing,
+  addressing?: Addressing,
 ): Step[] {
   const steps = [...remaining.values()];
   // A quiet step that conflicts is left out, unless a real change needs it: the next plan makes it again.
