@@ -107,6 +107,11 @@ export function historyDocument({ begin, signer, ends }: History) {
   };
 }
 
+/** Null for a plan that the same run made. */
+export function plannerOf({ author, plan, actor, command }: HistoryDocument): HistoryDocument["author"] {
+  return !plan && author?.name === actor && author.command === command ? null : author;
+}
+
 function commitDocument(commit: Commit | undefined) {
   return { commit: commit?.id ?? null, dirty: commit?.dirty ?? null };
 }

@@ -1,21 +1,52 @@
 import {
   formatPath,
   latestAttributes,
+  listSome,
   mask,
+  replaceAt,
+  startsWith,
   type Address,
   type HistoryPage,
   type Marked,
+  type Path,
 } from "../kernel/host.ts";
+import { diff, type Diff } from "./diffs/diff.ts";
 import { historyDocument } from "./history.ts";
 
 export type PagedRevision = HistoryPage["revisions"][number];
 
 /** The attributes on each side of a change. Null is no resource, and undefined one that is not kept. */
-export function sidesOfRevision({ before, resource }: PagedRevision) {
+function sidesOfRevision({ before, resource }: PagedRevision) {
   // What is secret on one side is hidden on both.
   const sensitive = [...(before?.sensitive ?? []), ...(resource?.sensitive ?? [])];
   const side = (value: Marked["value"]): Marked => ({ value: mask({ value, sensitive }), sensitive });
   return { before: before && side(latestAttributes(before)), after: resource && side(resource.attributes) };
+}
+
+/** What became of the resource, and where it came from. */
+export function outcomeOf({ outcome, from }: PagedRevision): string {
+  return from !== undefined && !outcome.startsWith("moved from")
+    ? `moved from ${from}, and ${outcome}`
+    : outcome;
+}
+
+/** What a revision changed, or a note on why that cannot be shown. Neither, if it had no values to change. */
+export function changeOf(revision: PagedRevision): { difference?: Diff; note?: string } {
+  const { outcome, paths } = revision;
+  const { before, after } = sidesOfRevision(revision);
+  if (outcome.startsWith("moved to") || (before === null && after === null)) return {};
+  if (before && after !== null && paths?.length === 0) return { note: "no attribute changed" };
+  if (before === undefined || after === undefined) {
+    const changed = before && paths?.length ? `it changed ${listSome(paths.map(formatPath))}; ` : "";
+    return { note: `${changed}the values ${after ? "before it " : ""}are not kept` };
+  }
+  return { difference: diff(before ?? undefined, after ? withRotations(after, paths ?? []) : undefined) };
+}
+
+/** Both sides have a mask in place of each secret, so one that changed needs another to show as a change. */
+function withRotations({ value, sensitive }: Marked, changed: readonly Path[]): Marked {
+  const rotated = sensitive.filter((secret) => changed.some((path) => startsWith(path, secret)));
+  return { value: replaceAt(value, rotated, (part) => (part === null ? null : "another")), sensitive };
 }
 
 /** The log has the rest, unless it is damaged. */

@@ -65,8 +65,9 @@ export default class Serve extends BaseCommand<typeof Serve> {
     const inputs = (await file?.read(home))?.plan.inputs;
     const pinned = (workspace: Workspace) => (inputs ? workspace.pinnedTo(inputs) : workspace);
 
+    const shared = { ...home.options, onEvent: undefined, keptShards: new Map() };
     const open: Subject["open"] = (job, options) =>
-      kernel.run({ ...home.options, onEvent: undefined, ...options }, (workspace) => job(pinned(workspace)));
+      kernel.run({ ...shared, ...options }, (workspace) => job(pinned(workspace)));
     return { home: pinned(home), open, file };
   }
 

@@ -1,5 +1,5 @@
 import { count, listSome } from "../../kernel/host.ts";
-import type { ActDocument, HistoryDocument } from "../history.ts";
+import { plannerOf, type ActDocument, type HistoryDocument } from "../history.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { countsOf } from "./tally.ts";
 
@@ -67,9 +67,9 @@ function transactionLines(transaction: HistoryDocument): Line[] {
   ];
 }
 
-/** Nothing for a plan that the same run made. */
-function authorLines({ author, ...run }: HistoryDocument): Line[] {
-  if (!author || (!run.plan && author.name === run.actor && author.command === run.command)) return [];
+function authorLines(transaction: HistoryDocument): Line[] {
+  const author = plannerOf(transaction);
+  if (!author) return [];
   return [
     ...field("planned by", `${keyed(author.name, author.key)}, ${author.time}`),
     ...[

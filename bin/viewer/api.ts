@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import { examinePlan, openStoredPlan, PravoError, shellWord, type Address } from "../../kernel/host.ts";
+import { acceptDrift, examinePlan, openStoredPlan, PravoError, shellWord, type Address } from "../../kernel/host.ts";
 import { approvePlan } from "../../plugins/approvals/commands.ts";
 import {
   FILE,
+  SEPARATOR,
+  type Acceptance,
   type Neighbourhood,
   type Overview,
   type Pulse,
@@ -13,13 +15,14 @@ import {
 import { Reader } from "./reader.ts";
 import { Runs } from "./runs.ts";
 import { openPlan, type Subject } from "./subject.ts";
-import { estate, resourceDetail } from "./views/estate.ts";
+import { estate } from "./views/estate.ts";
 import { log } from "./views/log.ts";
 import { neighbourhood } from "./views/neighbourhood.ts";
 import { noticeOf } from "./views/notices.ts";
 import { planDetail, requireShown } from "./views/plan.ts";
 import { headOf, openPlans, planList } from "./views/plans.ts";
 import { ResourceGraph } from "./views/resource-graph.ts";
+import { drift, history, resourceDetail } from "./views/resource.ts";
 import { review } from "./views/review.ts";
 import { Watch } from "./watch.ts";
 
@@ -32,6 +35,7 @@ export class Api {
   readonly #reader: Reader;
   /** Each review loads the whole spec, and every open tab asks for one at the same moment. */
   readonly #inTurn = pLimit(1);
+  readonly #accepting = pLimit(1);
 
   constructor(
     private readonly subject: Subject,
@@ -57,7 +61,10 @@ export class Api {
     ["GET /api/estate", this.#current((query) => this.#estate(query))],
     ["GET /api/graph", this.#current((query) => this.#graph(query))],
     ["GET /api/resource", this.#current((query) => this.#resource(query))],
+    ["GET /api/drift", this.#current((query) => this.#drift(query))],
+    ["GET /api/history", this.#current((query) => this.#history(query))],
     ["GET /api/log", this.#current((query) => this.#log(query))],
+    ["POST /api/accept", this.#current((query) => this.#accepting(() => this.#accept(query)))],
     ["POST /api/apply", (query) => this.#apply(required(query, "id"), required(query, "fingerprint"))],
     ["POST /api/approve", (query) => this.#approve(required(query, "id"), required(query, "fingerprint"))],
   ]);
@@ -66,6 +73,11 @@ export class Api {
   async prepare(): Promise<void> {
     await this.watch.start();
     await (this.subject.file ? this.#reader.plan(FILE) : this.#reader.stateView());
+  }
+
+  /** Resolves once every drift that is being accepted has given up its claim. */
+  accepted(): Promise<void> {
+    return this.#accepting(() => undefined);
   }
 
   #current(handler: Handler): Handler {
@@ -90,6 +102,12 @@ export class Api {
       summary: `${text} is not an address`,
       next: "Search the estate for it.",
     });
+  }
+
+  /** The members of a list in the query. One that is no address names nothing, like one that has gone. */
+  #addresses(query: URLSearchParams, name: string): Address[] {
+    const { addresses } = this.subject.home.language;
+    return (query.get(name)?.split(SEPARATOR) ?? []).flatMap((text) => addresses.parse(text) ?? []);
   }
 
   #session(): Session {
@@ -159,22 +177,59 @@ export class Api {
       this.#reader.stateView(),
       id ? this.#reader.plan(id) : undefined,
     ]);
-    return { stateView, graph: new ResourceGraph(stateView, plan) };
+    return ResourceGraph.of(stateView, plan);
   }
 
   async #estate(query: URLSearchParams) {
-    const { stateView, graph } = await this.#resourceGraph(query);
-    return estate(stateView, graph, query);
+    const within = query.has("in") ? this.#address(query, "in") : undefined;
+    return estate(await this.#resourceGraph(query), query, {
+      within,
+      unfolded: this.#addresses(query, "open"),
+    });
   }
 
   async #graph(query: URLSearchParams): Promise<Neighbourhood> {
-    const { stateView, graph } = await this.#resourceGraph(query);
-    const plans = openPlans(stateView).map((plan) => headOf(plan, stateView));
-    return { ...neighbourhood(graph, query.has("focus") ? this.#address(query, "focus") : undefined), plans };
+    const graph = await this.#resourceGraph(query);
+    const focus = query.has("focus") ? this.#address(query, "focus") : undefined;
+    const plans = openPlans(graph.stateView).map((plan) => headOf(plan, graph.stateView));
+    return { ...neighbourhood(graph, focus, this.#addresses(query, "expand")), plans };
   }
 
   async #resource(query: URLSearchParams) {
-    return resourceDetail(await this.#reader.stateView(), this.#address(query, "addr"), query);
+    return resourceDetail(
+      ResourceGraph.of(await this.#reader.stateView()),
+      this.#address(query, "addr"),
+      query,
+    );
+  }
+
+  async #drift(query: URLSearchParams) {
+    const marked = await this.#reader.drift(this.#address(query, "addr"));
+    return marked && drift(marked, query);
+  }
+
+  async #history(query: URLSearchParams) {
+    const before = Math.max(0, Math.floor(Number(query.get("before")))) || undefined;
+    const page = await this.#reader.revisions(this.#address(query, "addr"), before);
+    return history(page, await this.#reader.stateView(), query);
+  }
+
+  async #accept(query: URLSearchParams): Promise<Acceptance> {
+    const [address, shown] = [this.#address(query, "addr"), required(query, "fingerprint")];
+    const { home, open } = this.subject;
+    try {
+      const { txn, pending } = await open(
+        (workspace) => acceptDrift(workspace, [address], { shown }),
+        {
+          reason: query.get("reason") ?? home.options.reason,
+          onEvent: (event) => event.kind === "warning" && home.emit(event),
+        },
+      );
+      return { txn, isPending: pending.length > 0 };
+    } finally {
+      // A read that finds another drift leaves another mark.
+      await this.watch.refresh();
+    }
   }
 
   async #log(query: URLSearchParams) {

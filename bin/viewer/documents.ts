@@ -232,7 +232,10 @@ export interface Claim {
 
 export interface Resource {
   readonly addr: string;
+  /** Empty if it is claimed for a create that has not begun. */
   readonly type: string;
+  /** False before its create, and after its destroy. */
+  readonly exists: boolean;
   readonly changed: { readonly actor: string; readonly time: string } | null;
   readonly drifted: boolean;
   /** Its create failed part-way, or a call on it has no recorded result. */
@@ -242,17 +245,37 @@ export interface Resource {
   readonly impact: Action | "affected" | null;
 }
 
-export const FILTERS = ["all", "drifted", "claimed", "blast"] as const;
+export const FILTERS = ["all", "drifted", "unsettled", "claimed", "blast"] as const;
 export type Filter = (typeof FILTERS)[number];
 
+/** A module, or whatever else the language puts addresses under. */
+export interface Group {
+  readonly addr: string;
+  /** How many of the resources in it, at any depth, each filter leaves. */
+  readonly counts: Readonly<Record<Filter, number>>;
+  /** The first of what lies directly in it. Null while it is folded. */
+  readonly entries: Page<Entry> | null;
+}
+
+export type Entry = Resource | Group;
+
+/** In a query, it stands between the addresses of a list. None holds it. */
+export const SEPARATOR = "\n";
+
 export interface Estate {
-  readonly resources: Page<Resource>;
+  /** Those that a search or a filter leaves are in no group. */
+  readonly entries: Page<Entry>;
+  /** The groups around the one that is listed, the outermost first. */
+  readonly groups: readonly string[];
   /** How many of those that match the search each filter leaves. */
   readonly counts: Readonly<Record<Filter, number>>;
   readonly claims: readonly Claim[];
   /** The plans whose blast radius can be highlighted. */
   readonly plans: readonly PlanHead[];
 }
+
+/** An expanded graph stops at this many resources. */
+export const MOST_DRAWN = 150;
 
 export interface Neighbourhood {
   readonly focus: string | null;
@@ -272,15 +295,71 @@ export interface ResourceDetail {
         /** How many old objects wait to be destroyed, after a replace that created first. */
         readonly deposed: number;
         readonly attributes: readonly Row[];
-        readonly drift: {
-          readonly time: string;
-          readonly gone: boolean;
-          readonly attributes: readonly string[];
-        } | null;
       })
     | null;
+  readonly unsettled: Resource["unsettled"];
+  /** The groups that it lies in, the outermost first. */
+  readonly groups: readonly string[];
+  readonly dependencies: Page<Resource>;
+  readonly dependents: Page<Resource>;
   readonly claims: readonly Claim[];
   readonly plans: readonly PlanHead[];
+}
+
+/** What the latest read of a resource found. */
+export interface Drift {
+  readonly time: string;
+  /** Its provider reports that there is no such object. */
+  readonly gone: boolean;
+  /** From what is recorded to what is real. */
+  readonly rows: readonly Row[];
+  /** Names exactly what is shown. Accepting hands it back, and is refused if a new read finds anything else. */
+  readonly fingerprint: string;
+}
+
+export interface Acceptance {
+  readonly txn?: string;
+  /** The spec asks for something else. */
+  readonly isPending: boolean;
+}
+
+export interface Revision {
+  /** At the time. */
+  readonly addr: string;
+  /** 0 once the resource is gone. */
+  readonly revision: number;
+  readonly outcome: string;
+  readonly time: string;
+  readonly txn: string;
+  readonly actor: string;
+  readonly signer: string | null;
+  readonly reason: string | null;
+  readonly command: string | null;
+  readonly commit: Commit | null;
+  readonly plan: string | null;
+  /** Of a plan that another run made. */
+  readonly author: {
+    readonly name: string;
+    readonly reason: string | null;
+    readonly commit: Commit | null;
+  } | null;
+  readonly approvers: readonly string[];
+  readonly rows: readonly Row[];
+  /** Why there are no rows. */
+  readonly note: string | null;
+}
+
+export interface Commit {
+  readonly id: string;
+  /** The checkout had uncommitted changes. */
+  readonly isDirty: boolean;
+}
+
+export interface History {
+  /** The latest first. */
+  readonly revisions: readonly Revision[];
+  /** The query for the earlier ones. */
+  readonly next: { readonly was: string; readonly before: number } | null;
 }
 
 export interface Transaction {

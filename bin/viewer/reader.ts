@@ -2,13 +2,17 @@ import {
   examinePlan,
   isOpen,
   listClaims,
+  markedDrift,
   PravoError,
   readLog,
   readLogEnd,
+  readRevisions,
   type Address,
   type Diagnostic,
   type Examined,
+  type HistoryPage,
   type Log,
+  type MarkedDrift,
   type Workspace,
 } from "../../kernel/host.ts";
 import { historiesOf } from "../history.ts";
@@ -20,6 +24,7 @@ import type { Watch } from "./watch.ts";
 
 /** A plan holds every value that it changes, so only the last few readings stay in memory. */
 const MOST_READINGS = 8;
+const REVISIONS_PER_PAGE = 20;
 
 const NO_CHRONICLE: Chronicle = { histories: [], running: new Set() };
 
@@ -116,6 +121,21 @@ export class Reader {
       return { log, running: new Set([...before, ...after].filter(({ live }) => live).map(({ id }) => id)) };
     };
     return this.#once(key, () => this.subject.open(job));
+  }
+
+  drift(address: Address): Promise<MarkedDrift | undefined> {
+    const job = async (workspace: Workspace) =>
+      markedDrift(workspace, await (await workspace.state()).snapshot(), address);
+    return this.#once(`drift ${address}`, () => this.subject.open(job));
+  }
+
+  async revisions(address: Address, before?: number): Promise<HistoryPage> {
+    if (!(await this.stateView()).hasRecord(address)) return { revisions: [] };
+    return this.#once(`revisions ${address} ${before ?? ""}`, () =>
+      this.subject.open((workspace) =>
+        readRevisions(workspace, address, { limit: REVISIONS_PER_PAGE, before }),
+      ),
+    );
   }
 
   #once<T>(key: string, read: () => Promise<T>): Promise<T> {

@@ -1,14 +1,10 @@
 import {
-  byAddress,
-  differences,
   isDrift,
   listClaims,
   listPlans,
   markedOf,
   type Address,
-  type DriftMark,
   type Resource,
-  type Timestamp,
   type Workspace,
 } from "../../kernel/host.ts";
 import { describePlans } from "../../plugins/approvals/commands.ts";
@@ -26,46 +22,46 @@ export async function readStateView(workspace: Workspace) {
   const [plans, claims] = await Promise.all([listPlans(workspace), listClaims(workspace)]);
   for (const output of snapshot.outputs.values()) redactor.learn(output);
 
-  const resources = [...snapshot.resources].map(([address, resource]) => {
-    const { revision = 0, changed, interrupted } = snapshot.record(address) ?? {};
-    const { type, edges, provider, tainted = false, deposed = [] } = resource;
-    const mark = snapshot.marks.get(address)?.data;
-    return {
-      address,
-      type,
-      edges,
-      provider: { source: provider.source, version: provider.version },
-      revision,
-      changed,
-      tainted,
-      interrupted: interrupted !== undefined,
-      deposed: deposed.length,
-      drift: mark && isDrift(mark) ? driftOf(resource, mark) : undefined,
-    };
-  });
+  const resources: ReadonlyMap<Address, Pick<Resource, "type" | "edges">> = snapshot.resources;
+  const troubled = new Set(
+    [...snapshot.marks.keys()].filter((address) => isDrift(snapshot.marks.get(address)?.data)),
+  );
+  for (const [address, { data }] of snapshot.records)
+    if (data.interrupted ?? data.resource?.tainted) troubled.add(address);
 
   return {
     location: state.store.location,
     member: (await workspace.trust())?.me,
-    /** In address order. */
-    resources: new Map(resources.sort(byAddress).map((resource) => [resource.address, resource])),
+    addressing: workspace.language.addresses,
+    resources,
+    /** Those that have drifted or are tainted, or that a call was interrupted on, even a first create. */
+    troubled,
     plans: await describePlans(workspace, plans),
     claims: claims.filter(({ live }) => live),
-    dependentsOf: (address: Address) => snapshot.dependentsOf(address),
-    attributesOf(address: Address) {
-      const resource = snapshot.resources.get(address);
-      return resource && redactor.markEchoes(markedOf(resource));
+    standingOf(address: Address) {
+      const { resource, changed, intent, interrupted } = snapshot.record(address) ?? {};
+      return {
+        type: (resource ?? intent ?? interrupted?.at(-1))?.type,
+        changed: resource ? changed : undefined,
+        drifted: isDrift(snapshot.marks.get(address)?.data),
+        tainted: resource?.tainted === true,
+        interrupted: interrupted !== undefined,
+      };
     },
+    recordOf(address: Address) {
+      const resource = snapshot.resources.get(address);
+      return (
+        resource && {
+          revision: snapshot.record(address)?.revision ?? 0,
+          provider: `${resource.provider.source} ${resource.provider.version}`,
+          deposed: resource.deposed?.length ?? 0,
+          attributes: redactor.markEchoes(markedOf(resource)),
+        }
+      );
+    },
+    /** A record outlives its resource. */
+    hasRecord: (address: Address) => snapshot.records.has(address),
     /** For what people wrote: it may quote a value that became a secret later. */
     redact: (text: string) => redactor.text(text),
   };
-}
-
-/** Names only. Without the provider's schema, nobody can tell which of the values found are secret. */
-function driftOf(
-  { attributes }: Resource,
-  { found, time }: DriftMark,
-): { time: Timestamp; gone: boolean; attributes: string[] } {
-  const differing = found ? differences({ attributes: {} }, attributes, found.attributes, []) : [];
-  return { time, gone: !found, attributes: [...new Set(differing.map(({ path }) => String(path[0])))] };
 }

@@ -59,6 +59,8 @@ export async function acceptDrift(
     const accepted = plan.drift.filter(({ justFound }) => justFound);
     const changed = new Set(plan.changes.filter(mutates).map(({ address }) => address));
     const pending = accepted.map(({ address }) => address).filter((address) => changed.has(address));
+    if (accepted.length === 0 && shown !== undefined)
+      throw new PravoError("stale", { summary: "a new read finds no drift, so there is nothing to accept" });
     if (accepted.length === 0) return { accepted, pending };
 
     const snapshot = await state.snapshot();

@@ -125,7 +125,8 @@ describeWith(["providers"], "secrets of any length and script", () => {
     const pages = [await viewer.get("plan", { id, whole: 1 }), await viewer.get("review", { id })];
     for (const i of first.keys()) {
       for (const name of ["pet", "name", "file", "note", "request"])
-        pages.push(await viewer.get("resource", { addr: `g${i}.${name}` }));
+        for (const route of ["resource", "drift", "history"])
+          pages.push(await viewer.get(route, { addr: `g${i}.${name}`, whole: 1 }));
     }
     await viewer.post("apply", pages[0]);
     pages.push(await viewer.run(id, { state: "finished" }));

@@ -14,7 +14,8 @@ function graphOf(parent: (i: number) => number) {
   const resources = new Map(
     Array.from({ length: 10_000 }, (_, i) => [`r${i}`, { type: "t", edges: i > 0 ? [`r${parent(i)}`] : [] }]),
   );
-  return new ResourceGraph({ resources, claims: [] } as never);
+  const stateView = { resources, claims: [], plans: [], troubled: [], standingOf: () => ({}) };
+  return ResourceGraph.of(stateView as never);
 }
 
 test("a large estate is drawn around its busiest resource, which counts the rest", () => {
@@ -46,12 +47,10 @@ test("a neighbourhood reaches three steps each way", () => {
 });
 
 test("the estate is listed as people count", () => {
-  const stateView = { claims: [], plans: [] } as never;
   const { items } = estate(
-    stateView,
     graphOf(() => 0),
     new URLSearchParams("q=r99"),
-  ).resources;
+  ).entries;
   expect(items.slice(0, 4).map(({ addr }) => addr)).toEqual(["r99", "r990", "r991", "r992"]);
 });
 

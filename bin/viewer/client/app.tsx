@@ -66,7 +66,7 @@ function Route({ path, ...who }: { path: string; session: Session; member: Overv
   const name = encoded && decodeURIComponent(encoded);
   switch (section) {
     case "estate":
-      return name ? <ResourcePage addr={name} /> : <EstatePage />;
+      return name ? <ResourcePage addr={name} {...who} /> : <EstatePage />;
     case "graph":
       return <GraphPage />;
     case "log":

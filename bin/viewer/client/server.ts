@@ -39,7 +39,7 @@ async function request<T>(url: string, method: "GET" | "POST"): Promise<Answer<T
   }
 }
 
-export const post = (route: string, query: Query) => request(href(`/api/${route}`, query), "POST");
+export const post = <T>(route: string, query: Query) => request<T>(href(`/api/${route}`, query), "POST");
 
 /**
  * Asks again whenever `subject` changes on the server. The last answer stays until the next comes, and

@@ -19,5 +19,9 @@ export function pageOf<T, R>(
 export function matcher(search: string | null): (addr: string, type: string) => boolean {
   const fold = (text: string) => text.normalize().toLowerCase();
   const words = fold(search ?? "").match(/\S+/g) ?? [];
-  return (addr, type) => words.every((word) => fold(`${addr} ${type}`).includes(word));
+  if (words.length === 0) return () => true;
+  return (addr, type) => {
+    const text = fold(`${addr} ${type}`);
+    return words.every((word) => text.includes(word));
+  };
 }

@@ -9,6 +9,7 @@ import {
   otherInputs,
   PravoError,
   protectionOf,
+  REPORTED_GONE,
   sidesOf,
   sketchedArguments,
   tally,
@@ -166,7 +167,7 @@ function notesOn({ plan }: Examined): Notice[] {
       ? [{ summary: `this plan is partial, and leaves out ${listSome(plan.leftOut) || "nothing"}` }]
       : []),
     ...plan.drift.map((drift) => ({
-      summary: `${drift.address}: ${drift.gone ? "no longer exists" : "changed outside pravo"}`,
+      summary: `${drift.address}: ${drift.gone ? REPORTED_GONE : "changed outside pravo"}`,
     })),
     ...plan.outputs.filter(losesMask).map(({ address }) => ({
       summary: `${address}: it is no longer sensitive, and will be printed in clear`,

@@ -1,9 +1,9 @@
-import { FILTERS, type Estate, type Filter, type Resource } from "../../documents.ts";
+import { FILTERS, type Estate, type Filter } from "../../documents.ts";
+import { EntryTable, Trail } from "../parts/entries.tsx";
 import { Empty, Heading, Loaded, Pager, Search } from "../parts/layout.tsx";
-import { Marks, Time } from "../parts/marks.tsx";
 import { Claims } from "../parts/notices.tsx";
 import { PlanPicker } from "../parts/plan-rows.tsx";
-import { amended, resourceHref, useQuery } from "../router.ts";
+import { amended, useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
 import { numeral } from "../words.ts";
 
@@ -20,6 +20,11 @@ const WORDS: Record<Filter, { label: string; none: string; advice: string; comma
     advice: "Compare the records with the real world, and whatever differs is marked here.",
     command: "pravo drift",
   },
+  unsettled: {
+    label: "Unsettled",
+    none: "Nothing is unsettled",
+    advice: "A resource shows here if its create failed part-way, or a call on it was interrupted.",
+  },
   claimed: {
     label: "Claimed",
     none: "Nothing is claimed",
@@ -33,23 +38,29 @@ const WORDS: Record<Filter, { label: string; none: string; advice: string; comma
 };
 
 export function EstatePage() {
-  const query = useQuery("q", "show", "plan", "page");
+  const query = useQuery("q", "show", "plan", "page", "in", "open");
   const answer = useAnswer<Estate>("estate", query);
   const shown = FILTERS.find((filter) => filter === query.show) ?? "all";
   const { none, advice, command } = WORDS[shown];
+  const isOffered = (filter: Filter, amount: number) =>
+    filter === "blast" ? query.plan : filter !== "unsettled" || amount > 0 || filter === shown;
   return (
     <>
-      <Heading title="Estate" below="Every resource that the state records.">
+      <Heading
+        title={query.in ?? "Estate"}
+        above={query.in && <Trail groups={answer.data?.groups ?? []} />}
+        below={query.in ? "The resources in this group." : "Every resource that the state records."}
+      >
         <PlanPicker plans={answer.data?.plans ?? []} />
       </Heading>
       <Loaded answer={answer}>
-        {({ resources, counts, claims }) => (
+        {({ entries, counts, claims }) => (
           <>
             <Claims claims={claims} />
             <div class="toolbar">
               <Search label="Search by address or type" isAwaited={answer.isAwaited} />
               <nav class="segments" aria-label="Filter">
-                {FILTERS.filter((filter) => filter !== "blast" || query.plan).map((filter) => (
+                {FILTERS.filter((filter) => isOffered(filter, counts[filter])).map((filter) => (
                   <a
                     key={filter}
                     href={amended({ show: filter, page: null })}
@@ -60,59 +71,25 @@ export function EstatePage() {
                 ))}
               </nav>
             </div>
-            {resources.total > 0 ? (
-              <ResourceTable resources={resources.items} />
+            {entries.total > 0 ? (
+              <EntryTable entries={entries.items} within={query.in ?? undefined} />
             ) : query.q ? (
               <Empty title="No resource matches">
                 Try part of an address or of a type, or another filter.
+              </Empty>
+            ) : query.in && counts.all === 0 ? (
+              <Empty title="This group holds no resources">
+                They were moved or destroyed, or never made.
               </Empty>
             ) : (
               <Empty title={none} command={command}>
                 {advice}
               </Empty>
             )}
-            <Pager page={resources} />
+            <Pager page={entries} />
           </>
         )}
       </Loaded>
     </>
-  );
-}
-
-function ResourceTable({ resources }: { resources: readonly Resource[] }) {
-  return (
-    <div class="card">
-      <table class="resources">
-        <thead>
-          <tr>
-            <th scope="col">Address</th>
-            <th scope="col">Type</th>
-            <th scope="col">Last applied</th>
-          </tr>
-        </thead>
-        <tbody>
-          {resources.map((resource) => (
-            <tr key={resource.addr} class={resource.impact ? "hit" : undefined}>
-              <th scope="row">
-                <a class="address cover" href={resourceHref(resource.addr)} data-item>
-                  {resource.addr}
-                </a>{" "}
-                <Marks resource={resource} />
-              </th>
-              <td>
-                <code class="muted">{resource.type}</code>
-              </td>
-              <td class="muted">
-                {resource.changed && (
-                  <>
-                    {resource.changed.actor}, <Time time={resource.changed.time} />
-                  </>
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
   );
 }

@@ -1,4 +1,4 @@
-import type { Estate, Neighbourhood, Resource } from "../../documents.ts";
+import type { Entry, Estate, Neighbourhood } from "../../documents.ts";
 import { Drawing } from "../parts/graph.tsx";
 import { Empty, Heading, Loaded, Search } from "../parts/layout.tsx";
 import { PlanPicker } from "../parts/plan-rows.tsx";
@@ -8,8 +8,10 @@ import { counted } from "../words.ts";
 
 const SUGGESTIONS = 8;
 
+const centredOn = (addr: string) => amended({ focus: addr, q: null, expand: null });
+
 export function GraphPage() {
-  const { q, ...query } = useQuery("focus", "plan", "q");
+  const { q, ...query } = useQuery("focus", "plan", "expand", "q");
   const answer = useAnswer<Neighbourhood>("graph", query);
   const matches = useAnswer<Estate>("estate", { q, plan: query.plan });
   return (
@@ -50,18 +52,18 @@ export function GraphPage() {
                   )}
                 </p>
               </div>
-              {q && <Suggestions found={matches.data?.resources.items} />}
+              {q?.trim() && <Suggestions found={matches.data?.entries.items} />}
               {nodes.length > 0 ? (
                 <Drawing
                   graph={graph}
-                  linkTo={(addr) => (addr === focus ? resourceHref(addr) : amended({ focus: addr, q: null }))}
+                  linkTo={(addr) => (addr === focus ? resourceHref(addr) : centredOn(addr))}
                 />
               ) : (
                 <Empty title="The state holds no such resource">Search for another to centre on.</Empty>
               )}
               <p class="muted">
                 Choose a resource to centre on it, and again to open it. A number on its corner counts the
-                neighbours that are not drawn.
+                neighbours that are not drawn: choose it to draw them.
               </p>
             </>
           );
@@ -71,11 +73,11 @@ export function GraphPage() {
   );
 }
 
-function Suggestions({ found }: { found?: readonly Resource[] }) {
+function Suggestions({ found }: { found?: readonly Entry[] }) {
   return (
     <nav class="suggestions" aria-label="Matching resources">
       {found?.slice(0, SUGGESTIONS).map(({ addr }) => (
-        <a key={addr} class="button address" href={amended({ focus: addr, q: null })} data-item>
+        <a key={addr} class="button address" href={centredOn(addr)} data-item>
           {addr}
         </a>
       ))}

@@ -5,7 +5,7 @@ import { href, useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
 
 export function LogPage() {
-  const query = useQuery("page", "txn", "plan");
+  const query = useQuery("page", "txn", "plan", "addr");
   const answer = useAnswer<Page<Transaction>>("log", query);
   return (
     <>
@@ -14,6 +14,12 @@ export function LogPage() {
           title={query.plan}
           above={<a href={href("/log")}>Log</a>}
           below="What the log says of this plan. It keeps this after the plan is removed."
+        />
+      ) : query.addr ? (
+        <Heading
+          title={query.addr}
+          above={<a href={href("/log")}>Log</a>}
+          below="Every transaction that set out to change it, newest first."
         />
       ) : (
         <Heading title="Log" below="Who changed what, when and why, newest first." />

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Neighbourhood } from "../../documents.ts";
-import { numeral } from "../words.ts";
+import { MOST_DRAWN, SEPARATOR, type Neighbourhood } from "../../documents.ts";
+import { amended, useQuery } from "../router.ts";
+import { counted, numeral } from "../words.ts";
 import { arrange, BOX, shortened } from "./arrangement.ts";
+import { toTop } from "./layout.tsx";
 import { marksOf } from "./marks.tsx";
 
 type Node = Neighbourhood["nodes"][number];
@@ -23,53 +25,94 @@ export function Drawing({ graph, linkTo }: { graph: Neighbourhood; linkTo: (addr
       ((box.left - left + box.width / 2) / width) * current.scrollWidth - current.clientWidth / 2;
   }, [centre]);
 
+  // An expansion moves every box, and may take away the link that was followed.
+  const { expand } = useQuery("expand");
+  const expanding = useRef<string>(undefined);
+  useLayoutEffect(() => {
+    const place = graph.nodes.findIndex(({ addr }) => addr === expanding.current);
+    const link = frame.current
+      ?.querySelectorAll("svg > g")
+      [place]?.querySelector<SVGElement>("a[href]:last-of-type");
+    expanding.current = undefined;
+    link?.focus({ preventScroll: true });
+    link?.scrollIntoView({ block: "center", inline: "center" });
+  }, [graph]);
+  const isFull = graph.nodes.length >= MOST_DRAWN;
+
   return (
-    <div class="card scrolls drawing" ref={frame}>
-      <svg
-        viewBox={`${left} 0 ${width} ${height}`}
-        style={{ maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` }}
-        role="group"
-        aria-label="Dependencies"
-      >
-        <marker
-          id="arrow"
-          viewBox="0 0 8 8"
-          refX="6"
-          refY="4"
-          markerWidth="8"
-          markerHeight="8"
-          markerUnits="userSpaceOnUse"
+    <>
+      <div class="card scrolls drawing" ref={frame}>
+        <svg
+          viewBox={`${left} 0 ${width} ${height}`}
+          style={{ maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` }}
+          role="group"
+          aria-label="Dependencies"
         >
-          <path d="M0,0.5 8,4 0,7.5z" />
-        </marker>
-        {graph.edges.map(([from, to]) => (
-          <path
-            key={`${from}\n${to}`}
-            class={hit.has(from) ? "edge hit" : "edge"}
-            d={pathOf(from, to)}
-            marker-end="url(#arrow)"
-          />
-        ))}
-        {graph.nodes.map((node) => (
-          <Box
-            key={node.addr}
-            node={node}
-            {...boxOf(node.addr)}
-            href={linkTo(node.addr)}
-            isFocus={node.addr === graph.focus}
-            isAside={hit.size > 0 && !node.impact}
-          />
-        ))}
-      </svg>
-    </div>
+          <marker
+            id="arrow"
+            viewBox="0 0 8 8"
+            refX="6"
+            refY="4"
+            markerWidth="8"
+            markerHeight="8"
+            markerUnits="userSpaceOnUse"
+          >
+            <path d="M0,0.5 8,4 0,7.5z" />
+          </marker>
+          {graph.edges.map(([from, to]) => (
+            <path
+              key={`${from}\n${to}`}
+              class={hit.has(from) ? "edge hit" : "edge"}
+              d={pathOf(from, to)}
+              marker-end="url(#arrow)"
+            />
+          ))}
+          {graph.nodes.map((node) => (
+            <g key={node.addr}>
+              <Box
+                node={node}
+                {...boxOf(node.addr)}
+                href={linkTo(node.addr)}
+                isFocus={node.addr === graph.focus}
+                isAside={hit.size > 0 && !node.impact}
+              />
+              {node.more > 0 && (
+                <More
+                  node={node}
+                  {...boxOf(node.addr)}
+                  href={
+                    isFull
+                      ? undefined
+                      : amended({ expand: [expand, node.addr].filter(Boolean).join(SEPARATOR) })
+                  }
+                  onClick={() => (expanding.current = node.addr)}
+                />
+              )}
+            </g>
+          ))}
+        </svg>
+      </div>
+      {expand && (
+        <p class="muted">
+          {isFull &&
+            `A graph stops at ${MOST_DRAWN} resources. A resource's page lists all of its neighbours. `}
+          <a href={amended({ expand: null })} onClick={toTop}>
+            Fold the graph
+          </a>
+        </p>
+      )}
+    </>
   );
 }
 
-interface BoxProps {
+interface Placed {
   readonly node: Node;
   readonly left: number;
   readonly y: number;
   readonly width: number;
+}
+
+interface BoxProps extends Placed {
   readonly href: string;
   readonly isFocus: boolean;
   readonly isAside: boolean;
@@ -78,13 +121,8 @@ interface BoxProps {
 function Box({ node, left, y, width, href, isFocus, isAside }: BoxProps) {
   const marks = marksOf(node);
   const [first] = marks;
-  const pill = 18 + 6 * String(node.more).length;
   const kinds = ["node", first && `marked ${first.tone}`, isFocus && "focus", isAside && "aside"];
-  const notes = [
-    node.type,
-    ...marks.map(({ label }) => label),
-    node.more > 0 && `${numeral(node.more)} more neighbours`,
-  ];
+  const notes = [node.type, ...marks.map(({ label }) => label)];
   return (
     <a href={href} class={kinds.filter(Boolean).join(" ")} aria-current={isFocus || undefined} data-item>
       <title>{[node.addr, ...notes].filter(Boolean).join(", ")}</title>
@@ -103,12 +141,23 @@ function Box({ node, left, y, width, href, isFocus, isAside }: BoxProps) {
             </tspan>
           ))}
         </text>
-        {node.more > 0 && (
-          <g class="more" transform={`translate(${width - 2},${BOX.height})`}>
-            <rect x={-pill / 2} y="-8" width={pill} height="16" rx="8" />
-            <text y="3.5">+{node.more}</text>
-          </g>
-        )}
+      </g>
+    </a>
+  );
+}
+
+/** On the corner of a box: how many of its neighbours are not drawn. */
+function More({ node, left, y, width, ...link }: Placed & { href: string | undefined; onClick: () => void }) {
+  const amount = `+${numeral(node.more)}`;
+  const pill = 16 + 6 * amount.length;
+  return (
+    <a class="more" {...link}>
+      <title>
+        {counted(node.more, "more neighbour")} of {node.addr}
+      </title>
+      <g transform={`translate(${left + width - 4},${y + BOX.height / 2})`}>
+        <rect x={-pill / 2} y="-10" width={pill} height="20" rx="10" />
+        <text y="4">{amount}</text>
       </g>
     </a>
   );

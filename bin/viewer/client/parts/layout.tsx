@@ -123,7 +123,7 @@ export function Pager({ page, name = "page" }: { page: Page<unknown>; name?: str
   );
 }
 
-function toTop({ currentTarget }: Event): void {
+export function toTop({ currentTarget }: Event): void {
   if (currentTarget instanceof Element) currentTarget.closest("section, main")?.scrollIntoView();
 }
 

@@ -1,0 +1,139 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Acceptance, Drift, Notice } from "../../documents.ts";
+import { useQuery } from "../router.ts";
+import { post, useAnswer } from "../server.ts";
+import { Loaded, Section } from "./layout.tsx";
+import { Time } from "./marks.tsx";
+import { Notices } from "./notices.tsx";
+import { Values } from "./values.tsx";
+
+interface Props {
+  readonly addr: string;
+  readonly who: string;
+  /** Why this person may not accept a drift. */
+  readonly hindrance?: string;
+}
+
+/** What a read found, and the way to accept it. The outcome of that stays once the drift is gone. */
+export function Drifted({ isDrifted, ...props }: Props & { isDrifted: boolean }) {
+  // As it was when the question was put. The page may move on beneath the dialog, and this does not.
+  const [asked, ask] = useState<Drift>();
+  const [acceptance, setAcceptance] = useState<Acceptance>();
+  const outcome = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => outcome.current?.focus(), [acceptance]);
+  return (
+    <>
+      {acceptance && (
+        <div ref={outcome} class="told" tabIndex={-1}>
+          <Notices tone="good" notices={[noticeOf(acceptance)]} />
+        </div>
+      )}
+      {isDrifted && <Finding {...props} onAccept={ask} />}
+      {asked && (
+        <Question
+          {...props}
+          drift={asked}
+          onClose={(answer) => {
+            ask(undefined);
+            if (answer) setAcceptance(answer);
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function noticeOf({ txn = "", isPending }: Acceptance): Notice {
+  return {
+    summary: `Accepted the drift. [txn ${txn}]`,
+    next: isPending
+      ? "The spec asks for something else, so the next apply changes this resource."
+      : undefined,
+  };
+}
+
+function Finding({ addr, hindrance, onAccept }: Props & { onAccept: (drift: Drift) => void }) {
+  const answer = useAnswer<Drift | null>("drift", { addr, ...useQuery("whole") });
+  return (
+    <Section title="Drift">
+      <Loaded answer={answer}>
+        {(drift) =>
+          drift && (
+            <div class="card change drift warn">
+              <header>
+                <div>
+                  <strong>{drift.gone ? "Reported gone by its provider" : "Changed outside pravo"}</strong>
+                  <p class="muted">
+                    Found <Time time={drift.time} />
+                    {!drift.gone && " · recorded → real"}
+                    {hindrance && ` · ${hindrance}`}
+                  </p>
+                </div>
+                <button class="button" disabled={hindrance !== undefined} onClick={() => onAccept(drift)}>
+                  Accept…
+                </button>
+              </header>
+              {!drift.gone && <Values rows={drift.rows} isDifference />}
+            </div>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Question({
+  addr,
+  who,
+  drift: { gone, rows, fingerprint },
+  onClose,
+}: Props & { drift: Drift; onClose: (acceptance?: Acceptance) => void }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const [reason, setReason] = useState("");
+  const [isSending, setSending] = useState(false);
+  const [errors, setErrors] = useState<readonly Notice[]>();
+
+  async function confirm() {
+    setSending(true);
+    const answer = await post<Acceptance>("accept", { addr, fingerprint, reason: reason.trim() });
+    setSending(false);
+    setErrors(answer.errors);
+    if (!answer.errors) onClose(answer.data);
+  }
+
+  return (
+    <dialog ref={dialog} class="wide" onClose={() => onClose()} aria-labelledby="question">
+      <h2 id="question">Accept this drift?</h2>
+      <p>
+        <strong class="address">{addr}</strong> {gone && "is reported gone by its provider."}
+      </p>
+      {!gone && (
+        <div class="card">
+          <Values rows={rows} isDifference />
+        </div>
+      )}
+      <p>
+        pravo reads the object again, and records this only if it finds the same. No real object changes. If
+        the spec asks for something else, the next apply still does that. The log names <strong>{who}</strong>
+        .
+      </p>
+      <input
+        aria-label="Reason"
+        placeholder="Reason, for the log (optional)"
+        maxLength={1000}
+        value={reason}
+        onInput={({ currentTarget }) => setReason(currentTarget.value)}
+      />
+      <Notices tone="bad" notices={errors} />
+      <div class="controls">
+        <button class="button" autofocus onClick={() => dialog.current?.close()}>
+          Cancel
+        </button>
+        <button class="button primary" disabled={isSending} onClick={() => void confirm()}>
+          {isSending ? "Reading…" : "Accept"}
+        </button>
+      </div>
+    </dialog>
+  );
+}
