@@ -1,6 +1,13 @@
 import { basename } from "node:path";
 import pLimit from "p-limit";
-import { acceptDrift, examinePlan, openStoredPlan, PravoError, shellWord, type Address } from "../../kernel/host.ts";
+import {
+  acceptDrift,
+  examinePlan,
+  openStoredPlan,
+  PravoError,
+  shellWord,
+  type Address,
+} from "../../kernel/host.ts";
 import { approvePlan } from "../../plugins/approvals/commands.ts";
 import {
   FILE,
@@ -218,13 +225,10 @@ export class Api {
     const [address, shown] = [this.#address(query, "addr"), required(query, "fingerprint")];
     const { home, open } = this.subject;
     try {
-      const { txn, pending } = await open(
-        (workspace) => acceptDrift(workspace, [address], { shown }),
-        {
-          reason: query.get("reason") ?? home.options.reason,
-          onEvent: (event) => event.kind === "warning" && home.emit(event),
-        },
-      );
+      const { txn, pending } = await open((workspace) => acceptDrift(workspace, [address], { shown }), {
+        reason: query.get("reason") ?? home.options.reason,
+        onEvent: (event) => event.kind === "warning" && home.emit(event),
+      });
       return { txn, isPending: pending.length > 0 };
     } finally {
       // A read that finds another drift leaves another mark.
