@@ -17,6 +17,8 @@ export interface SealContext {
   readonly isEnrolling?: boolean;
   /** The command is the one that reopens a retired state, so the root need not know of a reopening yet. */
   readonly isReopening?: boolean;
+  /** The root's setting `crypto`. Given only with its own state. */
+  readonly crypto?: string;
   readonly warn: (warning: Diagnostic) => void;
 }
 

@@ -20,6 +20,9 @@ export interface Trust {
   /** The caller, as a member when the state was opened. */
   readonly me: Member;
 
+  /** The caller's keys in the crypto suites that the state has left. What they signed no longer counts. */
+  formerKeys?(): readonly string[];
+
   /** Asks the store, so that a removal since the state was opened counts. */
   members(): Promise<readonly Member[]>;
 

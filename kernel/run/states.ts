@@ -43,7 +43,7 @@ export class States {
 
   /** The first call says where the root's own state is. */
   own(settings: () => Promise<Settings>, custody?: CustodianNeeds): Promise<State> {
-    return (this.#own ??= settings().then(({ state }) => this.#openOwn(state, custody)));
+    return (this.#own ??= settings().then((given) => this.#openOwn(given, custody)));
   }
 
   /** Comes before `own`, in a command that may use a state which the root's trust does not name yet. */
@@ -117,10 +117,10 @@ export class States {
     return this.#stateOn(await this.#openStore(place), context);
   }
 
-  async #openOwn(place: Place, custody?: CustodianNeeds): Promise<State> {
+  async #openOwn({ state: place, crypto }: Settings, custody?: CustodianNeeds): Promise<State> {
     const store = await this.#openStore(place);
     const rescue = this.needs.host.stores.find(FOLDER_BACKEND) && (await this.inFolder(RESCUE_FOLDER));
-    return this.#stateOn(store, this.ownContext(place), rescue?.store, custody);
+    return this.#stateOn(store, { ...this.ownContext(place), crypto }, rescue?.store, custody);
   }
 
   async #stateOn(

@@ -12,8 +12,9 @@ import { readMetas, withProgress, type ListedPlan } from "./listing.ts";
 const authorOf = ({ provenance, actor }: PlanMeta) => provenance?.authorKey ?? actor;
 
 export async function callerOf(workspace: Workspace): Promise<(meta: PlanMeta) => boolean> {
-  const caller = (await workspace.trust())?.me.key ?? workspace.options.actor;
-  return (meta) => authorOf(meta) === caller;
+  const trust = await workspace.trust();
+  const names = [trust?.me.key ?? workspace.options.actor, ...(trust?.formerKeys?.() ?? [])];
+  return (meta) => names.includes(authorOf(meta));
 }
 
 async function labelled(workspace: Workspace, label: string) {

@@ -2,7 +2,7 @@ import { FormatError, RULE_ACTIONS, type Act } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import type { Keyring } from "./keyring.ts";
 import { decodeLink, type Decision, type Link } from "./link.ts";
-import { toBytes, toText } from "./suite.ts";
+import { MissingSuite, toBytes, toText } from "./suite.ts";
 
 /** Anyone who can read the store can read a link, so its reason is encrypted. */
 export function because(reason: string | undefined, keyring: Keyring): Decision {
@@ -25,13 +25,14 @@ export function actsOf(chain: Chain, keyring: Keyring): Act[] {
 }
 
 function deedOf(
-  { state, member, removed, earlier, document, rule, plugin }: Link,
+  { state, member, removed, suite, earlier, document, rule, plugin }: Link,
   before: Chain["member"],
 ): Pick<Act, "action" | "member" | "plugin" | "document"> | undefined {
   if (state) return { action: "sealed", member };
   if (member) return { action: before(member.key) ? "role changed" : "member added", member };
   if (removed !== undefined) return { action: "member removed", member: before(removed) };
   if (RULE_ACTIONS.some((action) => action === rule)) return { action: rule ?? "", plugin };
+  if (suite) return { action: `suite changed to ${suite.name}` };
   if (document) return { action: "document changed", document: document.key };
   return earlier === undefined ? undefined : { action: "rekeyed" };
 }
@@ -41,7 +42,7 @@ function opened(reason: string | undefined, keyring: Keyring): string | undefine
   try {
     return reason && Buffer.from(keyring.decrypt(toBytes(reason))).toString();
   } catch (error) {
-    if (error instanceof FormatError) return "(unreadable)";
+    if (error instanceof FormatError || error instanceof MissingSuite) return "(unreadable)";
     throw error;
   }
 }

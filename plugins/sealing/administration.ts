@@ -4,6 +4,8 @@ import type { Chain } from "./chain.ts";
 import type { Decision } from "./link.ts";
 import type { Membership } from "./membership.ts";
 import type { SealingStore } from "./sealed-store.ts";
+import type { SignedKeys } from "./signed-keys.ts";
+import { changeOfSuite } from "./suite-change.ts";
 
 const NAME = /^[^\s\p{C},]{1,64}$/u;
 
@@ -59,6 +61,17 @@ export class Administration {
     return this.#decide("rekey the state", reason, (chain) =>
       chain.unfinished === "rekeying" ? undefined : this.#rotated(chain),
     );
+  }
+
+  /** Begins a rekeying into another suite, unless the state has that one. `offered` must have every other member's key. */
+  async changeSuite(name: string, offered: readonly SignedKeys[], reason?: string): Promise<void> {
+    const to = await this.membership.caller.suite(name, "--crypto", "failed");
+    await this.membership.append("change the crypto suite", (chain) => {
+      if (chain.suite.name === name) return undefined;
+      const { keyring } = this.membership;
+      const { decision, documents } = changeOfSuite(chain, keyring, to, offered);
+      return chain.extended({ ...decision, ...because(reason, keyring) }, documents);
+    });
   }
 
   /** Puts one object under the current data key, and signs it anew if its signer is departing. */

@@ -1,6 +1,15 @@
 import { FormatError, holds, sha256, type Head, type Member, type Role } from "../../kernel/index.ts";
-import { decodeLink, encodeLink, type ChainFile, type Decision, type Link, type SignedLink } from "./link.ts";
-import type { Suite } from "./suite.ts";
+import {
+  decodeLink,
+  encodeLink,
+  type ChainFile,
+  type Decision,
+  type Link,
+  type SignedLink,
+  type SuiteChange,
+} from "./link.ts";
+import { successorsIn } from "./suite-change.ts";
+import { MissingSuite, type Suite } from "./suite.ts";
 
 /** By key. */
 type Roster = ReadonlyMap<string, Member>;
@@ -9,15 +18,35 @@ type Roster = ReadonlyMap<string, Member>;
 export interface Epoch {
   /** The key of the admin who chose it. */
   readonly by: string;
+  readonly suite: string;
   readonly wrapped: Map<string, string>;
   readonly earlier: string | undefined;
 }
 
 /** What the first link says of the state. Not yet verified: that takes the suite that it names. */
-export function subjectOf({ links: [first] }: ChainFile) {
+function subjectOf({ links: [first] }: ChainFile) {
   const state = first && decodeLink(first).state;
   if (!state) throw new FormatError("is damaged: its first link names no state");
   return state;
+}
+
+export interface SuiteNames {
+  readonly current: string;
+  /** Those that an object may be under: two, while a change is unfinished. */
+  readonly inUse: readonly string[];
+  readonly all: readonly string[];
+}
+
+/** Not yet verified either. */
+export function suitesOf(file: ChainFile): SuiteNames {
+  let current = subjectOf(file).suite;
+  const all = [current];
+  let inUse = [current];
+  for (const { suite, settled } of file.links.map(decodeLink)) {
+    if (suite) for (const names of [all, inUse]) names.push((current = suite.name));
+    if (settled) inUse = [current];
+  }
+  return { current, inUse, all };
 }
 
 /** Who is a member, and who was. Each link is signed by one who was an admin before it, or this does not exist. */
@@ -32,20 +61,27 @@ export class Chain {
   readonly #rosters: Roster[] = [];
   readonly #documents = new Map<string, string>();
   #settled = { links: 0, epochs: 0 };
+  /** For each change of suite, every member's next key by their last. Oldest first. */
+  readonly #successions: ReadonlyMap<string, string>[] = [];
+  #suiteName: string;
+  /** The last link whose signature is in a suite that is no longer installed. Only a later hash vouches for it. */
+  unchecked: { readonly sequence: number; readonly suite: string } | undefined;
 
   /** `verified` is a chain whose links need no second check. */
   constructor(
     readonly file: ChainFile,
-    private readonly suite: Suite,
+    private readonly caller: Suite,
     verified?: Chain,
   ) {
-    this.lineage = subjectOf(file).lineage;
+    ({ lineage: this.lineage, suite: this.#suiteName } = subjectOf(file));
     for (const [i, signed] of file.links.entries()) {
       const link = decodeLink(signed);
       const hash = sha256(signed.text);
-      if (!verified?.has({ sequence: i + 1, hash })) this.#verify(link, signed);
+      const isKnown = verified?.has({ sequence: i + 1, hash }) ?? false;
+      if (!caller.in(this.#suiteName)) this.unchecked = { sequence: i + 1, suite: this.#suiteName };
+      if (!isKnown) this.#verify(link, signed);
       this.#hashes.push(hash);
-      this.#enter(link);
+      this.#enter(link, isKnown);
     }
 
     for (const key of new Set([...this.#documents.keys(), ...Object.keys(file.documents)])) {
@@ -66,6 +102,13 @@ export class Chain {
     return new Chain({ links, documents: { ...this.file.documents, ...documents } }, this.suite, this);
   }
 
+  /** The caller, in the suite that the state has now. */
+  get suite(): Suite {
+    const suite = this.caller.in(this.#suiteName);
+    if (!suite) throw new MissingSuite(this.#suiteName, "the state");
+    return suite;
+  }
+
   get head(): Head {
     return { sequence: this.#hashes.length, hash: this.#hashes.at(-1) ?? "" };
   }
@@ -82,8 +125,20 @@ export class Chain {
     return [...(this.#rosters.at(-1)?.values() ?? [])];
   }
 
+  /** With their latest key. Undefined if their signature could not be checked. */
   get founder(): Member | undefined {
-    return this.#rosters[0]?.values().next().value;
+    const first = this.unchecked ? undefined : this.#rosters[0]?.values().next().value;
+    return (
+      first && { ...first, key: this.#successions.reduce((key, next) => next.get(key) ?? key, first.key) }
+    );
+  }
+
+  /** What the holder of `key` had in the state's earlier suites. */
+  formerKeys(key: string): string[] {
+    const keys = new Set([key]);
+    for (const successors of this.#successions.toReversed())
+      for (const [former, next] of successors) if (keys.has(next)) keys.add(former);
+    return [...keys].slice(1);
   }
 
   /** Now, or after the link of this number. */
@@ -124,24 +179,42 @@ export class Chain {
     if (
       signer?.role !== "admin" ||
       signer.key !== link.by ||
-      !this.suite.verify(link.by, statement, signature)
+      this.caller.in(this.#suiteName)?.verify(link.by, statement, signature) === false
     )
       throw new FormatError(`has a link, number ${sequence}, that no admin signed`);
   }
 
-  #enter({ by, member, removed, keys = {}, earlier, settled, document, rule }: Link): void {
-    const roster = new Map(this.#rosters.at(-1));
+  #enter(
+    { by, member, removed, keys = {}, earlier, suite, settled, document, rule }: Link,
+    isKnown: boolean,
+  ): void {
+    const roster = suite ? this.#changeSuite(suite, isKnown) : new Map(this.#rosters.at(-1));
+    const chooser = (suite && this.#successions.at(-1)?.get(by)) ?? by;
     if (member) roster.set(member.key, { name: member.name, key: member.key, role: member.role });
     if (removed !== undefined) roster.delete(removed);
     this.#rosters.push(roster);
 
     if (earlier !== undefined || this.epochs.length === 0)
-      this.epochs.push({ by, wrapped: new Map(), earlier });
+      this.epochs.push({ by: chooser, suite: this.#suiteName, wrapped: new Map(), earlier });
     for (const [key, wrapped] of Object.entries(keys)) this.epochs.at(-1)?.wrapped.set(key, wrapped);
     if (settled) this.#settled = { links: this.#rosters.length, epochs: this.epochs.length };
     if (rule === "retired" || rule === "reopened") this.isRetired = rule === "retired";
     if (rule === "reopened") this.reopenedAt = this.#rosters.length;
     if (document) this.#documents.set(document.key, document.hash);
+  }
+
+  /** Gives the members under their next keys. */
+  #changeSuite(change: SuiteChange, isKnown: boolean): Map<string, Member> {
+    const { members } = this;
+    const checkers = isKnown
+      ? []
+      : [this.#suiteName, change.name].flatMap((name) => this.caller.in(name) ?? []);
+    const successors = successorsIn(change, members, this.#suiteName, checkers);
+    this.#successions.push(successors);
+    this.#suiteName = change.name;
+    for (const [key, hash] of Object.entries(change.documents)) this.#documents.set(key, hash);
+    const moved = members.map((member) => ({ ...member, key: successors.get(member.key) ?? member.key }));
+    return new Map(moved.map((member) => [member.key, member]));
   }
 }
 

@@ -1,6 +1,7 @@
 import { decode, FormatError, is, nullable, optional, roleToWrite, sha256 } from "../../kernel/index.ts";
 import type { Role, Shape } from "../../kernel/index.ts";
 import { isAtLeast, type Chain } from "./chain.ts";
+import { suiteOf } from "./identity/index.ts";
 import type { Suite } from "./suite.ts";
 
 /** Who wrote an object, and where. */
@@ -75,7 +76,8 @@ export class Envelope {
   }
 
   requireSignature(chain: Chain, suite: Suite): void {
-    if (!suite.verify(this.label.by, statementOf(this.#signed, chain), this.#signature))
+    const { by } = this.label;
+    if (!suite.in(suiteOf(by))?.verify(by, statementOf(this.#signed, chain), this.#signature))
       throw new FormatError("has a forged signature");
   }
 }

@@ -7,6 +7,15 @@ import { Place } from "./place.ts";
 /** The object that holds the membership chain. */
 export const CHAIN = "seal.json";
 
+/** The links after `trusted` must each be shown to follow from it. With none trusted, there is nothing to show. */
+export function requireChecked({ unchecked }: Chain, trusted: number): void {
+  if (!unchecked || trusted === 0 || trusted >= unchecked.sequence) return;
+  throw new PravoError("bad-state", {
+    summary: `${CHAIN} has links that ${TRUST_FILE} does not pin, signed in the crypto suite ${JSON.stringify(unchecked.suite)}, which no plugin provides`,
+    next: `Get the latest ${TRUST_FILE} from an admin, or install that suite's plugin with "pravo plugins install".`,
+  });
+}
+
 /** What the store is held to, since whoever can write it could put any chain there: pins, and this client's memory. */
 export class Expectations {
   readonly memory: Memory;
@@ -81,6 +90,26 @@ export class Expectations {
         `lacks link ${seen.chain.sequence} as this client saw it: the state was replaced, or rolled back to an older copy`,
         this.memory.howToForget,
       );
+    }
+    requireChecked(chain, Math.max(this.pinned, seen && !isSealedAnew ? seen.chain.sequence : 0));
+  }
+
+  /** The setting chooses the suite of a new sealing, and changes none. */
+  warnOfSetting(suite: string | undefined, installed: readonly string[]): void {
+    const { crypto: wanted, warn } = this.context;
+    if (wanted === undefined || wanted === suite) return;
+    const differs = `the setting crypto is ${JSON.stringify(wanted)}`;
+    const actual = suite && `${this.location} is sealed with ${suite}`;
+    if (!installed.includes(wanted)) {
+      warn({
+        summary: `${differs}, which no plugin provides${actual ? `, and ${actual}` : ""}`,
+        next: `Correct the setting, or install the suite's plugin. Those installed are: ${installed.join(", ")}.`,
+      });
+    } else if (actual) {
+      warn({
+        summary: `${differs}, but ${actual}`,
+        next: `Correct the setting, or have an admin change the suite with "pravo seal rekey --crypto ${wanted}".`,
+      });
     }
   }
 

@@ -11,6 +11,15 @@ import {
 } from "../../kernel/index.ts";
 import type { Member, Shape, Value } from "../../kernel/index.ts";
 
+/** A move to another crypto suite. It comes with a new data key. */
+export interface SuiteChange {
+  readonly name: string;
+  /** For each member's present key, the signed keys that give their next. */
+  readonly members: Readonly<Record<string, string>>;
+  /** The hash of each document, now that it is encrypted under the new data key. */
+  readonly documents: Readonly<Record<string, string>>;
+}
+
 /** One decision of an admin. */
 export interface Decision {
   /** In the first link alone. */
@@ -19,6 +28,7 @@ export interface Decision {
   readonly member?: Member;
   /** The key of one who leaves. */
   readonly removed?: string;
+  readonly suite?: SuiteChange;
   /** The data key, wrapped for each of these members' keys. */
   readonly keys?: Readonly<Record<string, string>>;
   /** Makes `keys` a new data key: the one before, encrypted under it. */
@@ -64,6 +74,7 @@ const LINK: Shape<Link> = {
   state: optional(shaped<Link["state"] & object>({ lineage: is.string, suite: is.string })),
   member: optional(shaped<Member>({ name: is.string, key: is.string, role: oneOf(...ROLES) })),
   removed: optional(is.string),
+  suite: optional(shaped<SuiteChange>({ name: is.string, members: isTexts, documents: isTexts })),
   keys: optional(isTexts),
   earlier: optional(is.string),
   settled: optional(oneOf(true)),

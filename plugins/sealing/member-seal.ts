@@ -64,6 +64,11 @@ export class MemberSeal implements Seal {
     return actsOf(this.membership.chain, this.membership.keyring);
   }
 
+  warnOfSetting(): void {
+    const { expected, suite, caller } = this.membership;
+    expected.warnOfSetting(suite.name, caller.suites.names());
+  }
+
   status(): SealStatus {
     const { chain, suite, expected } = this.membership;
     const { members, founder, epochs, unfinished, departing, head } = chain;
@@ -73,7 +78,7 @@ export class MemberSeal implements Seal {
 }
 
 function trustOf(membership: Membership): Trust {
-  const { suite } = membership;
+  const me = membership.me();
   const { lineage } = membership.chain;
   // The prefix keeps a plugin from having a link or an object signed.
   const statement = (purpose: string, message: string) => ({
@@ -83,13 +88,18 @@ function trustOf(membership: Membership): Trust {
   });
   return {
     lineage,
-    me: membership.me(),
+    // The state may change its suite during a run.
+    get me() {
+      return { ...me, key: membership.suite.me };
+    },
+    formerKeys: () => membership.chain.formerKeys(membership.suite.me),
     async members() {
       await membership.refresh();
       return membership.chain.members;
     },
-    sign: (purpose, message) => suite.sign(statement(purpose, message)),
-    verify: (key, purpose, message, signature) => suite.verify(key, statement(purpose, message), signature),
-    encrypt: (text) => encryptFile(text, membership.chain.members, suite),
+    sign: (purpose, message) => membership.suite.sign(statement(purpose, message)),
+    verify: (key, purpose, message, signature) =>
+      membership.suite.verify(key, statement(purpose, message), signature),
+    encrypt: (text) => encryptFile(text, membership.chain.members, membership.suite),
   };
 }

@@ -19,11 +19,15 @@ export class MemberSealer implements Sealer {
     if (!found) {
       expected.requireNone();
       expected.requireNamed("is not sealed");
+      expected.warnOfSetting(undefined, this.host.crypto.names());
       return undefined;
     }
     expected.requireNamed("is sealed");
     const { openSeal, caller } = await this.#load();
-    return openSeal(store, found, expected, caller, this.host.adminDocuments.names());
+    const seal = await openSeal(store, found, expected, caller, this.host.adminDocuments.names());
+    // A command that may change the suite warns when it has ended.
+    if (!context.isEnrolling) seal.warnOfSetting();
+    return seal;
   }
 
   /** Begins the sealing of a state, with the caller as its admin. */

@@ -1,7 +1,8 @@
 import { FormatError, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
 import type { Member, Store, StoredObject, Version } from "../../kernel/index.ts";
-import { Chain } from "./chain.ts";
-import { CHAIN, type Expectations } from "./expectations.ts";
+import type { Caller } from "./caller.ts";
+import { Chain, suitesOf } from "./chain.ts";
+import { CHAIN, requireChecked, type Expectations } from "./expectations.ts";
 import { Keyring } from "./keyring.ts";
 import { decodeChainFile, encodeChainFile } from "./link.ts";
 import type { Suite } from "./suite.ts";
@@ -23,6 +24,12 @@ export function about<T>(key: string, { location }: Store, read: () => T): T {
   }
 }
 
+/** The caller, in the suite of a stored chain. */
+export function suiteFor(store: Store, { body }: StoredObject, caller: Caller): Promise<Suite> {
+  const names = about(CHAIN, store, () => suitesOf(decodeChainFile(body)));
+  return caller.suiteOf(names, `${CHAIN} in ${store.location}`);
+}
+
 /** The chain of one state, as the caller follows it during a run. It only ever grows. */
 export class Membership {
   #chain: Chain;
@@ -33,8 +40,9 @@ export class Membership {
 
   constructor(
     readonly store: Store,
-    readonly suite: Suite,
+    suite: Suite,
     readonly expected: Expectations,
+    readonly caller: Caller,
     private readonly callerName: string,
     found: StoredObject,
   ) {
@@ -48,6 +56,10 @@ export class Membership {
 
   get chain(): Chain {
     return this.#chain;
+  }
+
+  get suite(): Suite {
+    return this.#chain.suite;
   }
 
   get keyring(): Keyring {
@@ -110,9 +122,11 @@ export class Membership {
     const started = performance.now();
     const found = await this.store.get(CHAIN);
     if (found?.version !== this.#version) {
+      const suite = found ? await suiteFor(this.store, found, this.caller) : this.suite;
       about(CHAIN, this.store, () => {
-        const chain = found && new Chain(decodeChainFile(found.body), this.suite, this.#chain);
+        const chain = found && new Chain(decodeChainFile(found.body), suite, this.#chain);
         if (!found || !chain?.has(this.#chain.head)) throw new FormatError("was rolled back during this run");
+        requireChecked(chain, this.#chain.head.sequence);
         this.#adopt(chain, found.version);
       });
     }

@@ -2,13 +2,13 @@ import { randomBytes } from "node:crypto";
 import { KEY_BYTES, PravoError, reopening, requireRole, VersionConflict } from "../../kernel/index.ts";
 import type { Order, Rules, Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
-import { Chain, subjectOf } from "./chain.ts";
+import { Chain } from "./chain.ts";
 import { withDocument } from "./documents.ts";
 import { CHAIN, type Expectations } from "./expectations.ts";
 import { Keyring } from "./keyring.ts";
 import { decodeChainFile, encodeChainFile } from "./link.ts";
 import { MemberSeal } from "./member-seal.ts";
-import { about, Membership } from "./membership.ts";
+import { about, Membership, suiteFor } from "./membership.ts";
 import { withRules } from "./rules.ts";
 
 const DEFAULT_SUITE = "nacl";
@@ -19,9 +19,9 @@ export async function openSeal(
   expected: Expectations,
   caller: Caller,
   documentKeys: readonly string[],
-): Promise<Seal> {
-  const suite = await suiteOf(raw, found, caller);
-  const membership = new Membership(raw, suite, expected, (await caller.identity()).name, found);
+): Promise<MemberSeal> {
+  const suite = await suiteFor(raw, found, caller);
+  const membership = new Membership(raw, suite, expected, caller, (await caller.identity()).name, found);
   expected.warnIfUnpinned();
   return new MemberSeal(membership, documentKeys);
 }
@@ -53,12 +53,13 @@ export async function restoreSeal(
 ): Promise<void> {
   const [offered, current] = [await copy.raw.get(CHAIN), await store.get(CHAIN)];
   if (!offered) return;
-  const suite = await suiteOf(copy.raw, offered, caller);
+  const suite = await suiteFor(copy.raw, offered, caller);
   const chainIn = (place: Store, { body }: StoredObject) =>
     about(CHAIN, place, () => new Chain(decodeChainFile(body), suite));
 
   const chain = chainIn(copy.raw, offered);
   if (current) {
+    await suiteFor(store, current, caller);
     const held = chainIn(store, current);
     if (held.isRetired) return;
     // A push may have been killed between the chain and its pin.
@@ -93,9 +94,4 @@ async function replaceChain(store: Store, chain: Chain, version: Version | "abse
     });
   });
   expected.pin(chain);
-}
-
-function suiteOf(store: Store, { body }: StoredObject, caller: Caller) {
-  const { suite } = about(CHAIN, store, () => subjectOf(decodeChainFile(body)));
-  return caller.suite(suite, `${CHAIN} in ${store.location}`);
 }

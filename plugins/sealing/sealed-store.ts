@@ -6,6 +6,7 @@ import { Envelope } from "./envelope.ts";
 import { CHAIN } from "./expectations.ts";
 import { dataKeyOf } from "./keyring.ts";
 import { about, FRESH, type Membership } from "./membership.ts";
+import { MissingSuite } from "./suite.ts";
 
 const CACHE = "cache/";
 const CLAIMS = "claims/";
@@ -97,7 +98,7 @@ export class SealingStore implements SealedStore {
     try {
       return this.#contentOf({ ...found, envelope: this.#open(key, found.body) });
     } catch (error) {
-      if (!(error instanceof FormatError)) throw error;
+      if (!(error instanceof FormatError || error instanceof MissingSuite)) throw error;
       return { version: found.version, body: new Uint8Array() };
     }
   }

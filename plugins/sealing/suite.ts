@@ -1,4 +1,4 @@
-import type { Crypto, KeyPair, PublicKey } from "../../kernel/index.ts";
+import { PravoError, type Crypto, type Failure, type KeyPair, type PublicKey } from "../../kernel/index.ts";
 import { formatKey, parseKey } from "./identity/index.ts";
 
 /** What a signature is for. It counts for nothing else, and in no other state. */
@@ -19,6 +19,17 @@ export function toBytes(text: string): Uint8Array {
 const encode = ({ purpose, lineage, message }: Statement) =>
   Buffer.from(JSON.stringify(["pravo", purpose, lineage, message]));
 
+export class MissingSuite extends PravoError {
+  /** `user` names what needs the suite. */
+  constructor(name: string, user: string, installed: readonly string[] = [], failure: Failure = "bad-state") {
+    const others = installed.length > 0 ? ` Those installed are: ${installed.join(", ")}.` : "";
+    super(failure, {
+      summary: `${user} needs the crypto suite ${JSON.stringify(name)}, which no plugin provides`,
+      next: `Install its plugin with "pravo plugins install".${others}`,
+    });
+  }
+}
+
 /** A crypto suite and the caller's keys in it, with keys and signatures as text. */
 export class Suite {
   /** The caller's public key. */
@@ -29,8 +40,14 @@ export class Suite {
     readonly name: string,
     readonly crypto: Crypto,
     private readonly keys: KeyPair,
+    private readonly loaded: ReadonlyMap<string, Suite> = new Map(),
   ) {
     this.me = formatKey(name, keys.publicKey);
+  }
+
+  /** The same caller in the suite of that name, if it has been loaded. */
+  in(name: string): Suite | undefined {
+    return name === this.name ? this : this.loaded.get(name);
   }
 
   /** The key of this suite in what `pravo id show` printed. */

@@ -106,7 +106,7 @@ export function rekeyState(workspace: Workspace): Promise<SealReport> {
 }
 
 /** Takes a step, and finishes whatever that step or an earlier one began. */
-async function administer(
+export async function administer(
   workspace: Workspace,
   action: string,
   step: (seal: MemberSeal, reason?: string) => Promise<void> | void,
@@ -161,7 +161,7 @@ async function renewAll(workspace: Workspace, state: State, seal: MemberSeal): P
   await seal.admin.settle(dataKey, unfinished === "sealing" ? (await workspace.author()).reason : undefined);
 }
 
-async function requireNoRun(state: State): Promise<void> {
+export async function requireNoRun(state: State, command = "pravo seal init"): Promise<void> {
   const now = state.runtime.now();
   const claim = (await readClaims(state.objects))
     .map(({ data }) => data)
@@ -169,7 +169,7 @@ async function requireNoRun(state: State): Promise<void> {
   if (!claim) return;
   throw new PravoError("claimed", {
     summary: describeClash({ claim, addresses: claim.exclusive }, now),
-    next: `Run "pravo seal init" again once it has ended. If that run is dead, end it with "pravo state unlock ${claim.id}".`,
+    next: `Run "${command}" again once it has ended. If that run is dead, end it with "pravo state unlock ${claim.id}".`,
   });
 }
 
@@ -199,7 +199,7 @@ async function rebuildCache(workspace: Workspace): Promise<void> {
 }
 
 /** Damage must not keep a member from being removed. It is not signed anew, so it goes on failing. */
-async function leaveIfDamaged(workspace: Workspace, work: Promise<void>): Promise<void> {
+export async function leaveIfDamaged(workspace: Workspace, work: Promise<void>): Promise<void> {
   await work.catch((error: unknown) => {
     if (!(error instanceof PravoError) || error.failure !== "bad-state") throw error;
     for (const diagnostic of error.diagnostics) workspace.warn(diagnostic);
@@ -207,6 +207,7 @@ async function leaveIfDamaged(workspace: Workspace, work: Promise<void>): Promis
 }
 
 function reportOf(seal: MemberSeal): SealReport {
+  seal.warnOfSetting();
   const { lineage, me } = seal.trust;
   return { ...seal.status(), location: seal.raw.location, lineage, me };
 }

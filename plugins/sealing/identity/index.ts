@@ -1,3 +1,3 @@
 export { createIdentity, findIdentity, requireIdentity } from "./files.ts";
 export type { Identity, IdentitySource } from "./identity.ts";
-export { formatKey, parseKey } from "./key-text.ts";
+export { formatKey, joinKeys, parseKey, suiteOf } from "./key-text.ts";

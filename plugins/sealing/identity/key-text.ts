@@ -20,7 +20,11 @@ export function parseKey(word: string, suite: string, crypto: Crypto): PublicKey
   const refusal = (summary: string, next = "Give the one word that `pravo id show` prints for its owner.") =>
     new PravoError("failed", { summary, next });
 
-  const keys = word.trim().split("+");
+  // Signed keys serve as well.
+  const keys = word
+    .trim()
+    .replaceAll(/\.[\w-]+/g, "")
+    .split("+");
   if (!keys.every((key) => KEY.test(key))) throw refusal("that is not a public key");
   const key = keys.find((each) => suiteOf(each) === suite);
   if (key === undefined) {
