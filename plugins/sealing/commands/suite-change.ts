@@ -24,12 +24,12 @@ export async function changeSuite(
 
 async function warnOfPlans(workspace: Workspace, suite: string): Promise<void> {
   const ids = (await listPlans(workspace))
-    .filter(({ meta, judgement }) => isOpen(judgement.status) && meta.required?.length)
+    .filter(({ judgement }) => isOpen(judgement.status))
     .filter(({ meta }) => !meta.provenance?.authorKey.startsWith(`${suite}:`))
     .map(({ meta }) => meta.id);
   if (ids.length === 0) return;
   workspace.warn({
     summary: `no approval counts on the open plans from before the change to ${suite}: ${listSome(ids, 20)}`,
-    next: 'Store each again with "pravo plan --store", and have it approved again.',
+    next: 'If one needs approvals, store it again with "pravo plan --store", and have that plan approved.',
   });
 }
