@@ -164,7 +164,7 @@ test("an approved plan must be stored again, which supersedes it", async () => {
   await refused(approve(old), "refused", "is not signed by a current member");
 
   const next = await crew.storePlan({ ...carol, label: "pr-1" });
-  expect(await crew.status(old)).toBe("superseded");
+  expect((await crew.listed(old)).progress.supersededBy).toBe(next);
   await approve(next);
   await crew.applyStored(next);
   expect(actionsOf(await crew.plan())).toEqual([]);
