@@ -164,7 +164,7 @@ test("an approved plan must be stored again, which supersedes it", async () => {
   await refused(approve(old), "refused", "is not signed by a current member");
 
   const next = await crew.storePlan({ ...carol, label: "pr-1" });
-  expect((await crew.listed(old)).progress.supersededBy).toBe(next);
+  expect((await crew.listed(old)).conflicts).toEqual([`superseded by ${next}`]);
   await approve(next);
   await crew.applyStored(next);
   expect(actionsOf(await crew.plan())).toEqual([]);
