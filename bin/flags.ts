@@ -64,7 +64,7 @@ export const durationFlag = Flags.custom<number>({
   },
 });
 
-const repeated = { multiple: true, multipleNonGreedy: true } as const;
+export const repeated = { multiple: true, multipleNonGreedy: true } as const;
 
 export const globalFlags = {
   chdir: Flags.string({

@@ -1,5 +1,6 @@
 import {
   ensure,
+  objectionIn,
   readLog,
   readLogStart,
   type Act,
@@ -36,7 +37,7 @@ export function historiesOf(log: Log, { addresses }: Language, address?: Address
       histories
         .get(entry.txn)
         ?.ends.push({ ...entry, records, errors, unfinished, stopped, notes: narrowed(entry.notes) });
-    } else {
+    } else if (entry.kind === "begin") {
       const declared = Object.entries(entry.declarations ?? {}).filter(([at]) => concerns(at as Address));
       const begin = {
         ...entry,
@@ -58,6 +59,28 @@ function subjectsOf(note: string): Address[] {
   return (/^(?:"(?:[^"\\]|\\.)*"|[^\s":])+(?=: )/.exec(note) ?? []) as Address[];
 }
 
+/** `acts` with the log's rejections and withdrawals. Each list keeps its order, and times only interleave them. */
+export function withObjections(acts: readonly Act[], log: Log): Act[] {
+  const rest = [...acts];
+  const merged = objectionActs(log).flatMap((objection) => {
+    const later = rest.findIndex(({ time }) => time > objection.time);
+    return [...rest.splice(0, later < 0 ? rest.length : later), objection];
+  });
+  return [...merged, ...rest];
+}
+
+/** Each is told under the name that signed it, whatever it says of itself. */
+function objectionActs(log: Log): Act[] {
+  return log.flatMap(({ data, signer }) => {
+    const objection = objectionIn(data);
+    if (!objection) return [];
+    const { kind, time, actor, key, plan, reason } = objection;
+    const action = kind === "rejection" ? "plan rejected" : "approval withdrawn";
+    const isOwn = (signer ?? actor) === actor;
+    return { time, actor: signer ?? actor, key: isOwn ? key : undefined, action, plan, reason };
+  });
+}
+
 export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
   return historiesOf(await readLog(workspace), workspace.language, address);
 }
@@ -65,9 +88,15 @@ export async function readHistory(workspace: Workspace, address?: Address): Prom
 /** In entries. */
 const FIRST_PAGE = 200;
 
-/** Of a long log: the transactions that it starts with, up to the first that has not ended by then. */
+/** Of a long log: the transactions that it starts with, up to an objection or one that has not ended by then. */
 export async function readFirstPage(workspace: Workspace, address?: Address): Promise<History[]> {
-  const histories = historiesOf(await readLogStart(workspace, FIRST_PAGE), workspace.language, address);
+  const start = await readLogStart(workspace, FIRST_PAGE);
+  const objection = start.findIndex(({ data }) => objectionIn(data));
+  const histories = historiesOf(
+    objection < 0 ? start : start.slice(0, objection),
+    workspace.language,
+    address,
+  );
   const open = histories.findIndex(({ ends }) => ends.length === 0);
   return open < 0 ? histories : histories.slice(0, open);
 }
@@ -93,7 +122,13 @@ export function historyDocument({ begin, signer, ends }: History) {
     author: author ? authorDocument(author) : null,
     required,
     approvers,
-    approvals: approvals.map(({ name, key, role, time = null }) => ({ name, key, role, time })),
+    approvals: approvals.map(({ name, key, role, groups, time = null }) => ({
+      name,
+      key,
+      role,
+      ...(groups?.length && { groups }),
+      time,
+    })),
     began: time,
     ended: ends.at(-1)?.time ?? null,
     addresses,
@@ -152,6 +187,6 @@ function changesOf(ends: readonly End[]) {
 }
 
 export function actDocument(act: Act) {
-  const { time, actor, key = null, action, member = null, policy = null, reason = null } = act;
-  return { time, actor, key, action, member, policy, plugin: act.plugin ?? null, reason };
+  const { time, actor, key = null, action, member = null, policy = null, plan = null, reason = null } = act;
+  return { time, actor, key, action, member, policy, plugin: act.plugin ?? null, plan, reason };
 }

@@ -46,7 +46,7 @@ export { isBlank } from "./model/value.ts";
 export { onlyFlag } from "./model/words.ts";
 
 export type { Operation, RunEvent } from "./ports/events.ts";
-export { CACHE, CLAIMS, isObjectKey, LOG, META, PLANS, pluginPrefix } from "./ports/keys.ts";
+export { CACHE, CLAIMS, isObjectKey, LOG, META, pluginPrefix } from "./ports/keys.ts";
 export type { Addressing } from "./ports/language.ts";
 export type { ProviderNode } from "./ports/spec.ts";
 export type { StoreBackend } from "./ports/store.ts";
@@ -55,6 +55,7 @@ export type { Authorship } from "./state/account.ts";
 export { breakClaim } from "./state/breaking.ts";
 export { describeClash, isLive, isStanding, readClaims } from "./state/claims.ts";
 export { latestAttributes } from "./state/history/masking.ts";
+export { objectionIn } from "./state/objections.ts";
 export type { LogEntry } from "./state/log.ts";
 export { isDrift, type DriftMark } from "./state/marks.ts";
 export { probeStore, unsafeStore } from "./state/probe.ts";
@@ -73,7 +74,9 @@ export { makePlan, planForApply } from "./planning/planner.ts";
 export { requireNoNewLoss, requireUpToDate, undoingDocuments } from "./planning/undoing/behind.ts";
 export { requireSomeFound } from "./planning/unfound.ts";
 
-export { approvalStatus, approversOf, signApproval } from "./verdict/approvals.ts";
+export { approversOf, signApproval } from "./verdict/approvals.ts";
+export { countApprovals, panelsOf } from "./verdict/counting.ts";
+export { describeRequirement, whyOutOfReach, type ApprovalStatus } from "./verdict/requirements.ts";
 export { encodePlanFile, openPlanFile } from "./verdict/plan-file.ts";
 export { inMemory, type Progress, type SavedPlan } from "./verdict/saved-plan.ts";
 export { sealPlanFile, unsealPlanFile } from "./verdict/sealed-file.ts";
@@ -89,6 +92,7 @@ export { examinePlan, type Examined } from "./stored-plans/examine.ts";
 export { collectPlans, collectSomePlans, STALE_GRACE, type Collected } from "./stored-plans/gc.ts";
 export { withdrawLabel } from "./stored-plans/labels.ts";
 export { listPlans, type ListedPlan } from "./stored-plans/listing.ts";
+export { logWithdrawal, rejectPlan } from "./stored-plans/objecting.ts";
 export { previewPlan, reviewPlan } from "./stored-plans/review.ts";
 export {
   judgeStoredPlan,

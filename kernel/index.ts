@@ -33,6 +33,7 @@ export { canonicalSet } from "./model/sets.ts";
 export { suggest } from "./model/suggest.ts";
 export { attributeOf, holdsOneObject, isNested, isSet, typeOfObject, typeOfPart } from "./model/types.ts";
 export * from "./model/value.ts";
+export { looksAlike } from "./model/names.ts";
 export { count, listSome, shellWord } from "./model/words.ts";
 
 export type { Kinship } from "./ports/checkout.ts";
@@ -40,7 +41,7 @@ export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey 
 export type * from "./ports/custody.ts";
 export type { Fingerprinter, Unknown } from "./ports/fingerprints.ts";
 export type { ChangeReview, HookSubjects, Voice } from "./ports/hooks.ts";
-export { roleToWrite } from "./ports/keys.ts";
+export { PLANS, roleToWrite } from "./ports/keys.ts";
 export type { Addressing, Habits, Language, Spelling, Term } from "./ports/language.ts";
 export type {
   ChangeResult,

@@ -1,4 +1,4 @@
-import { count, listSome } from "../../kernel/host.ts";
+import { describeRequirement, listSome } from "../../kernel/host.ts";
 import { plannerOf, type ActDocument, type HistoryDocument } from "../history.ts";
 import { toned, type Line } from "../terminal/screen.ts";
 import { countsOf } from "./tally.ts";
@@ -26,14 +26,19 @@ const field = (name: string, text: string | null | undefined) =>
 
 const keyed = (name: string, key: string | null) => (key ? `${name} (${key})` : name);
 
+const inGroups = (groups: readonly string[] = []) => (groups.length > 0 ? ` in ${groups.join(", ")}` : "");
+
 const commitOf = ({ commit, dirty }: Pick<HistoryDocument, "commit" | "dirty">) =>
   commit && `${commit}${dirty ? ", with uncommitted changes" : ""}`;
 
-function actLines({ time, actor, key, action, member, policy, plugin, reason }: ActDocument): Line[] {
+function actLines({ time, actor, key, action, member, policy, plugin, plan, reason }: ActDocument): Line[] {
   return [
-    toned("bold", `${time}  ${actor}  ${action}`),
+    toned("bold", `${time}  ${actor}  ${action}${plan ? `  ${plan}` : ""}`),
     ...field("reason", reason),
-    ...field("member", member && `${keyed(member.name, member.key)}, ${member.role}`),
+    ...field(
+      "member",
+      member && `${keyed(member.name, member.key)}, ${member.role}${inGroups(member.groups)}`,
+    ),
     ...field("policy", policy && `${policy.name} (code ${policy.digest.slice(0, 12)})`),
     ...field("plugin", plugin),
     ...field("signed by", key && keyed(actor, key)),
@@ -83,15 +88,11 @@ function authorLines(transaction: HistoryDocument): Line[] {
 
 function approvalLines({ required, approvers, approvals }: HistoryDocument): Line[] {
   return [
-    ...required.flatMap((needed) =>
-      field(
-        "required",
-        `${count(needed.count, "approval")} by the role ${needed.role} or higher, by ${needed.by}`,
-      ),
-    ),
+    ...required.flatMap((needed) => field("required", `${describeRequirement(needed)}, by ${needed.by}`)),
     ...field("approved by", approvers.join(", ")),
     ...approvals.map(
-      ({ name, key, role, time }) => `    ${keyed(name, key)}, ${role}${time ? `, ${time}` : ""}`,
+      ({ name, key, role, groups, time }) =>
+        `    ${keyed(name, key)}, ${role}${inGroups(groups)}${time ? `, ${time}` : ""}`,
     ),
   ];
 }

@@ -1,12 +1,14 @@
 import {
   count,
   describeAge,
+  describeRequirement,
   describeSpan,
   isOpen,
   listSome,
   onlyFlag,
   otherInputs,
   shellWord,
+  whyOutOfReach,
   type Plan,
   type Progress,
   type Protection,
@@ -135,22 +137,22 @@ function uncounted({ changes, changed_outputs: outputs }: StoredPlanDocument): s
   return parts.flatMap(([words, names]) => (names.length > 0 ? `${words} ${listSome(names)}` : []));
 }
 
-function approvalNotes({ approvals: { approvers, missing } }: StoredPlanDocument): string[] {
+function approvalNotes({ approvals: { approvers, missing, unmet } }: StoredPlanDocument): string[] {
+  const groups = new Set(unmet.flatMap(({ group, missing }) => (group ? `${missing} from ${group}` : [])));
+  const whose = groups.size > 0 ? ` (${[...groups].join(", ")})` : "";
   return [
     ...(approvers.length > 0 ? [`approved by ${listSome(approvers)}`] : []),
     ...(missing > 0
-      ? [`waits for ${count(missing, approvers.length > 0 ? "more approval" : "approval")}`]
+      ? [`waits for ${count(missing, approvers.length > 0 ? "more approval" : "approval")}${whose}`]
       : []),
+    ...new Set(unmet.flatMap((needed) => whyOutOfReach(needed) ?? [])),
   ];
 }
 
 function approvalLines(plan: StoredPlanDocument): string[] {
   const notes = approvalNotes(plan);
   return [
-    ...plan.approvals.required.map(
-      (needed) =>
-        `needs:   ${count(needed.count, "approval")} by the role ${needed.role} or higher (${needed.by})`,
-    ),
+    ...plan.approvals.required.map((needed) => `needs:   ${describeRequirement(needed)} (${needed.by})`),
     ...(notes.length > 0 ? [notes.join("; ")] : []),
   ];
 }
@@ -165,9 +167,11 @@ function noteOn(plan: StoredPlanDocument, now: number): string {
 }
 
 function lifetime(
-  { applied, expires, reserved_until: reserved, status, changes }: StoredPlanDocument,
+  { applied, rejection, expires, reserved_until: reserved, status, changes }: StoredPlanDocument,
   now: number,
 ): string {
+  if (rejection)
+    return `rejected by ${rejection.by} ${describeAge(now - Date.parse(rejection.time))}: ${rejection.reason}`;
   if (applied !== null) return `applied ${describeAge(now - Date.parse(applied))}`;
   const left = Date.parse(expires) - now;
   if (left <= 0) return `expired ${describeSpan(-left)} ago`;

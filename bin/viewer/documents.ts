@@ -12,7 +12,7 @@ export type Action =
   | "import"
   | "protect"
   | "unprotect";
-export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
+export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired" | "rejected";
 
 /** Stands where the id of a stored plan would, for the file of `pravo serve FILE`. */
 export const FILE = "file";
@@ -50,7 +50,7 @@ export interface Overview {
   readonly resources: number;
   readonly openPlans: number;
   /** Who the viewer acts as, in a sealed state. */
-  readonly member: { readonly name: string; readonly role: "reader" | "writer" | "admin" } | null;
+  readonly member: { readonly name: string; readonly role: "reader" | "applier" | "writer" | "admin" } | null;
   readonly warnings: readonly Notice[];
 }
 

@@ -43,7 +43,7 @@ export async function acceptDrift(
   addresses: readonly Address[],
   { lockTimeout, shown }: AcceptOptions = {},
 ): Promise<Acceptance> {
-  requireRole(await workspace.trust(), "writer", "accept a drift");
+  requireRole(await workspace.trust(), "applier", "accept a drift");
   const state = await workspace.state();
   const exclusive = sortedSet(addresses);
   const requireAll = (snapshot: Snapshot) => {

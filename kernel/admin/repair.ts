@@ -27,7 +27,7 @@ export async function listClaims(workspace: Workspace): Promise<(Claim & { live:
 /** Breaks a claim before its lease ends. A holder that still runs starts nothing more, and overwrites nothing. */
 export async function unlock(workspace: Workspace, id: string): Promise<Claim> {
   const state = await workspace.state();
-  requireRole(state.seal?.trust, "writer", "break a claim");
+  requireRole(state.seal?.trust, "applier", "break a claim");
   // The claim may be that of an adoption that was killed.
   state.custodian?.standAside();
   for (;;) {

@@ -18,6 +18,7 @@ import { findUnsettled, warnOf } from "../state/findings.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Transaction } from "../state/transaction.ts";
+import { storedIdOf } from "../stored-plans/layout.ts";
 import { Gate } from "../verdict/gate.ts";
 import { inputChanges, versionChanges } from "../verdict/inputs.ts";
 import { outlineOf, type Step } from "../verdict/outline.ts";
@@ -26,6 +27,7 @@ import { judge, type Judgement } from "../verdict/status.ts";
 import { accountFor } from "./account.ts";
 import type { Doubt } from "./audit/audit.ts";
 import { requireImportsSeen } from "./missing-imports.ts";
+import { requireNoRejection } from "./objections.ts";
 import { withGroupsSpelt } from "./part.ts";
 import { adoptLate, adoptLatest } from "./recovery.ts";
 import { requireNoRepeat } from "./repeats.ts";
@@ -89,7 +91,7 @@ export async function prepareToApply(
 }
 
 async function requireWriter(workspace: Workspace): Promise<void> {
-  requireRole(await workspace.trust(), "writer", "apply");
+  requireRole(await workspace.trust(), "applier", "apply");
 }
 
 async function beforeApply(state: State): Promise<void> {
@@ -106,12 +108,13 @@ export async function applyPlan(
 ): Promise<ApplyResult> {
   await requireWriter(workspace);
   await beforeApply(await workspace.state());
+  const storedId = storedIdOf(kept);
   const given = await withNaming(workspace, kept);
   options = { ...options, only: withGroupsSpelt(given.plan, options.only, workspace.language.addresses) };
   if (options.justMade)
     options = { ...options, only: await withoutFinished(workspace, given.plan, options.only) };
   else await adoptLate(workspace, options.lockTimeout);
-  const { saved, steps, remaining } = await scopeOf(workspace, given, options);
+  const { saved, steps, remaining } = await scopeOf(workspace, given, options, storedId);
   const { plan } = saved;
   const isResuming = (await saved.progress()).txns.length > 0;
   const hasLooseEnds = plan.owesReads === true || isResuming || isAnyUnknown(plan.checks);
@@ -128,6 +131,7 @@ export async function applyPlan(
   let begun: Begun | undefined;
   const underClaim = async (transaction: Transaction, hasWaited: boolean) => {
     const { snapshot } = transaction;
+    const guard = await requireNoRejection(workspace, storedId);
     if (await adoptLatest(workspace, transaction, written))
       throw new Overtaken(new PravoError("stale", LATE_ARRIVAL), hasWaited);
     const work = await workOf(workspace, saved, snapshot, options, hasWaited);
@@ -147,6 +151,7 @@ export async function applyPlan(
         [...exclusive, ...[...plan.outputs, ...(plan.fed ?? [])].map(({ address }) => address)],
         undefined,
         await accountFor(workspace, { ...saved, plan: { ...plan, declarations } }, ruling, written, snapshot),
+        guard,
       );
       const [{ time }, { approvers }] = [transaction.attribution(), ruling.approvals];
       begun = { saved, transaction, time, approvers, steps: runnable, remaining: [...remaining.values()] };
@@ -201,8 +206,15 @@ interface Scope extends Pick<Judgement, "remaining"> {
 }
 
 /** What to claim. A plan that cannot be applied is refused here, before it holds anyone up. */
-async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOptions): Promise<Scope> {
+async function scopeOf(
+  workspace: Workspace,
+  saved: SavedPlan,
+  options: ApplyOptions,
+  storedId?: string,
+): Promise<Scope> {
   const { plan } = saved;
+  const snapshot = options.justMade ? undefined : await (await workspace.state()).snapshot();
+  await requireNoRejection(workspace, storedId);
   const inputs = await workspace.inputs();
   if (equal(plan.inputs.files, inputs.files))
     throwAll(Object.keys(plan.inputs.providers).flatMap((source) => workspace.whyUnopened(source) ?? []));
@@ -213,7 +225,7 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
     throw stalePlan(changed, saved.id && next);
   }
 
-  if (options.justMade) {
+  if (!snapshot) {
     const remaining = new Map(outlineOf(plan).steps.map((step) => [step.address, step]));
     const steps = select(
       plan,
@@ -223,7 +235,6 @@ async function scopeOf(workspace: Workspace, saved: SavedPlan, options: ApplyOpt
     );
     return { saved, remaining, steps };
   }
-  const snapshot = await (await workspace.state()).snapshot();
   let work = await workOf(workspace, saved, snapshot, options);
   if (changed.length > 0) {
     saved = { ...saved, plan: await replan(workspace, plan, work.judgement, snapshot) };

@@ -6,6 +6,8 @@ export const FORMAT = 1;
 /** Of records and plans. Their second version has rules that a reader of the first would break. */
 export const RECORD_FORMAT = 2;
 export const PLAN_FORMAT = 2;
+/** Of a log entry that objects to a plan, and of a cache that holds one. A reader of the first would not heed it. */
+export const OBJECTION_FORMAT = 2;
 
 export type Check = (value: Value | undefined) => boolean;
 

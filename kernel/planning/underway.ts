@@ -44,7 +44,7 @@ export async function clearOwed(
   snapshot: Snapshot,
   addresses: readonly Address[],
 ): Promise<void> {
-  if (state.seal && !holds(state.seal.trust.me, "writer")) return;
+  if (state.seal && !holds(state.seal.trust.me, "applier")) return;
   const owing = addresses.filter(
     (address) => snapshot.owedOn(address).length > 0 && !snapshot.moves.has(address),
   );

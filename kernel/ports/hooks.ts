@@ -38,6 +38,8 @@ export interface Voice extends Surroundings {
 export interface Approvals {
   readonly count: number;
   readonly role?: Role;
+  /** Only the approvals of this group's members count. */
+  readonly group?: string;
 }
 
 /**

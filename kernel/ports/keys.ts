@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
-import { FORMAT, PLAN_FORMAT, RECORD_FORMAT } from "../model/format.ts";
+import { FORMAT, OBJECTION_FORMAT, PLAN_FORMAT, RECORD_FORMAT } from "../model/format.ts";
 import type { Role } from "./trust.ts";
 
 export const META = "meta.json";
@@ -45,12 +45,15 @@ const RULED_FORMAT = 2;
 export function formatOf(key: string, document: { rules?: unknown; uses?: unknown; kind?: unknown }): number {
   if (key === META) return (document.rules ?? document.uses) ? RULED_FORMAT : FORMAT;
   if (key.startsWith(CLAIMS)) return document.kind === "retirement" ? RULED_FORMAT : FORMAT;
+  if (key.startsWith(LOG))
+    return document.kind === "begin" || document.kind === "end" ? FORMAT : OBJECTION_FORMAT;
   return formatAt(key);
 }
 
 /** The newest version of the format under this key. */
 export function formatAt(key: string): number {
   if (key === META || key.startsWith(CLAIMS)) return RULED_FORMAT;
+  if (key.startsWith(LOG)) return OBJECTION_FORMAT;
   if ([RESOURCES, OUTPUTS, LATE].some((prefix) => key.startsWith(prefix))) return RECORD_FORMAT;
   return key.startsWith(PLANS) && /\.(plan|meta)\.json$/.test(key) ? PLAN_FORMAT : FORMAT;
 }
@@ -58,7 +61,7 @@ export function formatAt(key: string): number {
 /** In a sealed state, the least role that may write under this key. */
 export function roleToWrite(key: string): Role {
   if (isReadTimes(key) || key.startsWith(MARKS) || key.startsWith(PLANS)) return "reader";
-  return key === META ? "admin" : "writer";
+  return key === META ? "admin" : "applier";
 }
 
 /** Leaves room in a 200-byte segment for a stamp and an extension. */

@@ -66,6 +66,8 @@ export interface Act {
   readonly member?: Member;
   readonly policy?: { readonly name: string; readonly digest: string };
   readonly plugin?: string;
+  /** The stored plan that was rejected, or lost an approval. */
+  readonly plan?: string;
   /** The key of the object that was changed, if the chain knows no more than that. */
   readonly document?: string;
 }

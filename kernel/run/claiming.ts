@@ -156,7 +156,7 @@ export async function repairing<T>(
 /** Ends the reservations of a stored plan, and returns them. */
 export async function releaseReservations(workspace: Workspace, id: string): Promise<Claim[]> {
   const { objects, rulebook } = await workspace.state();
-  requireRole(await workspace.trust(), "writer", "end a reservation");
+  requireRole(await workspace.trust(), "applier", "end a reservation");
   await rulebook.requireOpen("known");
   const reservations = (await readClaims(objects)).filter(
     ({ data }) => data.kind === "reservation" && data.plan === id,

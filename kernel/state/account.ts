@@ -27,6 +27,8 @@ export interface Consent {
   readonly name: string;
   readonly key: string;
   readonly role: string;
+  /** Those that it counted for. */
+  readonly groups?: readonly string[];
   /** By the approver's own clock. Absent unless they signed it. */
   readonly time?: Timestamp;
 }
@@ -34,7 +36,12 @@ export interface Consent {
 /** In the `begin`. */
 export interface Account {
   readonly author?: Authorship;
-  readonly required?: readonly { readonly count: number; readonly role: string; readonly by: string }[];
+  readonly required?: readonly {
+    readonly count: number;
+    readonly role: string;
+    readonly group?: string;
+    readonly by: string;
+  }[];
   /** The names in `approvals`. */
   readonly approvers?: readonly string[];
   readonly approvals?: readonly Consent[];
@@ -73,11 +80,26 @@ export const ACCOUNT: Shape<Account> = {
     }),
   ),
   required: optional(
-    listOf(shaped<Part<Account, "required">>({ count: is.integer, role: is.string, by: is.string })),
+    listOf(
+      shaped<Part<Account, "required">>({
+        count: is.integer,
+        role: is.string,
+        group: optional(is.string),
+        by: is.string,
+      }),
+    ),
   ),
   approvers: optional(is.strings),
   approvals: optional(
-    listOf(shaped<Consent>({ name: is.string, key: is.string, role: is.string, time: optional(is.time) })),
+    listOf(
+      shaped<Consent>({
+        name: is.string,
+        key: is.string,
+        role: is.string,
+        groups: optional(is.strings),
+        time: optional(is.time),
+      }),
+    ),
   ),
   spec: optional(is.string),
   declarations: optional((all) => is.struct(all) && Object.values(all).every(nullable(is.string))),

@@ -20,7 +20,7 @@ export async function tryClaim(
   duration: number,
 ): Promise<Lease | Clash | undefined> {
   const { objects, runtime } = state;
-  requireRole(state.seal?.trust, "writer", "change it, or claim a part of it");
+  requireRole(state.seal?.trust, "applier", "change it, or claim a part of it");
   await state.prepareToWrite();
   state.hasClaimed = true;
 

@@ -12,6 +12,7 @@ import type { Head, Seal } from "../ports/sealer.ts";
 import type { Range } from "../ports/spec.ts";
 import type { Position } from "./log-check.ts";
 import { headOf, LOG_ENTRY, type LogEntry, type LoggedRecord } from "./log.ts";
+import { objectionsAfter, type Objections } from "./objections.ts";
 import type { Fetched, Objects } from "./objects.ts";
 import type { RecordIndex } from "./record-index.ts";
 import { outputRecords, readRecord, resourceRecords, type RecordKind } from "./records.ts";
@@ -70,6 +71,12 @@ export class Feed {
     return this.#stored && this.#catalog?.head;
   }
 
+  /** As of the latest look. Undefined unless the feed is on. */
+  get objections(): Objections | undefined {
+    const { head, objections = [] } = this.#catalog ?? {};
+    return this.isOn ? { head, objections } : undefined;
+  }
+
   /** How the records stand. Each one that is not in `front` is as it was whenever `shards` was the same. */
   get standing() {
     const { shards = [], open = [], made } = this.#catalog ?? {};
@@ -99,7 +106,7 @@ export class Feed {
   }
 
   /** Goes on from a listing that was made after the log stood at `position`. */
-  restart({ head, open }: Position, entries: readonly Entry[]): void {
+  restart({ head, open, objections }: Position, entries: readonly Entry[]): void {
     const { open: known = [], spent = [] } = this.#catalog ?? {};
     const sinceOf = (txn: string) => known.find((each) => each.txn === txn)?.since ?? this.state.now();
     [this.#hasStarted, this.#isLost, this.#stored] = [true, false, undefined];
@@ -110,6 +117,7 @@ export class Feed {
         .filter(([txn]) => !spent.includes(txn))
         .map(([txn, addresses]) => ({ txn, addresses, since: sinceOf(txn) })),
       spent,
+      objections,
       shards: [],
       made: { sequence: head.sequence, front: entries.length, declared: 0 },
     };
@@ -211,7 +219,13 @@ export class Feed {
     if (this.#catalog !== before) return this.#catchUp(used);
     const last = news.at(-1);
     this.#front = front;
-    this.#catalog = { ...before, head: last ? headOf(last) : before.head, open: [...open.values()] };
+    const objections = objectionsAfter(before.objections, news);
+    this.#catalog = {
+      ...before,
+      head: last ? headOf(last) : before.head,
+      open: [...open.values()],
+      objections,
+    };
     this.state.seal?.memory.remember(this.#catalog.head);
     return true;
   }

@@ -1,12 +1,12 @@
 import { ensure } from "../model/collections.ts";
 import { sha256 } from "../model/digest.ts";
-import { FORMAT, RECORD_FORMAT } from "../model/format.ts";
+import { FORMAT, OBJECTION_FORMAT, RECORD_FORMAT } from "../model/format.ts";
 import { hasLongNumber, parseJson, toJson } from "../model/json.ts";
 import type { BaseRecord, Resource } from "../model/record.ts";
 import type { Versioned } from "./objects.ts";
 
 const HEADER = `pravo index ${RECORD_FORMAT} `;
-const PREAMBLE = `pravo cache ${FORMAT} `;
+const PREAMBLE = "pravo cache ";
 
 /** Before the entries, it spares every reader the search. */
 const NO_LONG_NUMBER = " ";
@@ -55,9 +55,9 @@ export function unpackIndex(body: Uint8Array): readonly Versioned<BaseRecord>[] 
 }
 
 /** One line of JSON before `rest`, and one hash over both. */
-export function withPreamble(preamble: object, rest: Uint8Array): Uint8Array {
+export function withPreamble(preamble: object, rest: Uint8Array, format = FORMAT): Uint8Array {
   const whole = Buffer.concat([Buffer.from(`${JSON.stringify(preamble)}\n`), rest]);
-  return Buffer.concat([Buffer.from(`${PREAMBLE}${sha256(whole)}\n`), whole]);
+  return Buffer.concat([Buffer.from(`${PREAMBLE}${format} ${sha256(whole)}\n`), whole]);
 }
 
 /** A body that has none, or is damaged, comes back whole. */
@@ -65,7 +65,8 @@ export function withoutPreamble(body: Uint8Array): { preamble?: unknown; rest: U
   const decoder = new TextDecoder();
   const start = body.indexOf(0x0a) + 1;
   const [header, whole] = [decoder.decode(body.subarray(0, start)), body.subarray(start)];
-  if (!header.startsWith(PREAMBLE) || header !== `${PREAMBLE}${sha256(whole)}\n`) return { rest: body };
+  const format = [FORMAT, OBJECTION_FORMAT].find((known) => header.startsWith(`${PREAMBLE}${known} `));
+  if (!format || header !== `${PREAMBLE}${format} ${sha256(whole)}\n`) return { rest: body };
   const end = whole.indexOf(0x0a);
   return { preamble: JSON.parse(decoder.decode(whole.subarray(0, end))), rest: whole.subarray(end + 1) };
 }

@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostics.ts";
 import { sha256 } from "../model/digest.ts";
-import { FORMAT } from "../model/format.ts";
+import { FORMAT, OBJECTION_FORMAT } from "../model/format.ts";
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import { LOG_CHECK, LOG, logKey } from "../ports/keys.ts";
@@ -9,6 +9,7 @@ import type { Head, LogMemory } from "../ports/sealer.ts";
 import { unlessOvertaken, type Version } from "../ports/store.ts";
 import { FAULTS, forgotten, type Fault } from "./faults.ts";
 import { LOG_ENTRY, type LogEntry } from "./log.ts";
+import { objectionsAfter, type Objection, type Objections } from "./objections.ts";
 import { unlessDamaged, type Fetched, type Objects, type Versioned } from "./objects.ts";
 
 const MOST_FAULTS = 20;
@@ -24,6 +25,7 @@ export interface Position {
   readonly head: Head | undefined;
   /** For each transaction, the addresses at which it may have written more than the log says. */
   readonly open: ReadonlyMap<string, readonly Address[]>;
+  readonly objections?: readonly Objection[];
 }
 
 /** What the log, up to `head`, says of the records. */
@@ -36,6 +38,7 @@ interface Packed {
   readonly head: Head;
   readonly records: [string, Written][];
   readonly open: [string, Address[]][];
+  readonly objections?: readonly Objection[];
 }
 
 const BLANK: Account = { head: undefined, records: new Map(), open: new Map() };
@@ -104,6 +107,14 @@ export class LogCheck {
     return !(await this.#dropIfFalse());
   }
 
+  /** As of the latest check, if there was one. */
+  async objections(): Promise<Objections> {
+    await (this.#loaded ??= this.#load());
+    await this.#dropIfFalse();
+    const { head, objections = [] } = this.#account;
+    return { head, objections };
+  }
+
   /** For each key that the log has, the number of its latest write. */
   async counters(): Promise<Map<string, number>> {
     const { records } = await this.#confirmed();
@@ -113,13 +124,14 @@ export class LogCheck {
   /** For the end of a run that wrote. */
   async close(mayPack: boolean, hasClaimed: boolean): Promise<void> {
     if (!this.memory && !hasClaimed && this.#account.head?.hash === this.#packedHead?.hash) return;
-    const { head, records, open } = await this.#confirmed();
+    const { head, records, open, objections } = await this.#confirmed();
     if (!head) return;
     this.memory?.remember(head);
 
     if (!mayPack || head.hash === this.#packedHead?.hash) return;
-    const packed = { head, records: [...records], open: [...open] };
-    const text = JSON.stringify({ format: FORMAT, ...packed, sum: sha256(JSON.stringify(packed)) });
+    const packed = { head, records: [...records], open: [...open], objections };
+    const format = objections ? OBJECTION_FORMAT : FORMAT;
+    const text = JSON.stringify({ format, ...packed, sum: sha256(JSON.stringify(packed)) });
     await unlessOvertaken(this.objects.store.put(LOG_CHECK, new TextEncoder().encode(text), this.#packed));
   }
 
@@ -191,12 +203,12 @@ export class LogCheck {
     this.#packed = found?.version ?? "absent";
     const packed = found && unpacked(found.body);
     if (!packed) return BLANK;
-    const { head, records, open } = packed;
+    const { head, records, open, objections } = packed;
 
     // That entry may be large. Unsealed, it is fetched only before the account faults a record, or is written.
     if (!this.memory) this.#unconfirmed = head;
     else if (!(await this.#isInLog(head))) return BLANK;
-    return { head, records: new Map(records), open: new Map(open) };
+    return { head, records: new Map(records), open: new Map(open), objections };
   }
 
   async #allEntries(): Promise<Fetched<LogEntry>[]> {
@@ -243,6 +255,7 @@ export class LogCheck {
       head: { sequence: last.data.sequence, hash: sha256(last.body) },
       records,
       open,
+      objections: objectionsAfter(known.objections, entries),
     });
   }
 
@@ -263,7 +276,8 @@ function unpacked(body: Uint8Array): Packed | undefined {
   try {
     const { format, sum, ...packed } = JSON.parse(new TextDecoder().decode(body)) as Packed &
       Record<string, unknown>;
-    return format === FORMAT && sum === sha256(JSON.stringify(packed)) ? packed : undefined;
+    const isKnown = format === FORMAT || format === OBJECTION_FORMAT;
+    return isKnown && sum === sha256(JSON.stringify(packed)) ? packed : undefined;
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import type { Commit } from "../model/commit.ts";
 import { sha256 } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Attribution, OutputRecord, ResourceRecord } from "../model/record.ts";
+import type { Timestamp } from "../model/time.ts";
 import { LOG, logKey } from "../ports/keys.ts";
 import type { Head } from "../ports/sealer.ts";
 import { unlessOvertaken } from "../ports/store.ts";
@@ -25,11 +26,14 @@ export interface LoggedRecord {
 }
 
 export interface LogEvent extends Attribution, Account, Conclusion {
-  /** `begin` comes before a transaction's first write, and `end` after its last. */
-  readonly kind: "begin" | "end";
+  /** `begin` comes before a transaction's first write, and `end` after its last. The others are objections. */
+  readonly kind: "begin" | "end" | "rejection" | "withdrawal";
   readonly command?: string;
   readonly reason?: string;
   readonly plan?: string;
+  /** In an objection: when the plan expires and, in a sealed state, the actor's key. */
+  readonly expires?: Timestamp;
+  readonly key?: string;
   readonly commit?: Commit;
   /** In a `begin`, all that the transaction may write; in its own `end`, all that it may have written unlogged. */
   readonly addresses?: readonly Address[];
@@ -60,10 +64,12 @@ export const LOG_ENTRY: Shape<LogEntry> = {
   ...CONCLUSION,
   sequence: is.integer,
   previous: nullable(is.string),
-  kind: oneOf("begin", "end"),
+  kind: oneOf("begin", "end", "rejection", "withdrawal"),
   command: optional(is.string),
   reason: optional(is.string),
   plan: optional(is.string),
+  expires: optional(is.time),
+  key: optional(is.string),
   commit: optional(isCommit),
   addresses: optional(is.strings),
   records: optional(listOf(isLoggedRecord)),
@@ -83,11 +89,20 @@ export function headOf({ data, body }: Fetched<LogEntry>): Head {
   return { sequence: data.sequence, hash: sha256(body) };
 }
 
+/** Called with the number of the log's last entry, before each try to write the next. It throws to prevent that. */
+export type LogGuard = (last: number) => Promise<void>;
+
 /** `after` is any entry known to exist, and saves listing the log. */
-export async function appendLog(objects: Objects, event: LogEvent, after?: Head): Promise<Fetched<LogEntry>> {
+export async function appendLog(
+  objects: Objects,
+  event: LogEvent,
+  after?: Head,
+  guard?: LogGuard,
+): Promise<Fetched<LogEntry>> {
   let last = after ?? (await objects.readEach(LOG_ENTRY, (await objects.list(LOG)).slice(-1))).map(headOf)[0];
   for (;;) {
     const sequence = (last?.sequence ?? 0) + 1;
+    await guard?.(sequence - 1);
     const entry: LogEntry = { sequence, previous: last?.hash ?? null, ...event };
     const written = await unlessOvertaken(objects.write(logKey(sequence), entry, undefined));
     if (written) return written;

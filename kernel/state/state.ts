@@ -16,6 +16,7 @@ import { EFFECTS, LOG, MARKS, META, OUTPUTS, RESOURCES } from "../ports/keys.ts"
 import { LogCheck } from "./log-check.ts";
 import { DRIFT_MARK, type DriftMark } from "./marks.ts";
 import { MetaFile, type Meta } from "./meta.ts";
+import type { Objections } from "./objections.ts";
 import { Objects, type Fetched, type Versioned } from "./objects.ts";
 import { withOldEchoes } from "./old-echoes.ts";
 import { requireConditionalWrites } from "./probe.ts";
@@ -70,7 +71,7 @@ export class State {
   readonly rescue: Objects | undefined;
   /** In a sealed state, where that folder has the results from before the sealing. */
   readonly earlierRescue: Objects | undefined;
-  /** This run has asked for a claim, and so may have added to the log. */
+  /** This run has asked for a claim or objected to a plan, and so may have added to the log. */
   hasClaimed = false;
   readonly #logCheck: LogCheck;
   readonly #feed: Feed;
@@ -220,6 +221,11 @@ export class State {
     return entries;
   }
 
+  /** The rejections and withdrawals, as of the latest snapshot. Like one, it reads only the end of the log. */
+  async objections(): Promise<Objections> {
+    return this.#feed.objections ?? this.#logCheck.objections();
+  }
+
   /** For each record that the log has and the store lacks, the number of its latest write. */
   async lostRecords(): Promise<Map<string, number>> {
     const counters = await this.#logCheck.counters();
@@ -261,7 +267,7 @@ export class State {
     if (this.hasClaimed && this.#feed.isOn && !this.#isPacked) await this.refreshIndex();
     if (this.#feed.isOn && !this.#logCheck.isUsed) return;
     await this.#logCheck
-      .close(!this.seal || holds(this.seal.trust.me, "writer"), this.hasClaimed)
+      .close(!this.seal || holds(this.seal.trust.me, "applier"), this.hasClaimed)
       .catch(() => undefined);
   }
 

@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { byAddress, ensure } from "../model/collections.ts";
 import { sha256 } from "../model/digest.ts";
+import { OBJECTION_FORMAT } from "../model/format.ts";
 import type { BaseRecord } from "../model/record.ts";
 import { mapLimited } from "../model/schedule.ts";
 import type { Timestamp } from "../model/time.ts";
@@ -8,6 +9,7 @@ import { INDEX, SHARDS } from "../ports/keys.ts";
 import type { Head } from "../ports/sealer.ts";
 import { unlessOvertaken, type Store, type Version } from "../ports/store.ts";
 import { packIndex, unpackIndex, withPreamble, withoutPreamble } from "./index-format.ts";
+import type { Objection } from "./objections.ts";
 import type { Versioned } from "./objects.ts";
 
 export type Entry = Versioned<BaseRecord>;
@@ -33,6 +35,7 @@ export interface Catalog {
   readonly open: readonly Open[];
   /** The transactions that never said what they wrote, and can write no more. */
   readonly spent: readonly string[];
+  readonly objections?: readonly Objection[];
   readonly shards: readonly Shard[];
   /** When the shards were made: the log's length, the size of the front, and the last entry that had declared anything. */
   readonly made: { readonly sequence: number; readonly front: number; readonly declared: number };
@@ -74,7 +77,8 @@ export class StoredIndex {
 
   /** False if another run has written it since it was read. */
   async writeFront({ entries, catalog }: Front): Promise<boolean> {
-    const body = catalog ? withPreamble(catalog, packIndex(entries)) : packIndex(entries);
+    const format = catalog?.objections && OBJECTION_FORMAT;
+    const body = catalog ? withPreamble(catalog, packIndex(entries), format) : packIndex(entries);
     const version = await unlessOvertaken(this.store.put(INDEX, body, (await this.#read()).version));
     this.#front = version && Promise.resolve({ entries, catalog, version });
     return version !== undefined;

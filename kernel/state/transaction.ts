@@ -24,7 +24,7 @@ import { affected } from "./effects.ts";
 import type { HistoryKeeper } from "./history/keeper.ts";
 import { keepLate, placeOf } from "./late.ts";
 import type { Lease } from "./lease.ts";
-import { appendLog, headOf, logged, type LogEntry, type LoggedRecord } from "./log.ts";
+import { appendLog, headOf, logged, type LogEntry, type LoggedRecord, type LogGuard } from "./log.ts";
 import { Margins } from "./margins.ts";
 import type { Fetched, Versioned } from "./objects.ts";
 import { outputRecords } from "./records.ts";
@@ -107,7 +107,12 @@ export class Transaction {
     return affected(this.record(address), this.margins.effectsOn(address));
   }
 
-  async begin(addresses: readonly Address[], notes?: readonly string[], account?: Account): Promise<void> {
+  async begin(
+    addresses: readonly Address[],
+    notes?: readonly string[],
+    account?: Account,
+    guard?: LogGuard,
+  ): Promise<void> {
     const { command, reason, plan, commit } = this.request;
     const event = {
       kind: "begin",
@@ -120,7 +125,7 @@ export class Transaction {
       commit,
       ...account,
     } as const;
-    this.#begun = await appendLog(this.state.objects, event, this.state.logHead);
+    this.#begun = await appendLog(this.state.objects, event, this.state.logHead, guard);
     this.history.begin(this.#begun.data);
   }
 

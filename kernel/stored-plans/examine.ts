@@ -1,12 +1,13 @@
 import { digestOf } from "../model/digest.ts";
 import type { Marked } from "../model/value.ts";
 import type { Workspace } from "../run/workspace.ts";
+import { rejectionOf } from "../state/objections.ts";
 import { Snapshot } from "../state/snapshot.ts";
 import { outlineOf } from "../verdict/outline.ts";
 import type { SavedPlan } from "../verdict/saved-plan.ts";
 import { learnSecrets } from "../verdict/secrets.ts";
 import { judge } from "../verdict/status.ts";
-import { metaOf } from "./layout.ts";
+import { metaOf, storedIdOf } from "./layout.ts";
 import { planSummaryDocument } from "./summary.ts";
 
 export type Examined = Awaited<ReturnType<typeof examinePlan>>;
@@ -24,12 +25,16 @@ export async function examinePlan(workspace: Workspace, saved: SavedPlan, { alon
   const snapshot = alone
     ? new Snapshot(plan.lineage, [], [], [])
     : await (await workspace.state()).snapshot();
+  const source = alone ? undefined : storedIdOf(saved);
+  const rejection =
+    source === undefined ? undefined : rejectionOf(await (await workspace.state()).objections(), source);
   const progress = await saved.progress();
   const judgement = judge(
     outlineOf(alone ? { ...plan, basis: {}, outputs: [] } : plan),
     progress,
     snapshot,
     workspace.now(),
+    rejection,
   );
   return {
     plan,

@@ -48,7 +48,7 @@ export interface Collection {
 /** Removes the stored plans that nobody will apply. */
 export async function collectPlans(workspace: Workspace, options: GcOptions = {}): Promise<Collection> {
   const state = await workspace.state();
-  if (!options.dryRun) requireRole(await workspace.trust(), "writer", "collect plans");
+  if (!options.dryRun) requireRole(await workspace.trust(), "applier", "collect plans");
   const collection: Collection = { removed: [], marked: [], kept: [] };
 
   const plans = await listPlans(workspace);
@@ -79,7 +79,7 @@ export async function collectPlans(workspace: Workspace, options: GcOptions = {}
 /** Storing a plan tidies up a little, if its author may, and leaves a large backlog to `plan gc`. */
 export async function collectSomePlans(workspace: Workspace): Promise<void> {
   const trust = await workspace.trust();
-  if (trust && !holds(trust.me, "writer")) return;
+  if (trust && !holds(trust.me, "applier")) return;
   await collectPlans(workspace, { limit: SMALL_COLLECTION }).catch((error: unknown) => {
     workspace.warn({ summary: `old plans were not collected: ${messageOf(error)}` });
   });
@@ -92,7 +92,8 @@ function whyRemove(listed: ListedPlan, now: number, { olderThan = Infinity }: Gc
     const age = since(judgement.appliedAt);
     return age >= APPLIED_GRACE ? `applied ${describeSpan(age)} ago` : undefined;
   }
-  if (judgement.status === "expired") return `expired ${describeSpan(since(meta.expires))} ago`;
+  // A rejected plan stays until then, for its author to read why.
+  if (since(meta.expires) >= 0) return `expired ${describeSpan(since(meta.expires))} ago`;
   if (judgement.status === "stale" && progress.staleSince && since(progress.staleSince) > STALE_GRACE)
     return staleness(listed);
   return since(meta.created) > olderThan

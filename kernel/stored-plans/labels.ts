@@ -42,7 +42,7 @@ export async function supersede(workspace: Workspace, ids: readonly string[], by
   const trust = await workspace.trust();
   for (const id of ids) {
     await objects.update(SUPERSESSION, partKey(id, "superseded"), (first) => (first ? undefined : { by }));
-    if (!trust || holds(trust.me, "writer")) await releaseReservations(workspace, id);
+    if (!trust || holds(trust.me, "applier")) await releaseReservations(workspace, id);
   }
 }
 

@@ -1,4 +1,5 @@
 import { ensure } from "../model/collections.ts";
+import { digestOf } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import { summaryOf } from "../model/plan/documents.ts";
 import type { Plan, Summary } from "../model/plan/plan.ts";
@@ -6,10 +7,10 @@ import type { Timestamp } from "../model/time.ts";
 import { PLANS } from "../ports/keys.ts";
 import { ROLES } from "../ports/trust.ts";
 import type { Objects } from "../state/objects.ts";
-import type { Requirement } from "../verdict/approvals.ts";
+import type { Requirement } from "../verdict/requirements.ts";
 import { outlineOf, type Outline, type OutputStep, type Step } from "../verdict/outline.ts";
 import { DIGESTED, PROGRESS, type Digested } from "../verdict/plan-file.ts";
-import { NO_PROGRESS, type Progress, type Provenance } from "../verdict/saved-plan.ts";
+import { NO_PROGRESS, type Progress, type Provenance, type SavedPlan } from "../verdict/saved-plan.ts";
 
 // The objects of a stored plan.
 
@@ -22,6 +23,11 @@ export type Parts = ReadonlySet<Part>;
 export const partKey = (id: string, part: Part) => `${PLANS}${id}.${part}.json`;
 
 export const planIdOf = (digest: string) => `plan-${digest.slice(0, 8)}`;
+
+/** The id of the stored plan that this is, or was pulled from. Only storing gives a plan an expiry. */
+export function storedIdOf({ id, plan }: SavedPlan): string | undefined {
+  return id ?? (plan.expires === undefined ? undefined : planIdOf(digestOf(plan)));
+}
 
 export interface Signed extends Digested {
   /** Of the digest, by the plan's `authorKey`. */
@@ -80,7 +86,14 @@ export const PLAN_META: Shape<PlanMeta> = {
     }),
   ),
   required: optional(
-    listOf(shaped<Requirement>({ count: is.integer, role: oneOf(...ROLES), by: is.string })),
+    listOf(
+      shaped<Requirement>({
+        count: is.integer,
+        role: oneOf(...ROLES),
+        group: optional(is.string),
+        by: is.string,
+      }),
+    ),
   ),
 };
 

@@ -4,6 +4,7 @@ import { mapLimited } from "../model/schedule.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { isLive, readClaims } from "../state/claims.ts";
+import { rejectionOf } from "../state/objections.ts";
 import { NO_PROGRESS, type Progress } from "../verdict/saved-plan.ts";
 import { judge, type Judgement } from "../verdict/status.ts";
 import {
@@ -45,12 +46,17 @@ export async function readMetas(workspace: Workspace, only?: string): Promise<Pl
 export async function judgePlans(workspace: Workspace, metas: readonly PlanMeta[]): Promise<ListedPlan[]> {
   if (metas.length === 0) return [];
   // Records come before progress, so that an apply that is running never looks like a conflict with itself.
-  const snapshot = await (await workspace.state()).snapshot();
-  const [plans, reservations] = await Promise.all([withProgress(workspace, metas), reservedUntil(workspace)]);
+  const state = await workspace.state();
+  const snapshot = await state.snapshot();
+  const [plans, reservations, objections] = await Promise.all([
+    withProgress(workspace, metas),
+    reservedUntil(workspace),
+    state.objections(),
+  ]);
   return plans.map(({ meta, progress }) => ({
     meta,
     progress,
-    judgement: judge(meta, progress, snapshot, workspace.now()),
+    judgement: judge(meta, progress, snapshot, workspace.now(), rejectionOf(objections, meta.id)),
     reservedUntil: reservations.get(meta.id),
   }));
 }

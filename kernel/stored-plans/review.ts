@@ -5,7 +5,7 @@ import type { Verdict } from "../ports/hooks.ts";
 import { raiseConflict } from "../run/claiming.ts";
 import { providersNamed } from "../run/providers/leftovers.ts";
 import type { Workspace } from "../run/workspace.ts";
-import type { ApprovalStatus } from "../verdict/approvals.ts";
+import type { ApprovalStatus } from "../verdict/requirements.ts";
 import { Gate } from "../verdict/gate.ts";
 import { inputChanges } from "../verdict/inputs.ts";
 import { writesOf } from "../verdict/outline.ts";

@@ -4,6 +4,7 @@ import { FormatError } from "../model/format.ts";
 import { didYouMean, nearest } from "../model/suggest.ts";
 import { listSome } from "../model/words.ts";
 import type { Workspace } from "../run/workspace.ts";
+import { rejectionOf } from "../state/objections.ts";
 import { DIGEST_MISMATCH, unusablePlan } from "../verdict/plan-file.ts";
 import type { SavedPlan } from "../verdict/saved-plan.ts";
 import { requireSound } from "../verdict/soundness.ts";
@@ -106,8 +107,13 @@ async function open(workspace: Workspace, id: string): Promise<StoredPlan> {
 /** Judged by the plan itself, which its digest vouches for, and not by its summary. */
 export async function judgeStoredPlan(workspace: Workspace, stored: StoredPlan): Promise<ListedPlan> {
   const meta = metaOf(stored.digest, stored.plan, stored.provenance);
-  const snapshot = await (await workspace.state()).snapshot();
-  const [progress, reservations] = await Promise.all([stored.progress(), reservedUntil(workspace)]);
-  const judgement = judge(meta, progress, snapshot, workspace.now());
+  const state = await workspace.state();
+  const snapshot = await state.snapshot();
+  const [progress, reservations, objections] = await Promise.all([
+    stored.progress(),
+    reservedUntil(workspace),
+    state.objections(),
+  ]);
+  const judgement = judge(meta, progress, snapshot, workspace.now(), rejectionOf(objections, stored.id));
   return { meta, progress, judgement, reservedUntil: reservations.get(stored.id) };
 }

@@ -1,18 +1,19 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { DAY } from "../model/duration.ts";
+import { looksAlike } from "../model/names.ts";
 import { mutates } from "../model/plan/change.ts";
 import { hasVisibleChanges } from "../model/plan/documents.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { suggest } from "../model/suggest.ts";
 import { timestamp } from "../model/time.ts";
-import { listSome } from "../model/words.ts";
 import { unlessOvertaken } from "../ports/store.ts";
 import { requireRole } from "../ports/trust.ts";
 import { commitOf } from "../run/checkout/opening.ts";
 import { announcePlan } from "../run/observers.ts";
 import type { Workspace } from "../run/workspace.ts";
-import { signAsAuthor, type Requirement } from "../verdict/approvals.ts";
+import { signAsAuthor } from "../verdict/approvals.ts";
+import type { Requirement } from "../verdict/requirements.ts";
 import { plansToSupersede, supersede } from "./labels.ts";
 import { metaOf, partKey, provenanceOf, type PlanMeta, type Signed } from "./layout.ts";
 import { reserve } from "./reservation.ts";
@@ -24,7 +25,7 @@ export interface StoreOptions {
   readonly reserveFor?: number;
   /** The plan supersedes its author's earlier ones with this label. */
   readonly label?: string;
-  /** The member whose change this is, when another stores the plan. Neither can approve it. */
+  /** Whose change this is, when another stores the plan. They need not be a member. Neither can approve it. */
   readonly for?: string;
   /** What its review asked for, so that a listing can say that it waits. */
   readonly required?: readonly Requirement[];
@@ -33,7 +34,12 @@ export interface StoreOptions {
 /** Refuses what `storePlan` would refuse, so that it can come before the cost of planning. */
 export async function prepareToStore(workspace: Workspace, options: StoreOptions): Promise<void> {
   await workspace.packages();
-  await stampsOf(workspace, options);
+  const { for: named } = await stampsOf(workspace, options);
+  if (!named || named.key !== undefined) return;
+  // A slip of the finger would leave the member that was meant free to approve.
+  const names = ((await (await workspace.trust())?.members()) ?? []).map(({ name }) => name);
+  const next = suggest(named.name, names);
+  if (next) workspace.warn({ summary: `--for names ${named.name}, who is not a member of this state`, next });
 }
 
 /** A plan that changes no resource is left to a plain apply, unless it needs approvals, which only a stored one gets. */
@@ -89,17 +95,10 @@ async function stampsOf(workspace: Workspace, { label, for: name, reserveFor }: 
       throw mistake(`--${flag} is empty`, "If a variable gives its value, check that the variable is set.");
   }
   const trust = await workspace.trust();
-  if (reserveFor !== undefined) requireRole(trust, "writer", "reserve resources");
+  if (reserveFor !== undefined) requireRole(trust, "applier", "reserve resources");
 
-  const members = name === undefined ? undefined : await trust?.members();
-  const member = members?.find((candidate) => candidate.name === name);
-  if (members && !member) {
-    const names = members.map((other) => other.name);
-    throw mistake(
-      `--for names ${name ?? ""}, who is not a member of this state`,
-      suggest(name ?? "", names) ?? `Its members are: ${listSome(names, 20)}.`,
-    );
-  }
+  const alike = name === undefined ? [] : (await trust?.members())?.filter((it) => looksAlike(it.name, name));
+  const member = alike?.find((candidate) => candidate.name === name) ?? alike?.[0];
   return {
     lineage: await (await workspace.state()).prepareToWrite(),
     label,

@@ -1,7 +1,7 @@
 import { mutates } from "../model/plan/change.ts";
 import { summaryDocument } from "../model/plan/documents.ts";
 import type { PlanSummaryDocument } from "../model/plan/summary-document.ts";
-import type { ApprovalStatus } from "../verdict/approvals.ts";
+import type { ApprovalStatus } from "../verdict/requirements.ts";
 import { conflictReasons } from "../verdict/status.ts";
 import type { ListedPlan } from "./listing.ts";
 
@@ -11,7 +11,7 @@ export interface StoredPlanDocument extends PlanSummaryDocument {
 
 export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
   const { meta, progress, judgement, reservedUntil } = listed;
-  const { status, done, conflicts, applicable } = judgement;
+  const { status, done, conflicts, applicable, rejection } = judgement;
   return {
     id: meta.id,
     status,
@@ -35,6 +35,9 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
     apply_only: status === "partly-stale" ? applicable.toSorted() : [],
     conflicts: status === "stale" || status === "partly-stale" ? conflictReasons(judgement) : [],
     superseded: progress.supersededBy !== undefined,
+    rejection: rejection
+      ? { by: rejection.actor, time: rejection.time, reason: rejection.reason ?? "" }
+      : null,
     applied: judgement.appliedAt ?? null,
     reserved_until: reservedUntil ?? null,
   };

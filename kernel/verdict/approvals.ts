@@ -1,61 +1,53 @@
-import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { PravoError } from "../model/diagnostics.ts";
 import { is } from "../model/format.ts";
+import { looksAlike } from "../model/names.ts";
 import type { Timestamp } from "../model/time.ts";
-import { count } from "../model/words.ts";
-import type { Approvals } from "../ports/hooks.ts";
-import {
-  holds,
-  requireRole,
-  ROLES,
-  type Approval,
-  type Member,
-  type Role,
-  type Trust,
-} from "../ports/trust.ts";
+import { holds, requireRole } from "../ports/trust.ts";
+import type { Appointment, Approval, Member, Trust } from "../ports/trust.ts";
 import type { Consent } from "../state/account.ts";
+import type { Objection } from "../state/objections.ts";
 import type { Provenance, SavedPlan } from "./saved-plan.ts";
 
 // What an approval says, and whose counts. Where approvals are kept is a plugin's business.
 
-export interface Requirement {
-  readonly count: number;
-  readonly role: Role;
-  /** The policy or plugin that asks. */
-  readonly by: string;
-}
+const [AUTHORSHIP, APPROVAL, DATE, ORDER] = ["plan", "approval", "approval time", "approval order"];
 
-export interface ApprovalStatus {
-  /** The names of the members whose approval counts. */
-  readonly approvers: readonly string[];
-  readonly required: readonly Requirement[];
-  /** How many more it takes, at least. While this is not 0, the plan waits. */
-  readonly missing: number;
+/** What decides whose approvals of one plan count. */
+export interface Panel {
+  readonly trust: Trust;
+  /** The current ones. */
+  readonly members: readonly Member[];
+  /** Those to this plan. */
+  readonly objections: readonly Objection[];
 }
-
-const [AUTHORSHIP, APPROVAL, DATE] = ["plan", "approval", "approval time"];
 
 /** Every signature is bound to the lineage as well. */
 const statementOf = ({ digest, expires }: Provenance) => `${digest} ${expires}`;
+
+const orderOf = (provenance: Provenance, appointment: string, withdrawal: number) =>
+  `${statementOf(provenance)} ${appointment} ${withdrawal}`;
 
 export function signAsAuthor(trust: Trust | undefined, digest: string): string | undefined {
   return trust?.sign(AUTHORSHIP, digest);
 }
 
 /** Throws unless the caller's approval would count. */
-export async function signApproval(
-  trust: Trust | undefined,
-  stored: SavedPlan,
-  time: Timestamp,
-): Promise<{ member: string; approval: Approval }> {
+export function signApproval(panel: Panel | undefined, stored: SavedPlan, time: Timestamp): Approval {
   const { id = "this plan", provenance } = stored;
-  if (!trust) {
+  if (!panel) {
     throw new PravoError("failed", {
       summary: "an approval is a signature, and this state is not sealed",
       next: 'Seal it first with "pravo seal init", and then store the plan again.',
     });
   }
-  requireRole(trust, "writer", "approve a plan");
-  if (!provenance || !isAuthentic(trust, await trust.members(), provenance)) {
+  const { trust } = panel;
+  const { name, key } = trust.me;
+  requireRole(
+    { me: panel.members.find((member) => member.key === key) ?? trust.me },
+    "writer",
+    "approve a plan",
+  );
+  if (!provenance || !isAuthentic(panel, provenance)) {
     throw new PravoError("refused", {
       summary: `${id} is not signed by a current member, so no approval of it would count`,
       next: 'It was stored before the state was sealed, or by someone who has left. Run "pravo plan --store" again.',
@@ -64,96 +56,115 @@ export async function signApproval(
   const stake = stakeOf(trust.me, provenance);
   if (stake !== undefined) {
     throw new PravoError("refused", {
-      summary: `${id} was stored ${stake} ${trust.me.name}, and nobody may approve their own plan`,
+      summary: `${id} was stored ${stake} ${name}, and nobody may approve their own plan`,
       next: 'Ask another member. "pravo seal status" lists them.',
     });
   }
-  const { name, key } = trust.me;
   const statement = statementOf(provenance);
-  const dated = { time, signature: trust.sign(DATE, `${statement} ${time}`) };
-  return { member: name, approval: { key, signature: trust.sign(APPROVAL, statement), dated } };
+  const [appointment, withdrawal] = [trust.appointments?.(key).at(-1)?.id ?? "", lastWithdrawal(panel, key)];
+  return {
+    key,
+    signature: trust.sign(APPROVAL, statement),
+    dated: { time, signature: trust.sign(DATE, `${statement} ${time}`) },
+    after: {
+      appointment,
+      withdrawal,
+      signature: trust.sign(ORDER, orderOf(provenance, appointment, withdrawal)),
+    },
+  };
 }
 
-/** Those of the current `members` who may approve this plan, and whose signature on it is among `presented`. */
+/** The members who may approve this plan. One that is not stored yet would be the caller's. */
+export function eligibleFor({ trust, members }: Panel, provenance?: Provenance): Member[] {
+  const stakes = provenance ?? { authorKey: trust.me.key };
+  return members.filter((member) => holds(member, "writer") && stakeOf(member, stakes) === undefined);
+}
+
+/** The members whose approval is among `presented` and counts, each with the role and groups that it counts for. */
 export function approversOf(
-  trust: Trust,
-  members: readonly Member[],
+  panel: Panel,
   provenance: Provenance,
   presented: readonly Approval[],
-): Member[] {
-  if (presented.length === 0 || !isAuthentic(trust, members, provenance)) return [];
-  const hasSigned = (member: Member) =>
-    presented.some(
-      ({ key, signature }) =>
-        key === member.key && trust.verify(key, APPROVAL, statementOf(provenance), signature),
-    );
-  return members.filter(
-    (member) => holds(member, "writer") && stakeOf(member, provenance) === undefined && hasSigned(member),
-  );
+): (Member & Consent)[] {
+  if (presented.length === 0 || !isAuthentic(panel, provenance)) return [];
+  const { trust } = panel;
+  return eligibleFor(panel, provenance).flatMap((member) => {
+    const standings = presented
+      .filter(({ key }) => key === member.key)
+      .filter(({ key, signature }) => trust.verify(key, APPROVAL, statementOf(provenance), signature))
+      .flatMap((approval) => {
+        const time = signedTime(trust, provenance, approval);
+        const since = appointmentsSince(panel, provenance, approval, time);
+        const kept = since && keptThrough(member, since);
+        return kept ? { ...kept, time } : [];
+      });
+    return standings.sort((a, b) => (b.time ?? "").localeCompare(a.time ?? "")).slice(0, 1);
+  });
 }
 
-/** For the log: each of `approvers`, with the time that they signed. */
-export function consentsOf(
-  trust: Trust,
-  approvers: readonly Member[],
+function signedTime(trust: Trust, provenance: Provenance, { key, dated }: Approval): Timestamp | undefined {
+  if (!dated || !is.time(dated.time)) return undefined;
+  const { time, signature } = dated;
+  return trust.verify(key, DATE, `${statementOf(provenance)} ${time}`, signature) ? time : undefined;
+}
+
+function lastWithdrawal({ objections }: Panel, key: string): number {
+  return objections.findLast((it) => it.kind === "withdrawal" && it.key === key)?.sequence ?? 0;
+}
+
+/** The approver's appointment when they signed, and all later ones. Undefined if the approval is void. */
+function appointmentsSince(
+  panel: Panel,
   provenance: Provenance,
-  presented: readonly Approval[],
-): Consent[] {
-  const timeBy = (key: string) =>
-    presented
-      .flatMap(({ dated }) => (dated && is.time(dated.time) ? dated : []))
-      .find(({ time, signature }) => trust.verify(key, DATE, `${statementOf(provenance)} ${time}`, signature))
-      ?.time;
-  return approvers.map(({ name, key, role }) => ({ name, key, role, time: timeBy(key) }));
+  { key, after }: Approval,
+  time: Timestamp | undefined,
+): readonly Appointment[] | undefined {
+  const { trust } = panel;
+  if ((after?.withdrawal ?? 0) < lastWithdrawal(panel, key)) return undefined;
+  const all = trust.appointments?.(key);
+  if (!after) return all ? appointmentsAround(all, time) : [];
+
+  const { appointment, withdrawal, signature } = after;
+  if (!trust.verify(key, ORDER, orderOf(provenance, appointment, withdrawal), signature)) return undefined;
+  if (!all) return [];
+  const start = all.findIndex(({ id }) => id === appointment);
+  const { member } = all[start] ?? {};
+  return member && holds(member, "writer") ? all.slice(start) : undefined;
+}
+
+/** An earlier release said only when it signed. It knew no appliers, so this is no way for one to date a signature ahead. */
+function appointmentsAround(all: readonly Appointment[], time: Timestamp | undefined) {
+  if (all.some(({ member }) => member?.role === "applier")) return undefined;
+  const start = all.findLastIndex((it) => time !== undefined && Date.parse(it.time) < Date.parse(time));
+  return all.slice(Math.max(start, 0));
+}
+
+/** The member, less each role and group that they have lost at some point. Undefined if that was the right to approve. */
+function keptThrough(member: Member, appointments: readonly Appointment[]): Member | undefined {
+  const wasLost = (has: (member: Member) => boolean | undefined) => {
+    const held = appointments.map((it) => Boolean(it.member && has(it.member)));
+    return held.includes(true) && held.lastIndexOf(false) > held.indexOf(true);
+  };
+  if (wasLost((it) => holds(it, "writer"))) return undefined;
+  return {
+    ...member,
+    role: wasLost((it) => holds(it, "admin")) ? "writer" : member.role,
+    groups: member.groups?.filter((group) => !wasLost((it) => it.groups?.includes(group))),
+  };
 }
 
 /** A key that is no member's could be anyone's second key, and so would exclude nobody. */
-function isAuthentic(trust: Trust, members: readonly Member[], provenance: Provenance): boolean {
-  const { authorKey, digest, signature } = provenance;
+function isAuthentic({ trust, members }: Panel, { authorKey, digest, signature }: Provenance): boolean {
   return (
     members.some(({ key }) => key === authorKey) && trust.verify(authorKey, AUTHORSHIP, digest, signature)
   );
 }
 
-/** The member that a plan is for stays excluded under a new name, and with a new key. */
-function stakeOf({ name, key }: Member, provenance: Provenance): "by" | "for" | undefined {
-  if (key === provenance.authorKey) return "by";
-  return key === provenance.for?.key || name === provenance.for?.name ? "for" : undefined;
-}
-
-/** A plugin may be plain JavaScript, and a misspelt role must not come to mean any role. */
-export function requirementOf({ count, role = "writer" }: Approvals, by: string): Requirement {
-  if (Number.isSafeInteger(count) && count > 0 && ROLES.includes(role)) return { count, role, by };
-  throw new TypeError(`approvals are { count, role }: a whole number, and one of ${ROLES.join(", ")}`);
-}
-
-function held(approvers: readonly Member[], { role }: Requirement): number {
-  return approvers.filter((approver) => holds(approver, role)).length;
-}
-
-export function approvalStatus(
-  approvers: readonly Member[],
-  required: readonly Requirement[] = [],
-): ApprovalStatus {
-  const missing = Math.max(0, ...required.map((needed) => needed.count - held(approvers, needed)));
-  return { approvers: approvers.map(({ name }) => name).sort(), required, missing };
-}
-
-/** One for each requirement that is not met. `id` is that of a stored plan. */
-export function shortfalls(
-  approvers: readonly Member[],
-  required: readonly Requirement[],
-  { trust, id }: { trust?: Trust; id?: string },
-): Diagnostic[] {
-  let next = `A member whose plan it is not approves it with "pravo plan approve ${id ?? ""}".`;
-  if (id === undefined)
-    next = 'Approvals belong to a stored plan: "pravo plan --store" stores one, for "pravo plan approve".';
-  if (!trust) next = 'An approval is a signature, so seal the state first, with "pravo seal init".';
-
-  return required
-    .filter((needed) => held(approvers, needed) < needed.count)
-    .map((needed) => ({
-      summary: `this plan has ${count(held(approvers, needed), "approval")}, and ${needed.by} requires ${count(needed.count, "approval")} by the role ${needed.role} or higher`,
-      next,
-    }));
+/** The one whom a plan is for stays excluded under a new name, and with a new key or a first one. */
+function stakeOf(
+  { name, key }: Member,
+  { authorKey, for: other }: Pick<Provenance, "authorKey" | "for">,
+): "by" | "for" | undefined {
+  if (key === authorKey) return "by";
+  return other && (key === other.key || looksAlike(name, String(other.name))) ? "for" : undefined;
 }

@@ -25,17 +25,9 @@ import {
 import type { Approval } from "../ports/trust.ts";
 import { surroundingsOf } from "../run/hooks.ts";
 import type { Workspace } from "../run/workspace.ts";
-import type { Consent } from "../state/account.ts";
 import type { Snapshot } from "../state/snapshot.ts";
-import {
-  approvalStatus,
-  approversOf,
-  consentsOf,
-  requirementOf,
-  shortfalls,
-  type ApprovalStatus,
-  type Requirement,
-} from "./approvals.ts";
+import { countApprovals, panelsOf, type Count } from "./counting.ts";
+import { requirementOf, type Requirement } from "./requirements.ts";
 import type { SavedPlan } from "./saved-plan.ts";
 import { discreet, learnSecrets } from "./secrets.ts";
 
@@ -54,12 +46,7 @@ interface Circumstances {
   readonly snapshot?: Snapshot;
 }
 
-export interface Ruling extends Verdict {
-  readonly approvals: ApprovalStatus;
-  readonly consents: readonly Consent[];
-  /** The approvals that it still needs. */
-  readonly lacking: readonly Diagnostic[];
-}
+export type Ruling = Verdict & Count;
 
 /** Puts one plan before the taps of `beforeApply`: the whole of it once, and each change when it is known. */
 export class Gate {
@@ -100,12 +87,10 @@ export class Gate {
       requireApprovals: (needed: Approvals, by = speaker()) => {
         if (needed.count !== 0) required.push(requirementOf(needed, by));
       },
-      presentApproval: ({ key, signature, dated }: Approval) =>
-        void presented.push({ key, signature, dated }),
+      presentApproval: ({ key, signature, dated, after }: Approval) =>
+        void presented.push({ key, signature, dated, after }),
     }));
-    const { trust } = surroundings;
-    const approvers =
-      trust && provenance ? approversOf(trust, await trust.members(), provenance, presented) : [];
+    const panel = required.length + presented.length > 0 ? (await panelsOf(workspace))?.(id) : undefined;
 
     const changes = this.#reviews.length > 0 ? document().changes : [];
     const reviews = changes.map((change) => this.#review(change, surroundings.context, false));
@@ -117,9 +102,7 @@ export class Gate {
     return {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
-      approvals: approvalStatus(approvers, required),
-      consents: trust && provenance ? consentsOf(trust, approvers, provenance, presented) : [],
-      lacking: shortfalls(approvers, required, { trust, id }),
+      ...countApprovals(panel, { id, provenance }, presented, required),
     };
   }
 

@@ -19,14 +19,18 @@ export const PROGRESS: Shape<Omit<Progress, "supersededBy">> = {
   done: is.strings,
   completed: optional(is.time),
   staleSince: optional(is.time),
+  rejectedAt: optional(is.integer),
 };
 
 const PLAN_FILE: Shape<Digested & { progress: Progress }> = { ...DIGESTED, progress: shaped(PROGRESS) };
 
 export const DIGEST_MISMATCH = "does not match its digest: it was edited or damaged";
 
-export function encodePlanFile(plan: Plan, { txns, done, completed }: Progress = NO_PROGRESS): string {
-  return `${toJson({ format: PLAN_FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed } })}\n`;
+export function encodePlanFile(
+  plan: Plan,
+  { txns, done, completed, rejectedAt }: Progress = NO_PROGRESS,
+): string {
+  return `${toJson({ format: PLAN_FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed, rejectedAt } })}\n`;
 }
 
 /** `save` is given the whole new text of the file each time its progress moves. */

@@ -21,6 +21,8 @@ export interface Progress {
   readonly completed?: Timestamp;
   /** When a collection first saw that no part of the plan can be applied. */
   readonly staleSince?: Timestamp;
+  /** The log entry that rejected it. The log decides: this only keeps the plan shut if that entry is lost. */
+  readonly rejectedAt?: number;
   /** The later plan that took its label. Null if that one changed nothing, and so was not stored. */
   readonly supersededBy?: string | null;
 }

@@ -7,6 +7,7 @@ import type { Status } from "../model/plan/summary-document.ts";
 import type { ResourceRecord } from "../model/record.ts";
 import type { Timestamp } from "../model/time.ts";
 import { findingOf } from "../state/marks.ts";
+import type { Objection } from "../state/objections.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import { writesOf, type Outline, type OutputStep, type Step } from "./outline.ts";
 import type { Progress } from "./saved-plan.ts";
@@ -22,6 +23,7 @@ export interface Judgement {
   readonly applicable: readonly Address[];
   /** When its last change was made, if it is applied. */
   readonly appliedAt?: Timestamp;
+  readonly rejection?: Objection;
 }
 
 export function isOpen(status: Status): boolean {
@@ -29,7 +31,13 @@ export function isOpen(status: Status): boolean {
 }
 
 /** Judges a plan change by change, by the state alone. `snapshot` must have been read before `progress`. */
-export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, now: number): Judgement {
+export function judge(
+  outline: Outline,
+  progress: Progress,
+  snapshot: Snapshot,
+  now: number,
+  rejection?: Objection,
+): Judgement {
   const txns = new Set(progress.txns);
   const isOwn = (record?: ResourceRecord): record is ResourceRecord => txns.has(record?.changed?.txn ?? "");
   const finished = outline.steps.filter((step) => {
@@ -86,7 +94,8 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
   const real = [...remaining.values()].filter(mutates).map(({ address }) => address);
   const applicable = real.filter((address) => !conflicts.has(address));
   let status: Status;
-  if (progress.completed !== undefined || (real.length === 0 && outline.steps.some(mutates)))
+  if (rejection) status = "rejected";
+  else if (progress.completed !== undefined || (real.length === 0 && outline.steps.some(mutates)))
     status = "applied";
   else if (outline.expires !== undefined && Date.parse(outline.expires) <= now) status = "expired";
   else if (voided || outdated.length > 0 || applicable.length < real.length)
@@ -99,11 +108,16 @@ export function judge(outline: Outline, progress: Progress, snapshot: Snapshot, 
     .sort()
     .at(-1);
   const appliedAt = status === "applied" ? (progress.completed ?? lastChange ?? outline.created) : undefined;
-  return { status, done, remaining, conflicts, applicable, appliedAt };
+  return { status, done, remaining, conflicts, applicable, appliedAt, rejection };
 }
 
 /** Why no part of the plan applies, whatever the records say. */
-function whyVoid({ lineage }: Outline, { supersededBy }: Progress, snapshot: Snapshot): string | undefined {
+function whyVoid(
+  { lineage }: Outline,
+  { supersededBy, rejectedAt }: Progress,
+  snapshot: Snapshot,
+): string | undefined {
+  if (rejectedAt !== undefined) return `it was rejected in entry ${rejectedAt} of the log`;
   if (supersededBy !== undefined) return `superseded by ${supersededBy ?? "a plan with no changes"}`;
   if (lineage !== null && lineage !== snapshot.lineage)
     return "the plan was made for another state (the lineage differs)";

@@ -15,10 +15,17 @@ const APPROVAL: Shape<Approval> = {
   key: is.string,
   signature: is.string,
   dated: optional(shaped<Approval["dated"] & object>({ time: is.time, signature: is.string })),
+  after: optional(
+    shaped<Approval["after"] & object>({
+      appointment: is.string,
+      withdrawal: is.integer,
+      signature: is.string,
+    }),
+  ),
 };
 
 /** One object for each plan and approver, so that approvers never write over one another. */
-const keyOf = (planId: string, { key }: Approval) => `${planId}/${sha256(key).slice(0, 32)}.json`;
+const keyOf = (planId: string, key: string) => `${planId}/${sha256(key).slice(0, 32)}.json`;
 
 /** The approvals in a state, as they were listed. It vouches for none of them. */
 export class ApprovalStore {
@@ -38,20 +45,31 @@ export class ApprovalStore {
     return found.filter((approval) => approval !== undefined);
   }
 
-  /** False if this approver had one there already. Whatever was there is replaced, since it may be worthless. */
-  async add(planId: string, approval: Approval): Promise<boolean> {
-    const key = keyOf(planId, approval);
-    const earlier = this.listed.find((object) => object.key === key);
-    const isNew = !earlier || !(await this.#readOne(key));
+  async readOf(planId: string, approver: string): Promise<Approval | undefined> {
+    const object = this.#objectOf(planId, approver);
+    return object && this.#readOne(object.key);
+  }
+
+  /** Whatever this approver had there is replaced, since it may be worthless. */
+  async put(planId: string, approval: Approval): Promise<void> {
+    const [key, earlier] = [keyOf(planId, approval.key), this.#objectOf(planId, approval.key)];
     const body = new TextEncoder().encode(`${JSON.stringify({ format: FORMAT, ...approval })}\n`);
     // Only the same approver, in another run, writes this key.
     await unlessOvertaken(this.store.put(key, body, earlier?.version ?? "absent"));
-    return isNew;
+  }
+
+  async remove(planId: string, approver: string): Promise<void> {
+    const object = this.#objectOf(planId, approver);
+    if (object) await unlessOvertaken(this.store.delete(object.key, object.version));
   }
 
   async clear(planId: string): Promise<void> {
     for (const { key, version } of this.#objectsOf(planId))
       await unlessOvertaken(this.store.delete(key, version));
+  }
+
+  #objectOf(planId: string, approver: string): Listed | undefined {
+    return this.listed.find(({ key }) => key === keyOf(planId, approver));
   }
 
   #objectsOf(planId: string): Listed[] {

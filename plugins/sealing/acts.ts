@@ -29,7 +29,13 @@ function deedOf(
   before: Chain["member"],
 ): Pick<Act, "action" | "member" | "plugin" | "document"> | undefined {
   if (state) return { action: "sealed", member };
-  if (member) return { action: before(member.key) ? "role changed" : "member added", member };
+  if (member) {
+    const { role } = before(member.key) ?? {};
+    return {
+      action: role ? (role === member.role ? "groups changed" : "role changed") : "member added",
+      member,
+    };
+  }
   if (removed !== undefined) return { action: "member removed", member: before(removed) };
   if (RULE_ACTIONS.some((action) => action === rule)) return { action: rule ?? "", plugin };
   if (suite) return { action: `suite changed to ${suite.name}` };

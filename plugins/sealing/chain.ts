@@ -1,4 +1,12 @@
-import { FormatError, holds, sha256, type Head, type Member, type Role } from "../../kernel/index.ts";
+import {
+  FormatError,
+  holds,
+  sha256,
+  type Appointment,
+  type Head,
+  type Member,
+  type Role,
+} from "../../kernel/index.ts";
 import {
   decodeLink,
   encodeLink,
@@ -59,6 +67,8 @@ export class Chain {
   readonly #hashes: string[] = [];
   /** After each link. */
   readonly #rosters: Roster[] = [];
+  /** By key. */
+  readonly #appointments = new Map<string, Appointment[]>();
   readonly #documents = new Map<string, string>();
   #settled = { links: 0, epochs: 0 };
   /** For each change of suite, every member's next key by their last. Oldest first. */
@@ -82,6 +92,7 @@ export class Chain {
       if (!isKnown) this.#verify(link, signed);
       this.#hashes.push(hash);
       this.#enter(link, isKnown);
+      this.#appoint(link, hash);
     }
 
     for (const key of new Set([...this.#documents.keys(), ...Object.keys(file.documents)])) {
@@ -146,6 +157,11 @@ export class Chain {
     return this.#rosters[link - 1]?.get(key);
   }
 
+  /** Oldest first. */
+  appointments(key: string): readonly Appointment[] {
+    return this.#appointments.get(key) ?? [];
+  }
+
   wasEver(name: string): boolean {
     return this.#rosters.some((roster) => [...roster.values()].some((member) => member.name === name));
   }
@@ -190,7 +206,7 @@ export class Chain {
   ): void {
     const roster = suite ? this.#changeSuite(suite, isKnown) : new Map(this.#rosters.at(-1));
     const chooser = (suite && this.#successions.at(-1)?.get(by)) ?? by;
-    if (member) roster.set(member.key, { name: member.name, key: member.key, role: member.role });
+    if (member) roster.set(member.key, inGroups(member, member.groups));
     if (removed !== undefined) roster.delete(removed);
     this.#rosters.push(roster);
 
@@ -201,6 +217,16 @@ export class Chain {
     if (rule === "retired" || rule === "reopened") this.isRetired = rule === "retired";
     if (rule === "reopened") this.reopenedAt = this.#rosters.length;
     if (document) this.#documents.set(document.key, document.hash);
+  }
+
+  /** Notes whom the latest link has added, changed or removed. */
+  #appoint({ time }: Link, id: string): void {
+    const [before, after] = [this.#rosters.at(-2), this.#rosters.at(-1)];
+    for (const key of new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])) {
+      const member = after?.get(key);
+      if (member !== before?.get(key))
+        this.#appointments.set(key, [...this.appointments(key), { id, time, member }]);
+    }
   }
 
   /** Gives the members under their next keys. */
@@ -216,6 +242,11 @@ export class Chain {
     const moved = members.map((member) => ({ ...member, key: successors.get(member.key) ?? member.key }));
     return new Map(moved.map((member) => [member.key, member]));
   }
+}
+
+/** The member with just these groups. */
+export function inGroups({ name, key, role }: Member, groups: readonly string[] = []): Member {
+  return { name, key, role, ...(groups.length > 0 && { groups: [...new Set(groups)].sort() }) };
 }
 
 export const isAtLeast = (member: Member | undefined, role: Role) =>

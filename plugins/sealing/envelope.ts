@@ -1,4 +1,13 @@
-import { decode, FormatError, is, nullable, optional, roleToWrite, sha256 } from "../../kernel/index.ts";
+import {
+  aRole,
+  decode,
+  FormatError,
+  is,
+  nullable,
+  optional,
+  roleToWrite,
+  sha256,
+} from "../../kernel/index.ts";
 import type { Role, Shape } from "../../kernel/index.ts";
 import { isAtLeast, type Chain } from "./chain.ts";
 import { suiteOf } from "./identity/index.ts";
@@ -70,7 +79,7 @@ export class Envelope {
     const signer = chain.member(by, link);
     if (!signer) throw new FormatError("is signed by a key that is not a member's");
     if (!isAtLeast(signer, this.role))
-      throw new FormatError(`is signed by ${signer.name}, who as a ${signer.role} may not write it`);
+      throw new FormatError(`is signed by ${signer.name}, who as ${aRole(signer.role)} may not write it`);
     if (!chain.honours(by, this.role))
       throw new FormatError(`is signed by ${signer.name}, who may no longer write it`);
   }

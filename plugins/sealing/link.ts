@@ -24,7 +24,7 @@ export interface SuiteChange {
 export interface Decision {
   /** In the first link alone. */
   readonly state?: { readonly lineage: string; readonly suite: string };
-  /** Joins, or gets another role. */
+  /** Joins, or gets another role or other groups. */
   readonly member?: Member;
   /** The key of one who leaves. */
   readonly removed?: string;
@@ -72,7 +72,9 @@ const LINK: Shape<Link> = {
   by: is.string,
   time: is.time,
   state: optional(shaped<Link["state"] & object>({ lineage: is.string, suite: is.string })),
-  member: optional(shaped<Member>({ name: is.string, key: is.string, role: oneOf(...ROLES) })),
+  member: optional(
+    shaped<Member>({ name: is.string, key: is.string, role: oneOf(...ROLES), groups: optional(is.strings) }),
+  ),
   removed: optional(is.string),
   suite: optional(shaped<SuiteChange>({ name: is.string, members: isTexts, documents: isTexts })),
   keys: optional(isTexts),

@@ -97,6 +97,7 @@ function trustOf(membership: Membership): Trust {
       await membership.refresh();
       return membership.chain.members;
     },
+    appointments: (key) => membership.chain.appointments(key),
     sign: (purpose, message) => membership.suite.sign(statement(purpose, message)),
     verify: (key, purpose, message, signature) =>
       membership.suite.verify(key, statement(purpose, message), signature),

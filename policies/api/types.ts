@@ -114,7 +114,7 @@ export interface Plan {
 /** An entry of `pravo plan list --json`. */
 export interface StoredPlan {
   readonly id: string;
-  readonly status: "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
+  readonly status: "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired" | "rejected";
   readonly author: string;
   readonly reason: string | null;
   readonly command: string;
@@ -150,6 +150,8 @@ export interface Approvals {
   readonly count: number;
   /** The lowest role whose approval counts; `writer` by default. */
   readonly role?: "reader" | "writer" | "admin";
+  /** Only the approvals of this group's members count. */
+  readonly group?: string;
 }
 
 interface Voice {

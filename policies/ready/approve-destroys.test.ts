@@ -9,6 +9,12 @@ test("a delete, a replace or a forget needs one writer by default", async () => 
   assertAllowed(await judge(approveDestroys(), { changes: [{ type: "aws_vpc", action: "update" }] }));
 });
 
+test("a group can be asked for", async () => {
+  const policy = approveDestroys({ count: 2, group: "dba", types: ["aws_db_*"] });
+  const { approvals } = await judge(policy, { changes: [{ type: "aws_db_instance", action: "delete" }] });
+  assertEqual(approvals, [{ count: 2, role: "writer", group: "dba" }]);
+});
+
 test("the count, the role and the types can be chosen", async () => {
   const policy = approveDestroys({ count: 2, role: "admin", types: ["aws_db_*"] });
   const deleting = (type: string) => judge(policy, { changes: [{ type, action: "delete" }] });

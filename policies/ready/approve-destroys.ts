@@ -12,16 +12,17 @@ export function approveDestroys(options: Options = {}): Policy {
   const checked = checkOptions("approveDestroys", options, {
     count: optional(whole),
     role: optional(oneOf("reader", "writer", "admin")),
+    group: optional(text),
     types: optional(listOf(text)),
   });
-  const { name = "approve-destroys", count = 1, role = "writer", types = ["*"] } = checked;
+  const { name = "approve-destroys", count = 1, role = "writer", group, types = ["*"] } = checked;
   const isCovered = matcher(types);
   return definePolicy({
     name,
     description: "A plan that destroys needs approval",
     beforeApply({ plan, requireApprovals }) {
       if (plan.changes.some((change) => loses(change) && isCovered(destroyedType(change)))) {
-        requireApprovals({ count, role });
+        requireApprovals({ count, role, group });
       }
     },
   });

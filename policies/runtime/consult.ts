@@ -102,8 +102,11 @@ function span(milliseconds: number): number {
   throw new TypeError("wait takes a number of milliseconds");
 }
 
-function approvalsOf({ count, role = "writer", ...rest }: Approvals): Approvals {
+function approvalsOf({ count, role = "writer", group, ...rest }: Approvals): Approvals {
   const isValid = Number.isSafeInteger(count) && count >= 0 && ["reader", "writer", "admin"].includes(role);
-  if (isValid && Object.keys(rest).length === 0) return { count, role };
-  throw new TypeError('approvals are { count, role }: a whole number, and "reader", "writer" or "admin"');
+  const isGroup = group === undefined || (typeof group === "string" && /^[^\s\p{C},]{1,64}$/u.test(group));
+  if (isValid && isGroup && Object.keys(rest).length === 0) return { count, role, ...(group && { group }) };
+  throw new TypeError(
+    'approvals are { count, role, group }: a whole number, "reader", "writer" or "admin", and the name of one group',
+  );
 }

@@ -81,7 +81,7 @@ test("a plan waits for each requirement, keeps its approvals through a replan, a
   );
 
   await crew.approve(id, "alice");
-  await refused(crew.applyStored(id, reader), "refused", "only a writer or an admin may apply");
+  await refused(crew.applyStored(id, reader), "refused", "only an applier, a writer or an admin may apply");
   await crew.applyStored(id, { spec: { net: thing(), dns: thing() }, replan: true });
   expect((await crew.run(readHistory)).at(-1)?.begin).toMatchObject({
     plan: id,
@@ -175,9 +175,8 @@ test("a tap is told a plan's true counts, whatever its summary says, and its sec
   await refused(crew.applyStored(id), "refused", 'nosy: 1 {"name":"net","secret":"(sensitive value)"}');
 });
 
-test("a reader neither reserves nor collects, and nobody stores a plan for a stranger", async () => {
+test("a reader neither reserves nor collects", async () => {
   const crew = await crewNeeding();
-  await refused(crew.storePlan({ for: "mallory" }), "failed", "--for names mallory, who is not a member");
   await crew.add("mallory", "reader");
   await refused(crew.storePlan({ actor: "mallory", reserveFor: DAY }), "refused", "may reserve");
   await refused(crew.collect({ actor: "mallory" }), "refused", "may collect");
@@ -186,5 +185,9 @@ test("a reader neither reserves nor collects, and nobody stores a plan for a str
 
 test("a misspelt role refuses the run", async () => {
   const crew = await crewNeeding({ count: 1, role: "amdin" as Role });
-  await refused(crew.apply(), "refused", "rule failed, so the run is refused: approvals are { count, role }");
+  await refused(
+    crew.apply(),
+    "refused",
+    "rule failed, so the run is refused: approvals are { count, role, group }",
+  );
 });

@@ -11,7 +11,7 @@ import { Team } from "./rig/team.ts";
 
 const MASKED = { showSensitive: false, notation: CUE };
 const guard = (preventDestroy: boolean) => ({ lifecycle: { preventDestroy } });
-const NO_APPROVALS = { approvers: [], required: [], missing: 0 };
+const NO_APPROVALS = { approvers: [], required: [], unmet: [], missing: 0 };
 
 /** A stored plan in each of its forms. */
 async function formsOf(team: Team, id: string) {

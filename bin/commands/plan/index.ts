@@ -72,8 +72,8 @@ export default class Plan extends BaseCommand<typeof Plan> {
       dependsOn: ["store"],
     }),
     for: Flags.string({
-      helpValue: "MEMBER",
-      summary: "Store it for this member, who then cannot approve it either",
+      helpValue: "NAME",
+      summary: "Store it for this person, member or not, who then cannot approve it either",
       dependsOn: ["store"],
     }),
     "generate-config-out": Flags.string({

@@ -1,3 +1,4 @@
+import { sortedSet, type Member } from "../../../kernel/host.ts";
 import { sealStatus, type SealReport } from "../../../plugins/sealing/commands/members.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
@@ -21,11 +22,20 @@ export default class SealStatus extends BaseCommand<typeof SealStatus> {
 function linesOf(report: SealReport): Line[] {
   const { location, suite, dataKey, members, me, links, pinned } = report;
   const width = Math.max(...members.map(({ name }) => name.length));
+  const roleWidth = Math.max("writer".length, ...members.map(({ role }) => role.length));
   const behind = `pravo.trust pins ${pinned} of ${links} changes to the members and pushed policies. Get the latest from an admin.`;
   return [
     `${location} is sealed with ${suite}, under data key ${dataKey}. You are ${me.name}.`,
-    ...members.map(({ name, role, key }) => `  ${name.padEnd(width)}  ${role.padEnd(6)}  ${key}`),
+    ...members.map(({ name, role, key }) => `  ${name.padEnd(width)}  ${role.padEnd(roleWidth)}  ${key}`),
+    ...groupLines(members),
     ...unfinishedLines(report),
     ...(pinned < links ? [toned("yellow", behind)] : []),
   ];
+}
+
+function groupLines(members: readonly Member[]): Line[] {
+  return sortedSet(members.flatMap(({ groups = [] }) => groups)).map((group) => {
+    const names = members.filter(({ groups }) => groups?.includes(group)).map(({ name }) => name);
+    return `Group ${group}: ${names.join(", ")}`;
+  });
 }

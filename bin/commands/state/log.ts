@@ -1,10 +1,10 @@
 import { Args } from "@oclif/core";
-import { withRuleActs } from "../../../kernel/host.ts";
+import { readLog, withRuleActs } from "../../../kernel/host.ts";
 import { withPolicyActs } from "../../../plugins/policy-sandbox/commands/acts.ts";
 import { readActs } from "../../../plugins/sealing/commands/acts.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
-import { actDocument, historyDocument, readFirstPage, readHistory } from "../../history.ts";
+import { actDocument, historyDocument, historiesOf, readFirstPage, withObjections } from "../../history.ts";
 import { logLines } from "../../render/log.ts";
 import { warnIfUnrecorded } from "../../strays.ts";
 
@@ -36,13 +36,14 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
 
       // One that has gained another end since is shown again.
       const shown = new Map(first.map(({ begin, ends }) => [begin.txn, ends.length]));
-      const histories = await readHistory(workspace, address);
+      const entries = await readLog(workspace);
+      const histories = historiesOf(entries, workspace.language, address);
       if (address && histories.length === 0) await warnIfUnrecorded(workspace, [address]);
       const log = {
         transactions: histories
           .filter(({ begin, ends }) => shown.get(begin.txn) !== ends.length)
           .map(historyDocument),
-        acts: acts.slice(told).map(actDocument),
+        acts: withObjections(acts.slice(told), address === undefined ? entries : []).map(actDocument),
       };
       this.answer(
         () => log,

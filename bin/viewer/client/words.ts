@@ -22,6 +22,7 @@ export const STATUSES: Record<Status, { label: string; tone: Tone; isOpen: boole
   stale: { label: "stale", tone: "bad", isOpen: false },
   applied: { label: "applied", tone: "good", isOpen: false },
   expired: { label: "expired", tone: "quiet", isOpen: false },
+  rejected: { label: "rejected", tone: "bad", isOpen: false },
 };
 
 export const numeral = (amount: number) => amount.toLocaleString("en");

@@ -18,7 +18,7 @@ export async function collectHistory(
   { dryRun = false }: { readonly dryRun?: boolean } = {},
 ): Promise<HistoryCollection> {
   const [state, { history: span }] = [await workspace.state(), await workspace.settings()];
-  if (!dryRun) requireRole(state.seal?.trust, "writer", "collect earlier revisions");
+  if (!dryRun) requireRole(state.seal?.trust, "applier", "collect earlier revisions");
   const listing = await listHistory(state.objects);
   const expired = expiredIn(listing, span, workspace.now());
   const counts = { removed: expired.length, kept: listing.files.length - expired.length };

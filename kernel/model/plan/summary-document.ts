@@ -3,14 +3,14 @@ import type { Timestamp } from "../time.ts";
 import type { Action, Protection } from "./change.ts";
 import type { SummaryDocument } from "./documents.ts";
 
-export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired";
+export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied" | "expired" | "rejected";
 
 /** What `onGc` is handed. Fields may be added, and never changed or removed. */
 export interface PlanSummaryDocument {
   readonly id: string;
   readonly status: Status;
   readonly author: string;
-  /** The member whom the author stored it for. */
+  /** The person whom the author stored it for. */
   readonly for: string | null;
   readonly label: string | null;
   readonly reason: string | null;
@@ -33,6 +33,7 @@ export interface PlanSummaryDocument {
   readonly conflicts: readonly string[];
   /** A later plan has taken its label, which makes it stale. */
   readonly superseded: boolean;
+  readonly rejection: { readonly by: string; readonly time: Timestamp; readonly reason: string } | null;
   readonly applied: Timestamp | null;
   readonly reserved_until: Timestamp | null;
 }

@@ -101,6 +101,16 @@ export function removeMember(workspace: Workspace, name: string): Promise<SealRe
   return administer(workspace, "remove a member", ({ admin }, reason) => admin.remove(name, reason));
 }
 
+export function leaveGroups(
+  workspace: Workspace,
+  name: string,
+  groups: readonly string[],
+): Promise<SealReport> {
+  return administer(workspace, "change a member's groups", ({ admin }, reason) =>
+    admin.ungroup(name, groups, reason),
+  );
+}
+
 export function rekeyState(workspace: Workspace): Promise<SealReport> {
   return administer(workspace, "rekey the state", ({ admin }, reason) => admin.rekey(reason));
 }

@@ -43,7 +43,7 @@ test.each([
   [
     "misspells an approval",
     "beforeApply({ requireApprovals }) { requireApprovals({ cuont: 1 }); }",
-    /guard .* approvals are \{ count, role \}/,
+    /guard .* approvals are \{ count, role, group \}/,
   ],
 ])("a policy that %s refuses the run", (_, hooks, reason) => expectRefusal(guarded(hooks), reason));
 

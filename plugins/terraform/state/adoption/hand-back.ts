@@ -57,7 +57,7 @@ export async function hclExporter(workspace: Workspace, spec: TerraformSpec): Pr
       const sighting = { ...sightingOf(state, prints), isExport: true } as const;
       const note = async () => {
         const trust = await workspace.trust();
-        if (trust && !holds(trust.me, "writer"))
+        if (trust && !holds(trust.me, "applier"))
           throw new PravoError("refused", { summary: "you are a reader" });
         await (await workspace.state()).prepareToWrite();
         await record.keepPrints(sighting, prints);

@@ -1,0 +1,38 @@
+import type { Diagnostic } from "../model/diagnostics.ts";
+import type { Approval } from "../ports/trust.ts";
+import type { Workspace } from "../run/workspace.ts";
+import type { Consent } from "../state/account.ts";
+import { approversOf, eligibleFor, type Panel } from "./approvals.ts";
+import { approvalStatus, shortfalls, type ApprovalStatus, type Requirement } from "./requirements.ts";
+import type { SavedPlan } from "./saved-plan.ts";
+
+export interface Count {
+  readonly approvals: ApprovalStatus;
+  /** For the log. */
+  readonly consents: readonly Consent[];
+  /** The approvals that it still needs. */
+  readonly lacking: readonly Diagnostic[];
+}
+
+/** Gives the panel of any stored plan, or of one with no id. Undefined if the state is not sealed. */
+export async function panelsOf(workspace: Workspace): Promise<((id?: string) => Panel) | undefined> {
+  const trust = await workspace.trust();
+  if (!trust) return undefined;
+  const [members, { objections }] = await Promise.all([
+    trust.members(),
+    (await workspace.state()).objections(),
+  ]);
+  return (id) => ({ trust, members, objections: objections.filter(({ plan }) => plan === id) });
+}
+
+/** Verifies what was presented, and counts it against what was required. */
+export function countApprovals(
+  panel: Panel | undefined,
+  { id, provenance }: Pick<SavedPlan, "id" | "provenance">,
+  presented: readonly Approval[],
+  required: readonly Requirement[],
+): Count {
+  const consents = panel && provenance ? approversOf(panel, provenance, presented) : [];
+  const approvals = approvalStatus(consents, required, panel && eligibleFor(panel, provenance));
+  return { approvals, consents, lacking: shortfalls(approvals, { isSealed: panel !== undefined, id }) };
+}
