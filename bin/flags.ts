@@ -77,7 +77,7 @@ export const globalFlags = {
     ...repeated,
     char: "t",
     helpValue: "KEY=VALUE",
-    summary: "Set a tag of a CUE root",
+    summary: "Set a @tag() of a CUE root",
     helpGroup: "GLOBAL",
   }),
   var: Flags.string({
@@ -99,10 +99,14 @@ export const globalFlags = {
   }),
   actor: Flags.string({
     helpValue: "NAME",
-    summary: "Who to record (default: the system user)",
+    summary: "The name to record in plans and the log (default: the system user)",
     helpGroup: "GLOBAL",
   }),
-  reason: Flags.string({ helpValue: "TEXT", summary: "Why, for the record", helpGroup: "GLOBAL" }),
+  reason: Flags.string({
+    helpValue: "TEXT",
+    summary: "The reason to record in plans and the log",
+    helpGroup: "GLOBAL",
+  }),
   "no-color": Flags.boolean({ summary: "Print no colour", helpGroup: "GLOBAL" }),
 };
 
@@ -136,14 +140,17 @@ export const lockTimeout = {
 };
 
 export const refresh = {
-  refresh: Flags.option({ options: REFRESH_MODES })({ summary: "Which real objects to read (default: age)" }),
+  refresh: Flags.option({ options: REFRESH_MODES })({
+    summary:
+      "Which real objects to read: overdue ones that a change reaches (age, the default), every overdue one (expired), all, or none (false)",
+  }),
 };
 
 export const replace = {
   replace: Flags.string({
     ...repeated,
     helpValue: "ADDR",
-    summary: "Replace this resource, group or module, though nothing asks for it",
+    summary: "Replace this resource, group or module, even if it has not changed",
   }),
 };
 
@@ -168,7 +175,7 @@ export const allowCreate = {
   "allow-create": Flags.string({
     ...repeated,
     helpValue: "ADDR",
-    summary: "Create it though it may exist, after an interrupted create or an import",
+    summary: "Create this resource even if it may exist already, after an interrupted create or an import",
   }),
 };
 
@@ -176,14 +183,17 @@ export const only = {
   only: Flags.string({
     ...repeated,
     helpValue: "A,B",
-    summary: "Apply only the changes to these resources or groups, which must be a closed part",
+    summary: "Apply only the changes to these resources or groups, which must include all that they need",
   }),
 };
 
 export const noWrite = {
-  "no-write": Flags.boolean({ summary: "Leave no marks or read times, so that read-only access is enough" }),
+  "no-write": Flags.boolean({ summary: "Write nothing to the state, so that read-only access is enough" }),
 };
 
 export const planId = {
-  id: Args.string({ required: true, description: "A stored plan's id, or its first six digits" }),
+  id: Args.string({
+    required: true,
+    description: 'A stored plan\'s id, or its first six digits, as "pravo plan list" prints it',
+  }),
 };

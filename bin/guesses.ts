@@ -1,5 +1,6 @@
 // What a mistyped command or flag may have meant. A guess is shown, and never run.
 
+import { existsSync } from "node:fs";
 import type { Interfaces } from "@oclif/core";
 import { didYouMean, listSome, nearest } from "../kernel/host.ts";
 
@@ -77,4 +78,12 @@ export function guessFlag(
   if (names.length > 0) return `It goes after one of these commands: ${listSome(names)}.`;
   const meant = guessName(name, [...own, "help"]);
   return didYouMean(meant && `--${meant}`);
+}
+
+/** The flag that may be missing before `word`, in a command that takes no such argument. */
+export function flagBefore(word: string, flags: object): string | undefined {
+  if (word.includes("=")) return "To set a variable, put --var before it, or -t for a tag.";
+  if (existsSync(`${word}/`)) return "To use the root in that folder, put -C before it.";
+  if ("expression" in flags) return "Put -e before an expression.";
+  return "target" in flags ? "To cover one resource, put --target before its address." : undefined;
 }

@@ -2,7 +2,7 @@
 
 import { Config, Errors, type Interfaces } from "@oclif/core";
 import { didYouMean, isAttributes, PravoError } from "../kernel/host.ts";
-import { guessCommand, guessFlag, guessName } from "./guesses.ts";
+import { flagBefore, guessCommand, guessFlag, guessName } from "./guesses.ts";
 import { lackingCommand } from "./habits/lacking.ts";
 
 const NOT_FOUND = /^command .* not found\.?$/is;
@@ -59,10 +59,16 @@ function isInValue(word: string, words: readonly string[]): boolean {
 }
 
 /** For a word that has no place among `words`. A value may be a secret, so no part of one is repeated. */
-function misplaced(word: string, words: readonly string[], say: (shown: string) => string, guess?: string) {
+function misplaced(
+  word: string,
+  words: readonly string[],
+  say: (shown: string) => string,
+  guess?: string,
+  advice?: string,
+) {
   // A word that resembles one of pravo's is no secret.
   if (guess !== undefined || !isInValue(word, words))
-    return usageError([say(word.replace(/=.*/s, "=…"))], guess);
+    return usageError([say(word.replace(/=.*/s, "=…"))], guess ?? advice);
   return usageError(
     [say("…"), "It follows a value and may be part of it, so it is not shown."],
     "Write NAME=VALUE as one word, in quotes if it holds a space.",
@@ -84,8 +90,9 @@ function unknownCommand(typed: readonly string[], words: readonly string[], conf
   const [topic, [stray = "", following]] = [path.slice(0, known), path.slice(known)];
   const guess = guessCommand(config, topic, stray, following);
   const notFound = (shown: string) => `command ${[...topic, shown].join(" ")} not found`;
-  const isArgument = guess === undefined && config.findCommand(topic.join(":"));
-  return lackingCommand(path) ?? misplaced(stray, typed, isArgument ? unexpected : notFound, guess);
+  const command = guess === undefined ? config.findCommand(topic.join(":")) : undefined;
+  const advice = command && flagBefore(stray, command.flags);
+  return lackingCommand(path) ?? misplaced(stray, typed, command ? unexpected : notFound, guess, advice);
 }
 
 /** Each kind of error has the code that package.json gives it under `oclif.exitCodes`. pravo never exits with those. */
@@ -110,7 +117,7 @@ function reworded(error: ParseError, config: Interfaces.Config): PravoError {
     case codes.unexpectedArgs: {
       const word = String(error.args?.[0]);
       const guess = Object.hasOwn(flags, word) ? didYouMean(`--${word}`) : undefined;
-      return misplaced(word, argv, unexpected, guess);
+      return misplaced(word, argv, unexpected, guess, flagBefore(word, flags));
     }
     default: {
       const [, value = "", choices] = NOT_A_CHOICE.exec(heading) ?? [];

@@ -61,6 +61,6 @@ function reportLines(report: AdoptReport): Line[] {
       pending,
     ),
     "",
-    'Stop applying with Terraform. To go back, run "pravo state export-tfstate".',
+    'Stop applying with Terraform. To go back, run "pravo state export-tfstate FILE".',
   ];
 }

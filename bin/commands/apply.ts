@@ -23,9 +23,14 @@ export default class Apply extends ApplyingCommand<typeof Apply> {
     replan: Flags.boolean({
       summary: "If the spec has changed since, plan again and go on only if the changes are identical",
     }),
-    destroy: Flags.boolean({ summary: 'As "pravo destroy"', exclusive: ["replace"] }),
+    destroy: Flags.boolean({
+      summary: 'Destroy everything, as "pravo destroy" does',
+      exclusive: ["replace"],
+    }),
     ...applyingFlags,
-    "allow-revert": Flags.boolean({ summary: "With --auto-approve: go on though this checkout is behind" }),
+    "allow-revert": Flags.boolean({
+      summary: "With --auto-approve: go on even if that undoes an apply from a newer commit",
+    }),
     ...replace,
     ...allowCreate,
   };

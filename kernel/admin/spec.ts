@@ -35,7 +35,9 @@ export async function initialise(
   }: Partial<Pick<InstallRequest, "upgrade" | "frozen" | "onDownload">> & { noState?: boolean } = {},
 ): Promise<Initialised> {
   const [{ host }, { language, options }] = [workspace.run, workspace];
-  const created = (await language.scaffold?.(options.root)) ?? [];
+  // A folder with no spec is most likely the wrong one, and is left as it was.
+  const isRoot = await language.detect(options.root);
+  const created = (isRoot ? await language.scaffold?.(options.root) : undefined) ?? [];
   const spec = await workspace.spec();
   const modules = (await spec.install?.({ upgrade, frozen, onDownload, signal: options.signal })) ?? [];
   const { registered, requirements } = await workspace.requirements();

@@ -25,6 +25,9 @@ export function suggestAddress(
   };
   const steps = stepsOf(typed);
   const isNear = (candidate: string) => hasSlip(steps, stepsOf(candidate)) && isAddress(candidate);
+  // In some languages, an address does not start with a type.
+  const untyped = typed.slice(typed.indexOf(".") + 1);
+  if (untyped !== typed && candidates.get(untyped) === untyped) return didYouMean(untyped);
   return didYouMean(
     nearest(typed, candidates.keys(), isNear) ?? shortestWith(steps, candidates.keys(), isAddress),
   );

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Root } from "./support.ts";
 
@@ -8,7 +9,6 @@ test.each([
   ["plan --nonesuch", "Nonexistent flag: --nonesuch"],
   ["plan --var a=b --nonesuch=hunter2", "Nonexistent flag: --nonesuch=…"],
   ["init elsewhere", "Unexpected argument: elsewhere"],
-  ["plan password=hunter2", "Unexpected argument: password=…"],
   ["plan --actor a --actor b", "Flag --actor can only be specified once"],
   ["plan --parallelism x", "Parsing --parallelism: Expected an integer but received: x"],
   ["plan --store --ttl soon", 'Parsing --ttl: "soon" is not a duration such as 90s, 36h or 7d'],
@@ -36,6 +36,7 @@ test.each([
   ["plan destroy", "Did you mean --destroy?"],
   ["destroy -var a=b -auto-aprove", "Did you mean --auto-approve?"],
   ["plan --refresh al", "Did you mean all?"],
+  ["plan ..", "To use the root in that folder, put -C before it."],
   ["plan --replan", "It goes after one of these commands: apply."],
 ])("pravo %s runs nothing, and guesses", async (words, next) => {
   const { code, stdout, stderr } = await new Root().run("--json", ...words.split(" "));
@@ -45,6 +46,8 @@ test.each([
 });
 
 test.each([
+  "plan password=hunter2",
+  "apply password=hunter2",
   "plan -vra=password=hunter2",
   "plan --var password hunter2",
   "plan --var password --hunter2",
@@ -57,4 +60,10 @@ test.each([
   expect(code).toBe(1);
   expect(all).toContain("…");
   expect(all).not.toContain("hunter2");
+});
+
+test("init in a folder with no spec points elsewhere, and leaves nothing there", async () => {
+  const root = new Root();
+  expect(await root.exits(6, "init")).toContain("or pass -C DIR");
+  expect(readdirSync(root.dir)).toEqual([]);
 });

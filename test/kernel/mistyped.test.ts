@@ -20,6 +20,7 @@ test.each([
   ["aws_vpc.main", 'module.app["eu"].aws_vpc.main'],
   ["module.app.aws_vpc.main", 'module.app["eu"].aws_vpc.main'],
   ["module.netwrok", "module.network"],
+  ['aws_vpc."vpc-main"', '"vpc-main"'],
   ["vpc_main", '"vpc-main"'],
   // The type in common makes them no nearer.
   ["aws_instance.db", undefined],

@@ -43,7 +43,7 @@ interface Kept {
 }
 
 export default class Plan extends BaseCommand<typeof Plan> {
-  static override summary = "Show what an apply would do, and save or store that plan";
+  static override summary = "Show what an apply would change, and optionally save or store that plan";
   static override examples = [
     { description: "See what would change", command: "pravo plan" },
     {

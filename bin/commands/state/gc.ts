@@ -4,8 +4,7 @@ import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
 
 export default class StateGc extends BaseCommand<typeof StateGc> {
-  static override summary =
-    "Remove the earlier revisions that have had their time, and scrub secrets from the rest";
+  static override summary = "Remove expired revisions from the history, and scrub secrets from the rest";
   static override examples = [
     { description: "See how much would be removed", command: "pravo state gc --dry-run" },
   ];

@@ -4,7 +4,8 @@ import { json } from "../../flags.ts";
 import { toned } from "../../terminal/screen.ts";
 
 export default class StateProbe extends BaseCommand<typeof StateProbe> {
-  static override summary = "Test that the store honours conditional writes";
+  static override summary =
+    "Test that the state's store is safe to share: that it honours conditional writes";
   static override examples = [
     { description: "Test a bucket before the team relies on it", command: "pravo state probe" },
   ];

@@ -5,7 +5,8 @@ import { json, lockTimeout, toAddresses } from "../../flags.ts";
 import { warnIfUnrecorded } from "../../strays.ts";
 
 export default class StateRecover extends BaseCommand<typeof StateRecover> {
-  static override summary = "Adopt late results, and dismiss interrupted changes once you have checked them";
+  static override summary =
+    "After a crash, record late results, and dismiss the interrupted changes that you have checked";
   static override examples = [
     { description: "See what a crash has left", command: "pravo state recover --dry-run" },
     {

@@ -89,7 +89,7 @@ class Loader {
       const problem = files[0] && omission(files[0], "main", true);
       if (problem) throw new LoadFailure(problem);
       const next =
-        'Write a main.cue that starts with "package main" and declares a provider and its resources, then run "pravo init". If the spec here is in another language, install its plugin.';
+        'Go to the folder that holds your .cue or .tf files, or pass -C DIR. To start a spec, write a main.cue that begins with "package main", and run "pravo init". If the spec here is in another language, install its plugin.';
       refuse("this folder has no CUE files to load", undefined, next);
     }
     const stray = others.find((file) => file.package !== first.package);
