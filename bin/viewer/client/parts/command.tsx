@@ -7,7 +7,7 @@ const ACKNOWLEDGEMENT = 2000;
 export function Command({ line }: { line: string }) {
   const [outcome, setOutcome] = useState<string>();
   useEffect(() => {
-    const timer = outcome && setTimeout(() => setOutcome(undefined), ACKNOWLEDGEMENT);
+    const timer = outcome ? setTimeout(() => setOutcome(undefined), ACKNOWLEDGEMENT) : undefined;
     return () => clearTimeout(timer);
   }, [outcome]);
   const copy = () =>

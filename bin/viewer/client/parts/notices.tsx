@@ -43,6 +43,7 @@ const HOLDING: Record<Claim["kind"], string> = {
   edit: "is editing",
   collection: "is collecting",
   reservation: "has reserved",
+  retirement: "is moving",
 };
 
 export function Claims({ claims }: { claims: readonly Claim[] }) {
@@ -59,7 +60,8 @@ export function Claims({ claims }: { claims: readonly Claim[] }) {
 export function ClaimLine({ kind, actor, reason, plan, since, writes }: Claim) {
   return (
     <p>
-      <strong>{actor}</strong> {HOLDING[kind]} <code>{writes || plan || "the outputs"}</code>
+      <strong>{actor}</strong> {HOLDING[kind]}{" "}
+      <code>{writes || plan || (kind === "retirement" ? "the state" : "the outputs")}</code>
       <span class="muted">
         {" "}
         · <bdi>{reason}</bdi> · began <Time time={since} />
