@@ -8,9 +8,14 @@ export function warnIfMistyped(workspace: Workspace, typed: Address, among: read
   if (next) workspace.warn({ summary: `nothing matches ${typed}`, next });
 }
 
-export async function warnIfUnrecorded(workspace: Workspace, typed: readonly Address[]): Promise<void> {
-  const recorded = [...(await (await workspace.state()).snapshot()).records.keys()];
-  for (const address of typed) warnIfMistyped(workspace, address, recorded);
+/** `known` are further addresses that it may rightly name. */
+export async function warnIfUnrecorded(
+  workspace: Workspace,
+  typed: readonly Address[],
+  known: readonly Address[] = [],
+): Promise<void> {
+  const { records } = await (await workspace.state()).snapshot();
+  for (const address of typed) warnIfMistyped(workspace, address, [...records.keys(), ...known]);
 }
 
 export function warnOfIdleAllowances(

@@ -4,7 +4,7 @@ import { describePlans } from "../../../plugins/approvals/commands.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { planRows } from "../../render/stored-plans.ts";
-import { warnIfMistyped } from "../../strays.ts";
+import { warnIfUnrecorded } from "../../strays.ts";
 
 export default class PlanList extends BaseCommand<typeof PlanList> {
   static override summary = "List the stored plans that can be applied, newest first";
@@ -34,7 +34,7 @@ export default class PlanList extends BaseCommand<typeof PlanList> {
         changes.some(({ addr }) => workspace.language.addresses.isUnder(addr, address));
       const stored = await describePlans(workspace, await listPlans(workspace));
       const changed = stored.flatMap(({ changes }) => changes.map(({ addr }) => addr));
-      if (address) warnIfMistyped(workspace, address, changed);
+      if (address && !stored.some(isTouching)) await warnIfUnrecorded(workspace, [address], changed);
       return {
         address,
         relevant: stored.filter((plan) => (label === undefined || plan.label === label) && isTouching(plan)),
