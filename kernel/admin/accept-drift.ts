@@ -6,7 +6,7 @@ import { mutates } from "../model/plan/change.ts";
 import { driftedAttributes } from "../model/plan/drift-document.ts";
 import type { Drift, Plan } from "../model/plan/plan.ts";
 import { GONE } from "../model/plan/reasons.ts";
-import { objectOf, type RemoteObject, type Resource } from "../model/record.ts";
+import { objectOf, type Resource } from "../model/record.ts";
 import { markFound } from "../model/secrets/echoes.ts";
 import { marksIn } from "../model/secrets/sensitivity.ts";
 import { startsWith, type Path } from "../model/value.ts";
@@ -15,6 +15,7 @@ import { makePlan } from "../planning/planner.ts";
 import { requireRole } from "../ports/trust.ts";
 import { transact } from "../run/claiming.ts";
 import type { Workspace } from "../run/workspace.ts";
+import { withEchoesOf, type DriftMark } from "../state/marks.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { Transaction } from "../state/transaction.ts";
 import { markedDrift, type MarkedDrift } from "./marked-drift.ts";
@@ -74,8 +75,7 @@ export async function acceptDrift(
       accepted.map(({ address }) => address),
       accepted.flatMap(notesOn),
     );
-    for (const { address, found } of findings)
-      await accept(workspace, transaction, address, found, changed.has(address));
+    for (const mark of findings) await accept(workspace, transaction, mark, changed.has(mark.address));
     return { txn: transaction.id, accepted, pending };
   });
 }
@@ -83,10 +83,10 @@ export async function acceptDrift(
 async function accept(
   workspace: Workspace,
   transaction: Transaction,
-  address: Address,
-  found: RemoteObject | null,
+  mark: DriftMark,
   isPending: boolean,
 ): Promise<void> {
+  const { address, found } = mark;
   const [record, resource] = [transaction.record(address), transaction.resource(address)];
   if (!found || !resource) {
     // The record stays, so that the apply that makes the object again first checks that it is gone.
@@ -97,7 +97,7 @@ async function accept(
     ({ source }) => source === resource.provider.source,
   );
   const schema = from?.schemas.schema("resource", resource.type) ?? { attributes: {} };
-  const marks = marksIn(markFound(schema, found.attributes, resource));
+  const marks = marksIn(markFound(schema, found.attributes, withEchoesOf(mark, resource)));
   const real: Resource = { ...resource, ...objectOf(found), ...marks, unsettled: isPending || undefined };
   await transaction.restate(address, { resource: real, outcome: "drift accepted" });
 }

@@ -9,7 +9,7 @@ import { markFound } from "../model/secrets/echoes.ts";
 import type { Timestamp } from "../model/time.ts";
 import { recordedAgainstReal } from "../planning/drift.ts";
 import type { Workspace } from "../run/workspace.ts";
-import { isDrift } from "../state/marks.ts";
+import { isDrift, withEchoesOf } from "../state/marks.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 
 /** What an earlier read found, as a plan would show it. */
@@ -35,7 +35,8 @@ export async function markedDrift(
   if (!schema) throw lacksSchema(workspace, resource);
   const differing = differences(schema, resource.attributes, found.attributes, []);
   const sides = { recorded: resource.attributes, found: found.attributes };
-  const attributes = recordedAgainstReal(workspace.redactor, schema, resource, sides, differing);
+  const hidden = withEchoesOf(mark, resource);
+  const attributes = recordedAgainstReal(workspace.redactor, schema, hidden, sides, differing);
   const values = attributes.map(({ path, recorded, real }) => [path, recorded.value, real.value]);
   return { time, gone: false, attributes, fingerprint: digestOf([stamp, values]) };
 }

@@ -257,7 +257,7 @@ export class Refresher {
     return mark?.found === null ? !isDrift(mark) : this.snapshot.owedOn(address).length > 0;
   }
 
-  async #saveMark({ objects }: State, address: Address, { found, time }: Reading): Promise<void> {
+  async #saveMark(state: State, address: Address, { found, time }: Reading): Promise<void> {
     const stamp = this.snapshot.record(address)?.stamp;
     const standing = this.snapshot.marks.get(address);
     const hasDrifted = this.hasDrifted(address);
@@ -265,10 +265,10 @@ export class Refresher {
       const pending = hasDrifted ? undefined : true;
       const mark: DriftMark = { address: this.snapshot.storedAt(address), stamp, time, found, pending };
       if (standing && saysTheSame(standing.data, mark)) return;
-      await leaveMark(objects, mark);
+      await leaveMark(state, mark);
       this.#marks.set(address, findingOf(mark));
     } else if (standing) {
-      await objects.remove(standing);
+      await state.objects.remove(standing);
       this.#marks.delete(address);
     }
   }

@@ -65,7 +65,7 @@ export class Margins {
     finding: Pick<DriftMark, "found" | "pending">,
   ): Promise<void> {
     if (stamp === null) return;
-    const mark = await leaveMark(this.state.objects, { address, stamp, time: this.state.now(), ...finding });
+    const mark = await leaveMark(this.state, { address, stamp, time: this.state.now(), ...finding });
     if (mark) this.#marks.set(address, mark);
   }
 

@@ -1,9 +1,11 @@
 import type { Address } from "../model/address.ts";
 import { digestOf } from "../model/digest.ts";
 import { is, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
-import type { RemoteObject } from "../model/record.ts";
+import type { RemoteObject, Resource } from "../model/record.ts";
+import type { Redactor } from "../model/secrets/redactor.ts";
+import { joined } from "../model/secrets/sensitivity.ts";
 import type { Timestamp } from "../model/time.ts";
-import { equal } from "../model/value.ts";
+import { equal, type Marked, type Path } from "../model/value.ts";
 import { markKey } from "../ports/keys.ts";
 import type { Fetched, Objects } from "./objects.ts";
 import { REMOTE_OBJECT } from "./records.ts";
@@ -18,6 +20,8 @@ export interface DriftMark {
   readonly pending?: true;
   /** The digest of the first `found`, once a side effect has been added to that. */
   readonly finding?: string;
+  /** Where `found` repeats a secret that its run knew. The state alone may not tell, as for one from a data source. */
+  readonly echoes?: readonly Path[];
 }
 
 export const DRIFT_MARK: Shape<DriftMark> = {
@@ -27,6 +31,7 @@ export const DRIFT_MARK: Shape<DriftMark> = {
   found: nullable(shaped(REMOTE_OBJECT)),
   pending: optional(oneOf(true)),
   finding: optional(is.string),
+  echoes: optional(is.paths),
 };
 
 /** What plans rely on. It is the same for two reads that found the same, and null if the record holds. */
@@ -43,9 +48,18 @@ export function saysTheSame(a: DriftMark, b: DriftMark): boolean {
   return a.pending === b.pending && equal(a.found?.attributes, b.found?.attributes);
 }
 
+/** `resource`, hidden also where its real object repeats a secret. */
+export function withEchoesOf({ echoes }: DriftMark, resource: Resource): Resource {
+  return echoes ? joined(resource, { sensitive: echoes, echoes }) : resource;
+}
+
 /** A standing mark stays if it is later, or if it says the same. */
-export function leaveMark(objects: Objects, mark: DriftMark): Promise<Fetched<DriftMark> | undefined> {
+export function leaveMark(
+  { objects, redactor }: { readonly objects: Objects; readonly redactor: Redactor },
+  mark: DriftMark,
+): Promise<Fetched<DriftMark> | undefined> {
+  const { echoes } = redactor.markEchoes<Marked>({ value: mark.found?.attributes ?? null, sensitive: [] });
   return objects.update(DRIFT_MARK, markKey(mark.address, mark.stamp), (standing) =>
-    standing && (standing.time > mark.time || saysTheSame(standing, mark)) ? undefined : mark,
+    standing && (standing.time > mark.time || saysTheSame(standing, mark)) ? undefined : { ...mark, echoes },
   );
 }

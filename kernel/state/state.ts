@@ -82,7 +82,7 @@ export class State {
     opened: Store,
     rescue: Store | undefined,
     readonly runtime: Runtime,
-    private readonly redactor: Redactor,
+    readonly redactor: Redactor,
     readonly seal?: Seal,
     custody?: CustodianNeeds,
     /** Whether its plans can do with a part of the records. If not, they are best fetched in one piece. */

@@ -124,7 +124,7 @@ describeWith(["chromium", "providers"], "a resource in a browser", () => {
       .allInnerTexts();
     expect(destroyed).toMatch(/^alice.*destroyed orders.*No longer needed.*with uncommitted changes/s);
     expect(moved).toMatch(/moved from db orders revision 3.*no attribute changed/is);
-    expect(updated).toMatch(/updated db revision 2.*planned by alice \(More room\).*approved by bob/s);
+    expect(updated).toMatch(/updated db revision 2.*More room.*planned by alice.*approved by bob/s);
     expect(updated).toContain(`commit ${(await git("rev-parse", "HEAD")).slice(0, 12)}`);
     expect(updated).toMatch(/input.password\s+sensitive value → sensitive value.*input.size\s+10 → 50/s);
     expect(earlier).toEqual([expect.stringContaining("created db revision 1")]);

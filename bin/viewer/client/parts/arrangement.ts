@@ -54,8 +54,10 @@ function inColumns(nodes: Neighbourhood["nodes"], edges: Neighbourhood["edges"])
   // The library keeps nodes in plain objects, where an address such as `constructor` would not be safe.
   const ids = new Map(nodes.map(({ addr }, i) => [addr, `n${i}`]));
   const idOf = (addr: string) => ids.get(addr) ?? "";
-  for (const node of nodes) graph.setNode(idOf(node.addr), { width: widthOf(node), height: BOX.height });
-  for (const [from, to] of edges) graph.setEdge(idOf(from), idOf(to), {});
+  // It also puts what comes last on top.
+  for (const node of nodes.toReversed())
+    graph.setNode(idOf(node.addr), { width: widthOf(node), height: BOX.height });
+  for (const [from, to] of edges.toReversed()) graph.setEdge(idOf(from), idOf(to), {});
   if (nodes.length > 0) layout(graph);
 
   const columns = new Map<number, number>();

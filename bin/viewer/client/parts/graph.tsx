@@ -155,7 +155,7 @@ function More({ node, left, y, width, ...link }: Placed & { href: string | undef
       <title>
         {counted(node.more, "more neighbour")} of {node.addr}
       </title>
-      <g transform={`translate(${left + width - 4},${y + BOX.height / 2})`}>
+      <g transform={`translate(${left + width - 6 - pill / 2},${y + BOX.height / 2})`}>
         <rect x={-pill / 2} y="-10" width={pill} height="20" rx="10" />
         <text y="4">{amount}</text>
       </g>

@@ -44,7 +44,7 @@ const commitOf = (commit: Commit | null) =>
   );
 
 function Entry({ isHere, ...told }: Revision & { isHere: boolean }) {
-  const { addr, revision, outcome, time, actor, reason, command, note } = told;
+  const { addr, revision, outcome, time, actor, reason, author, command, note } = told;
   const [, tone = "info"] = TONES.find(([pattern]) => pattern.test(outcome)) ?? [];
   return (
     <li tabIndex={-1} data-item>
@@ -66,7 +66,7 @@ function Entry({ isHere, ...told }: Revision & { isHere: boolean }) {
           )}
           {revision > 0 && <span class="muted"> revision {revision}</span>}
         </p>
-        <p>{reason ?? <code>{command}</code>}</p>
+        <p>{reason ?? author?.reason ?? <code>{command}</code>}</p>
         <Account {...told} />
         {note && <p class="muted note">{note}</p>}
         <Difference {...told} />
@@ -75,7 +75,7 @@ function Entry({ isHere, ...told }: Revision & { isHere: boolean }) {
   );
 }
 
-function Account({ txn, plan, commit, author, approvers, signer }: Revision) {
+function Account({ txn, reason, plan, commit, author, approvers, signer }: Revision) {
   return (
     <p class="muted account">
       <code>txn {txn}</code>
@@ -90,7 +90,7 @@ function Account({ txn, plan, commit, author, approvers, signer }: Revision) {
       {author && (
         <span>
           planned by {author.name}
-          {author.reason && <bdi> ({author.reason})</bdi>}
+          {reason && author.reason && author.reason !== reason && <bdi> ({author.reason})</bdi>}
           {author.commit && author.commit.id !== commit?.id && <> at {commitOf(author.commit)}</>}
         </span>
       )}
