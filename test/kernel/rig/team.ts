@@ -16,6 +16,7 @@ export const LEASE = 60_000;
 /** What is particular to one command. */
 export interface Run {
   readonly actor?: string;
+  readonly reason?: string;
   readonly spec?: Blueprint;
   readonly gate?: Gate;
   /** The team's store as this run sees it. */
@@ -64,7 +65,7 @@ export class Team {
         this.clock.sleep(span, early).then(() => through(gate, "wake", "", async () => {})),
     });
     const onEvent = (event) => event.kind === "warning" && this.warnings.push(pravo.oneLine(event.warning));
-    return kernel.run({ root: `/${actor}`, actor, command: "pravo", signal, parallelism, onEvent }, job);
+    return kernel.run({ root: `/${actor}`, actor, command: "pravo", reason: run.reason, signal, parallelism, onEvent }, job);
   }
 
   tap(name: string, apply: (hooks: Hooks) => void): void {

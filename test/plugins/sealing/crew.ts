@@ -132,7 +132,7 @@ export class Crew extends Team {
         open: (store, context) => sealerOf(context).open(store, real(context)),
         create: (store, context, state) => sealerOf(context).create(store, real(context), state),
         allowUnsealed: (store, context) => sealerOf(context).allowUnsealed(store, real(context)),
-        restore: (store, context, copy) => sealerOf(context).restore(store, real(context), copy),
+        restore: (store, context, ...rest) => sealerOf(context).restore(store, real(context), ...rest),
         decrypt: () => Promise.reject(new Error("the rig has no plan files")),
       }),
     );
