@@ -22,7 +22,10 @@ export interface PlanHappening {
 
 export type Happening =
   | PlanHappening
-  | { readonly kind: "drift.found"; readonly drifted: readonly DriftedResource[] }
+  | {
+      readonly kind: "drift.found";
+      readonly drifted: readonly Pick<DriftedResource, "addr" | "gone" | "attributes">[];
+    }
   | { readonly kind: "member.added" | "member.changed" | "member.removed"; readonly member: Member }
   | {
       readonly kind: "policy.added" | "policy.updated" | "policy.removed";

@@ -48,7 +48,14 @@ export function announcePlan(
 /** The drift that the reads of this plan have found, if any. */
 export function announceDrift(workspace: Workspace, plan: Plan): void {
   if (plan.drift.some(({ justFound }) => justFound))
-    announce(workspace, () => ({ kind: "drift.found", drifted: driftDocument(plan, MASKED).drifted }));
+    announce(workspace, () => ({
+      kind: "drift.found",
+      drifted: driftDocument(plan, MASKED).drifted.map(({ addr, gone, attributes }) => ({
+        addr,
+        gone,
+        attributes,
+      })),
+    }));
 }
 
 /**

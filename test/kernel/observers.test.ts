@@ -27,7 +27,14 @@ describe("afterApply", () => {
 
     expect(applies).toMatchObject([
       {
-        transaction: { id: txn, status: "succeeded", actor: "bob", planId: id, summary: { add: 3 }, remaining: 0 },
+        transaction: {
+          id: txn,
+          status: "succeeded",
+          actor: "bob",
+          planId: id,
+          summary: { add: 3 },
+          remaining: 0,
+        },
         plan: { summary: { add: 3 } },
         context: { actor: "bob", state: team.store.location },
         claims: [],
@@ -109,7 +116,10 @@ describe("onEvent", () => {
     team.cloud.tamper("dns", { size: 9 });
     await expect(team.applyStored(id)).rejects.toMatchObject({ failure: "stale" });
     expect(events).toMatchObject([
-      { kind: "drift.found", drifted: [{ addr: "dns", gone: false, attributes: [{ path: "size", real: 9 }] }] },
+      {
+        kind: "drift.found",
+        drifted: [{ addr: "dns", gone: false, attributes: [{ path: "size", real: 9 }] }],
+      },
     ]);
   });
 });
@@ -123,7 +133,10 @@ describe("an observer that fails", () => {
     ["throws", (hook) => hook.tap("bad", fail)],
     ["rejects", (hook) => hook.tapPromise("bad", async () => fail())],
     ["rejects where no promise is expected", (hook) => hook.tap("bad", async () => fail())],
-    ["calls back with an error", (hook) => hook.tapAsync("bad", (_, done) => done(new Error(`cannot post ${SECRET}`)))],
+    [
+      "calls back with an error",
+      (hook) => hook.tapAsync("bad", (_, done) => done(new Error(`cannot post ${SECRET}`))),
+    ],
   ])("only warns if it %s", async (_, tap) => {
     const team = new Team(spec);
     team.tap("bad", ({ afterApply }) => tap(afterApply));

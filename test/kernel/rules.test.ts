@@ -111,12 +111,14 @@ describe("a retirement", () => {
   const retire = (team: Team, run: Run & { timeout?: number } = {}) =>
     team.run((root) => pravo.retireState(root, run.timeout), { reason: "moved to Oslo", ...run });
   const pull = (team: Team) => team.run((root) => pravo.pullState(root, "copy"));
-  const push = (team: Team, run: Run = {}) => team.run((root) => pravo.pushState(root, "copy", 2 * LEASE), run);
+  const push = (team: Team, run: Run = {}) =>
+    team.run((root) => pravo.pushState(root, "copy", 2 * LEASE), run);
   const retired = refusal("moved to Oslo");
 
   test("refuses every write with its reason, and leaves the state readable", async () => {
     const team = await Team.applied(spec);
     const id = await team.storePlan({ spec: (team.spec = grown), reserveFor: DAY });
+    await team.storePlan({ spec: { ...spec, app: thing() } });
     team.cloud.tamper("net", { size: 9 });
     await pull(team);
     await retire(team);
@@ -141,7 +143,10 @@ describe("a retirement", () => {
     expect(await team.problems()).toEqual([]);
     await pull(team);
     expect(team.store.objects).toEqual(before);
-    expect(await retire(team, { reason: "again" })).toMatchObject({ isNew: false, order: { reason: "moved to Oslo" } });
+    expect(await retire(team, { reason: "again" })).toMatchObject({
+      isNew: false,
+      order: { reason: "moved to Oslo" },
+    });
   });
 
   test("needs a reason and a state, and can be undone", async () => {
@@ -169,10 +174,19 @@ describe("a retirement", () => {
     const outcomes = new Set();
     for (let skip = 0; ; skip++) {
       const [team, pause] = [await Team.applied(spec), pauseAt("", { skip })];
-      const applying = team.apply({ spec: grown, gate: pause.gate }).then(() => "applied", ({ failure }) => failure);
+      const applying = team.apply({ spec: grown, gate: pause.gate }).then(
+        () => "applied",
+        ({ failure }) => failure,
+      );
       if (await Promise.race([pause.reached, applying])) break;
-      const isRetired = await team.patiently(retire(team).then(() => true, () => false));
-      const written = () => ["resources/", "log/", "late/"].flatMap((prefix) => team.keys(prefix).map((key) => team.text(key)));
+      const isRetired = await team.patiently(
+        retire(team).then(
+          () => true,
+          () => false,
+        ),
+      );
+      const written = () =>
+        ["resources/", "log/", "late/"].flatMap((prefix) => team.keys(prefix).map((key) => team.text(key)));
       const before = written();
       pause.resume();
       outcomes.add(`${isRetired} ${await team.patiently(applying)}`);
@@ -205,7 +219,8 @@ describe("a retirement", () => {
       for (let skip = 0; ; skip++) {
         const [team, store] = [await Team.applied(spec), new MemoryStore()];
         const pause = pauseAt("put ", { skip, landed: true });
-        const attempt = step === "retire" ? (gate) => retire(team, { gate }) : (gate) => push(team, { store, gate });
+        const attempt =
+          step === "retire" ? (gate) => retire(team, { gate }) : (gate) => push(team, { store, gate });
         if (step === "push") await retire(team).then(() => pull(team));
         if (await Promise.race([pause.reached, attempt(pause.gate)])) break;
         await team.patiently(attempt(open));
@@ -231,7 +246,9 @@ describe("a retirement", () => {
     expect(await retire(team)).toMatchObject({ copy: { isCurrent: true } });
     await push(team, { store });
     expect(await team.apply({ store, spec })).toMatchObject({ applied: { destroy: 1 } });
-    await expect(team.run((root) => pravo.pullState(root, "copy"), { store })).rejects.toMatchObject(refusal("would reopen"));
+    await expect(team.run((root) => pravo.pullState(root, "copy"), { store })).rejects.toMatchObject(
+      refusal("would reopen"),
+    );
   });
 });
 
@@ -241,7 +258,9 @@ test("a state of format 2 keeps its required plugin, its retirement and the clai
   for (const [key, text] of Object.entries<string>(JSON.parse(fixture))) await team.overwrite(key, text);
   expect(await team.problems()).toEqual([]);
   expect(await team.run(pravo.listClaims)).toMatchObject([{ kind: "retirement" }]);
-  expect(await team.run(pravo.requiredPlugins)).toMatchObject([{ name: "freeze", settings: { until: "May" } }]);
+  expect(await team.run(pravo.requiredPlugins)).toMatchObject([
+    { name: "freeze", settings: { until: "May" } },
+  ]);
   await expect(team.storePlan()).rejects.toMatchObject(refusal('requires the plugin "freeze"'));
   installFreeze(team);
   await expect(team.storePlan()).rejects.toMatchObject(refusal("moved to Oslo"));

@@ -5,6 +5,7 @@ import { merge, withParts } from "../../model/merging.ts";
 import { MINUTE } from "../../model/duration.ts";
 import { formatPath } from "../../model/path.ts";
 import { destroys, isFoundGone, type Change } from "../../model/plan/change.ts";
+import { driftedAttributes } from "../../model/plan/drift-document.ts";
 import { REPORTED_GONE } from "../../model/plan/reasons.ts";
 import { fromPlanned } from "../../model/planned.ts";
 import { objectOf, type RemoteObject, type Resource } from "../../model/record.ts";
@@ -12,6 +13,8 @@ import { mapLimited } from "../../model/schedule.ts";
 import { upToSecrets } from "../../model/secrets/sensitivity.ts";
 import { isWhollyKnown, valueAt, type Attributes, type Path } from "../../model/value.ts";
 import { listSome } from "../../model/words.ts";
+import { recordedAgainstReal } from "../../planning/drift.ts";
+import { announce, MASKED } from "../../run/observers.ts";
 import { broughtForward, type Bookkeeping } from "../bookkeeping.ts";
 import type { ApplyContext } from "../context.ts";
 import type { ObjectReader, Sighting } from "./reader.ts";
@@ -158,8 +161,18 @@ export class Precheck {
     const all =
       found &&
       differences(context.schemaOf(resource), attributes, found.attributes, context.ignoredIn(address));
-    if (!all || all.some(({ quiet }) => quietToo || !quiet))
-      await margins.mark(context.transaction.record(home), { found });
-    else if (!quietToo) await margins.unmark(home);
+    if (all && !all.some(({ quiet }) => quietToo || !quiet))
+      return quietToo ? undefined : margins.unmark(home);
+
+    const { workspace } = context;
+    announce(workspace, () => {
+      const sides = found && { recorded: attributes, found: found.attributes };
+      const differing =
+        sides &&
+        recordedAgainstReal(workspace.redactor, context.schemaOf(resource), resource, sides, all ?? []);
+      const shown = differing ? driftedAttributes({ attributes: differing }, MASKED) : undefined;
+      return { kind: "drift.found", drifted: [{ addr: address, gone: !found, attributes: shown }] };
+    });
+    await margins.mark(context.transaction.record(home), { found });
   }
 }

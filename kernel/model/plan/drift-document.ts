@@ -33,7 +33,10 @@ export interface DriftDocument {
 
 const LEAVES_AS_IT_IS: readonly Action[] = ["record", "forget", "move", "retire", "protect", "unprotect"];
 
-export function driftedAttributes({ attributes }: Drift, reveal: Reveal): DriftedAttribute[] {
+export function driftedAttributes(
+  { attributes }: Pick<Drift, "attributes">,
+  reveal: Reveal,
+): DriftedAttribute[] {
   return attributes.map(({ path, recorded, real }) => ({
     path: formatPath(path),
     recorded: shown(recorded, reveal),

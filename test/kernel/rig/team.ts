@@ -65,7 +65,10 @@ export class Team {
         this.clock.sleep(span, early).then(() => through(gate, "wake", "", async () => {})),
     });
     const onEvent = (event) => event.kind === "warning" && this.warnings.push(pravo.oneLine(event.warning));
-    return kernel.run({ root: `/${actor}`, actor, command: "pravo", reason: run.reason, signal, parallelism, onEvent }, job);
+    return kernel.run(
+      { root: `/${actor}`, actor, command: "pravo", reason: run.reason, signal, parallelism, onEvent },
+      job,
+    );
   }
 
   tap(name: string, apply: (hooks: Hooks) => void): void {

@@ -16,7 +16,10 @@ const elsewhere = () => Object.assign(new MemoryStore(), { location: "memory://o
 function observe(crew: Crew) {
   const events = [];
   crew.tap("audit", ({ onEvent }) =>
-    onEvent.tap("audit", ({ event, settings }) => void events.push({ ...event, to: settings.plugins.audit?.to })),
+    onEvent.tap(
+      "audit",
+      ({ event, settings }) => void events.push({ ...event, to: settings.plugins.audit?.to }),
+    ),
   );
   return events;
 }
@@ -26,7 +29,9 @@ test("a required plugin is carried through the sealing, is an admin's to lift, a
   const events = observe(crew);
   const require = (to, run?) => {
     crew.settings.plugins = { audit: { to } };
-    return crew.run((root) => pravo.requirePlugin(root, "audit"), run).finally(() => (crew.settings.plugins = {}));
+    return crew
+      .run((root) => pravo.requirePlugin(root, "audit"), run)
+      .finally(() => (crew.settings.plugins = {}));
   };
   const unrequire = (run?) => crew.run((root) => pravo.unrequirePlugin(root, "audit"), run);
   await require("first");
@@ -85,16 +90,26 @@ test("a copy opens in its new place, and the store alone cannot reopen the old o
   await retire(crew);
   const asRetired = crew.backUp();
   await crew.run((root) => pravo.pullState(root, "copy"));
-  await refused(crew.run((root) => pravo.pushState(root, "copy")), "refused", reason);
+  await refused(
+    crew.run((root) => pravo.pushState(root, "copy")),
+    "refused",
+    reason,
+  );
   await crew.run((root) => pravo.pushState(root, "copy"), { store });
-  expect(await crew.apply({ store, actor: "bob", spec: specOf(2) })).toMatchObject({ applied: { change: 1 } });
+  expect(await crew.apply({ store, actor: "bob", spec: specOf(2) })).toMatchObject({
+    applied: { change: 1 },
+  });
   expect((await crew.run(readActs, { store })).slice(-2)).toMatchObject([
     { action: "retired", actor: "alice", reason },
     { action: "reopened", actor: "alice" },
   ]);
 
   await crew.run((root) => pravo.pullState(root, "newer"), { store });
-  await refused(crew.run((root) => pravo.pushState(root, "newer")), "refused", reason);
+  await refused(
+    crew.run((root) => pravo.pushState(root, "newer")),
+    "refused",
+    reason,
+  );
   crew.forgetAll();
   rollBack();
   await refused(crew.apply(old), "bad-state", "rolled back");
