@@ -1,4 +1,4 @@
-import { suggestAddress, type Address, type Plan, type Workspace } from "../kernel/host.ts";
+import { PravoError, suggestAddress, type Address, type Plan, type Workspace } from "../kernel/host.ts";
 
 /** For a filter, where an empty answer is no error, and would hide a slip. */
 export function warnIfMistyped(workspace: Workspace, typed: Address, among: readonly Address[]): void {
@@ -14,8 +14,12 @@ export async function warnIfUnrecorded(
   typed: readonly Address[],
   known: readonly Address[] = [],
 ): Promise<void> {
-  const { records } = await (await workspace.state()).snapshot();
-  for (const address of typed) warnIfMistyped(workspace, address, [...records.keys(), ...known]);
+  const snapshot = await (await workspace.state()).snapshot().catch((error: unknown) => {
+    // The log of a damaged state is still read, and a guess is not worth failing that.
+    if (!(error instanceof PravoError)) throw error;
+  });
+  if (!snapshot) return;
+  for (const address of typed) warnIfMistyped(workspace, address, [...snapshot.records.keys(), ...known]);
 }
 
 export function warnOfIdleAllowances(
