@@ -19,6 +19,7 @@ import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
 import type { Transaction } from "../state/transaction.ts";
 import { storedIdOf } from "../stored-plans/layout.ts";
+import { previewed } from "../verdict/estate/asked.ts";
 import { Gate } from "../verdict/gate.ts";
 import { inputChanges, versionChanges } from "../verdict/inputs.ts";
 import { outlineOf, type Step } from "../verdict/outline.ts";
@@ -44,6 +45,7 @@ import {
   withoutAllowed,
   withoutFinished,
 } from "./selection.ts";
+import { coveringReads, type Coverage } from "./widening.ts";
 
 export interface ApplyOptions {
   /** A closed part of the plan's changes, by their addresses or their groups'. */
@@ -129,7 +131,8 @@ export async function applyPlan(
   const written = new Set(exclusive);
 
   let begun: Begun | undefined;
-  const underClaim = async (transaction: Transaction, hasWaited: boolean) => {
+  let hasWaited = false;
+  const underClaim = async (transaction: Transaction, coverage: Coverage) => {
     const { snapshot } = transaction;
     const guard = await requireNoRejection(workspace, storedId);
     if (await adoptLatest(workspace, transaction, written))
@@ -139,7 +142,12 @@ export async function applyPlan(
     await requireNoRepeat(workspace, guarded, snapshot);
     await requireImportsSeen(workspace, guarded, snapshot);
     await warnOfUnsettled(workspace, saved, snapshot, written);
-    const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, snapshot });
+    const claimed = new Set(steps.map(({ address }) => address));
+    const runnable = work.steps.filter(({ address }) => claimed.has(address));
+    const { remaining } = work.judgement;
+    const selected = new Set(runnable.map(({ address }) => address));
+    const binding = { transaction, remaining, selected, ...coverage(transaction) };
+    const gate = new Gate(workspace, plan, { saved: options.justMade ? undefined : saved, binding });
     const ruling = await gate.judge();
     const { warnings, denials, lacking } = ruling;
     for (const warning of warnings) workspace.warn(warning);
@@ -156,10 +164,7 @@ export async function applyPlan(
       const [{ time }, { approvers }] = [transaction.attribution(), ruling.approvals];
       begun = { saved, transaction, time, approvers, steps: runnable, remaining: [...remaining.values()] };
     };
-    const claimed = new Set(steps.map(({ address }) => address));
-    const runnable = work.steps.filter(({ address }) => claimed.has(address));
     const doubt = options.justMade ? undefined : await doubtOf(saved, saved !== given);
-    const { remaining } = work.judgement;
     return runSteps(workspace, saved, transaction, {
       gate,
       remaining,
@@ -169,13 +174,15 @@ export async function applyPlan(
       graph: options.graph,
     });
   };
-  const result = await transact(
-    workspace,
-    wanted,
-    options.lockTimeout,
-    underClaim,
-    options.graph?.ranges,
-  ).catch((error: unknown) => {
+  const { lockTimeout: timeout, graph } = options;
+  const expected = previewed.get(plan.changes);
+  const result = await coveringReads(workspace, wanted, { expected, timeout }, (covering, coverage) => {
+    const body = (transaction: Transaction, wasDelayed: boolean) => {
+      hasWaited ||= wasDelayed;
+      return underClaim(transaction, coverage);
+    };
+    return transact(workspace, covering, timeout, body, graph?.ranges);
+  }).catch((error: unknown) => {
     if (begun) reportApply(workspace, begun, { error });
     throw error;
   });

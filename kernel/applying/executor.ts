@@ -60,6 +60,7 @@ export class Executor {
   }
 
   async run({ change, phase }: Task): Promise<void> {
+    await this.gate.revisit(change.address);
     if (change.from !== undefined) await this.books.move(change, change.from);
     if (phase === "destroy") await this.#destroy(change);
     else if (change.action === "read") await this.#read(change);
@@ -207,7 +208,7 @@ export class Executor {
     if (change.config.unknown.length + change.after.unknown.length === 0) return;
     // A step that is still unknown is judged just before it runs.
     const provisioners = change.provisioners?.filter((step) => !hasUnknowns(step));
-    await this.gate.admit(() => ({
+    await this.gate.admitOutcome(change.address, () => ({
       ...change,
       provisioners,
       ...outcomeOf(declaration, proposal?.after ?? undefined),

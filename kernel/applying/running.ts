@@ -93,6 +93,7 @@ async function take(
   const { workspace, transaction, plan } = context;
   const changes = pending.filter(({ address }) => selected.has(address));
   const work = doubt ? await audit(context, changes, doubt) : { ...plan, changes };
+  await gate.confirm(work.changes, (provider) => context.settingsOf(provider)?.config);
   const { tasks, keys, prerequisites } = orderOf(work.changes, plan.namedBy);
   const earlier = plan.changes.filter(({ address }) => !remaining.has(address));
   const supervision = new Supervision(context, gate, [...tasks.values()], earlier);

@@ -12,6 +12,7 @@ import type { Addressing, Spelling } from "../ports/language.ts";
 import type { Wanted } from "../run/claiming.ts";
 import { suggestAddress } from "../run/mistyped.ts";
 import type { Workspace } from "../run/workspace.ts";
+import { footprintOf } from "../state/queries.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import { writesOf, type Step } from "../verdict/outline.ts";
 import type { Progress, SavedPlan } from "../verdict/saved-plan.ts";
@@ -118,6 +119,7 @@ export async function claimFor(
     shared: used.filter((address) => !written.has(address)),
     ...(imports.length > 0 && { imports: objectsImported(imports) }),
     plan: id,
+    writes: footprintOf(plan.changes.filter(({ address }) => written.has(address))),
   };
 }
 

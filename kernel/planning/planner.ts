@@ -11,6 +11,7 @@ import { ReadTimes } from "../state/read-times.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import { assemble } from "./assemble.ts";
 import { judgeResources } from "./before-plan.ts";
+import { declaredProviders, providersWalked } from "./declared-providers.ts";
 import { withFingerprints, type Walked } from "./fingerprints.ts";
 import { hazardsOf } from "./hazards.ts";
 import {
@@ -165,6 +166,12 @@ async function planOf(
   const made = snapshot.notice ? withoutRestated(assembled) : { ...assembled, stats };
   announceDrift(workspace, made);
   const plan = await withUndoing(unfound.length > 0 ? { ...made, unfound } : made, walk, context);
+  // Any other walk has left some providers without the values that they read.
+  if (!options.destroy && !isPartial(options))
+    providersWalked.set(
+      plan.changes,
+      declaredProviders(graph.nodes, (at) => graph.latest(at), plan.changes),
+    );
   // The apply supplies other values, which must not change the nodes, and must see none that is closed.
   const isReusable = graph.isFixed && ![...graph.nodes.values()].some(({ kind }) => kind === "ephemeral");
   const isEnough = !narrowing || (graph === first && touchesNoOther(plan, graph, packages));

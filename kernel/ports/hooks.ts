@@ -4,6 +4,7 @@ import { distinct, messageOf, PravoError, type Diagnostic } from "../model/diagn
 import type { ChangeDocument, PlanDocument } from "../model/plan/documents.ts";
 import type { PlanSummaryDocument } from "../model/plan/summary-document.ts";
 import type { Timestamp } from "../model/time.ts";
+import type { EstateReader } from "./estate.ts";
 import { observerHook, type ObserverHooks } from "./observers.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
@@ -49,6 +50,7 @@ export interface Approvals {
 export type ChangeReview = (
   event: Pick<Voice, "context" | "warn" | "deny"> & {
     readonly change: ChangeDocument;
+    readonly estate: EstateReader;
     readonly undecided: (by?: string) => void;
   },
 ) => void | Promise<void>;
@@ -71,6 +73,8 @@ export interface HookSubjects {
   beforeApply: {
     readonly plan: PlanDocument;
     readonly preview: boolean;
+    /** If a tap reads more of it than the claim covers, the taps are asked again under a wider claim. */
+    readonly estate: EstateReader;
     /** Set for a stored plan. */
     readonly planId?: string;
     /** After all taps, the kernel verifies what was presented, and counts it against what was required. */

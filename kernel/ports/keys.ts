@@ -42,9 +42,13 @@ export function isDisposable(key: string): boolean {
 const RULED_FORMAT = 2;
 
 /** The version that `document` is written in. It is the lowest that older clients may safely be left to read. */
-export function formatOf(key: string, document: { rules?: unknown; uses?: unknown; kind?: unknown }): number {
+export function formatOf(
+  key: string,
+  document: Partial<Record<"rules" | "uses" | "kind" | "queries", unknown>>,
+): number {
   if (key === META) return (document.rules ?? document.uses) ? RULED_FORMAT : FORMAT;
-  if (key.startsWith(CLAIMS)) return document.kind === "retirement" ? RULED_FORMAT : FORMAT;
+  if (key.startsWith(CLAIMS))
+    return document.kind === "retirement" || document.queries ? RULED_FORMAT : FORMAT;
   if (key.startsWith(LOG))
     return document.kind === "begin" || document.kind === "end" ? FORMAT : OBJECTION_FORMAT;
   return formatAt(key);

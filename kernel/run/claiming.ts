@@ -3,8 +3,9 @@ import { messageOf, PravoError } from "../model/diagnostics.ts";
 import { SECOND } from "../model/duration.ts";
 import { consult, enforce, type Conflict, type Verdict } from "../ports/hooks.ts";
 import { requireRole } from "../ports/trust.ts";
-import { tryClaim } from "../state/acquire.ts";
+import { tryClaim, tryWidening } from "../state/acquire.ts";
 import {
+  clashBetween,
   describeClash,
   readClaims,
   wayAround,
@@ -14,13 +15,15 @@ import {
 } from "../state/claims.ts";
 import { HistoryKeeper } from "../state/history/keeper.ts";
 import { Lease } from "../state/lease.ts";
+import type { Reads } from "../state/queries.ts";
+import type { Snapshot } from "../state/snapshot.ts";
 import type { Reading } from "../state/state.ts";
 import { lostClaim, Transaction } from "../state/transaction.ts";
 import { commitOf } from "./checkout/opening.ts";
 import { surroundingsOf } from "./hooks.ts";
 import { interruption, type Workspace } from "./workspace.ts";
 
-export type Wanted = Pick<ClaimRequest, "kind" | "exclusive" | "shared" | "imports" | "plan">;
+export type Wanted = Omit<ClaimRequest, "actor" | "command" | "reason">;
 
 export async function requestOf(workspace: Workspace, wanted: Wanted): Promise<ClaimRequest> {
   return { ...(await workspace.author()), ...wanted };
@@ -47,13 +50,43 @@ export async function claim(
   timeout = 0,
 ): Promise<{ lease: Lease; hasWaited: boolean }> {
   const state = await workspace.state();
+  return patiently(workspace, timeout, () => tryClaim(state, request, duration));
+}
+
+/** Makes a held claim cover these reads too, and gives the state as read under it. */
+export async function widenClaim(
+  workspace: Workspace,
+  lease: Lease,
+  reads: Reads,
+  timeout = 0,
+): Promise<Snapshot> {
+  const state = await workspace.state();
+  await patiently(workspace, timeout, async () => {
+    const clash = await tryWidening(state, lease, reads);
+    if (lease.lost) return undefined;
+    if (!clash) return lease;
+    // Each would wait for the other, so the one with the higher id gives up.
+    const isMutual = clashBetween({ ...lease.claim, shared: [], queries: undefined }, clash.claim);
+    if (isMutual && clash.claim.id < lease.id) throw inTheWay(workspace, clash);
+    return clash;
+  });
+  return state.snapshot({ used: reads.addresses });
+}
+
+/** `attempt` gives a lease, what is in its way, or undefined if the claim is lost. */
+async function patiently(
+  workspace: Workspace,
+  timeout: number,
+  attempt: () => Promise<Lease | Clash | undefined>,
+): Promise<{ lease: Lease; hasWaited: boolean }> {
+  const state = await workspace.state();
   const started = workspace.now();
   const announced = new Set<string>();
   let patience = timeout;
 
   for (;;) {
     if (workspace.interrupted) throw interruption();
-    const outcome = await tryClaim(state, request, duration);
+    const outcome = await attempt();
     if (outcome instanceof Lease) return { lease: outcome, hasWaited: announced.size > 0 };
     if (!outcome) throw lostClaim();
 
@@ -61,15 +94,18 @@ export async function claim(
     announced.add(outcome.claim.id);
     if (isNews) patience = Math.max(patience, await consultOn(workspace, outcome));
     const left = started + patience - workspace.now();
-    const reason = describeClash(outcome, workspace.now());
-    if (left <= 0)
-      throw new PravoError("claimed", { summary: reason, next: wayAround(outcome.claim, workspace.now()) });
+    if (left <= 0) throw inTheWay(workspace, outcome);
 
-    if (isNews) workspace.emit({ kind: "waiting", reason });
+    if (isNews) workspace.emit({ kind: "waiting", reason: describeClash(outcome, workspace.now()) });
     // Uneven pauses keep two waiters from meeting again and again.
     const jitter = parseInt(state.runtime.randomId().slice(0, 2), 16);
     await state.runtime.sleep(Math.min(left, SECOND / 2 + jitter), workspace.options.signal);
   }
+}
+
+function inTheWay(workspace: Workspace, clash: Clash): PravoError {
+  const now = workspace.now();
+  return new PravoError("claimed", { summary: describeClash(clash, now), next: wayAround(clash.claim, now) });
 }
 
 async function consultOn(

@@ -31,7 +31,8 @@ export async function breakClaim(state: State, claim: Versioned<Claim>, actor: s
     return true;
   }
   if (isStanding(claim.data)) {
-    const broken: Claim = { ...claim.data, status: "broken", expires: state.now() };
+    // Its queries would keep older releases out for the day that it stays.
+    const broken: Claim = { ...claim.data, queries: undefined, status: "broken", expires: state.now() };
     if (!(await unlessOvertaken(objects.write(claim.key, broken, claim)))) return false;
   }
   await fence(state, claim.data, actor);

@@ -6,6 +6,7 @@ import type { Timestamp } from "../model/time.ts";
 import { count, listSome } from "../model/words.ts";
 import { CLAIMS } from "../ports/keys.ts";
 import type { Fetched, Objects } from "./objects.ts";
+import { disturbed, isFootprint, isQueries, type Footprint, type Queries, type Reads } from "./queries.ts";
 
 /** What a run asks for. */
 export interface ClaimRequest {
@@ -20,6 +21,10 @@ export interface ClaimRequest {
   readonly imports?: Readonly<Record<string, Address>>;
   /** A stored plan: a collection holds it exclusively, and the others share it. */
   readonly plan?: string;
+  /** What hooks have asked of the estate, beyond single addresses. Absent unless some hook uses the estate. */
+  readonly queries?: Queries;
+  /** Without it, the claim may change the answer to any query. */
+  readonly writes?: Footprint;
 }
 
 export interface Claim extends ClaimRequest {
@@ -43,9 +48,28 @@ export const CLAIM: Shape<Claim> = {
   shared: is.strings,
   imports: optional(is.struct),
   plan: optional(is.string),
+  queries: optional(isQueries),
+  writes: optional(isFootprint),
   since: is.time,
   expires: is.time,
 };
+
+/** `request`, for a run whose hooks have read this of the estate. */
+export function withReads<T extends Pick<ClaimRequest, "exclusive" | "shared" | "queries">>(
+  request: T,
+  { addresses, types, dependents }: Reads,
+): T {
+  const written = new Set(request.exclusive);
+  const shared = sortedSet([...request.shared, ...addresses.filter((address) => !written.has(address))]);
+  return { ...request, shared, queries: { types, dependents } };
+}
+
+/** What others are told of a request. Where no hook uses the estate, nobody is likely to ask what it writes. */
+export function published<T extends ClaimRequest>(request: T): T {
+  const { queries, writes } = request;
+  const isAsking = queries && queries.types.length + queries.dependents.length > 0;
+  return { ...request, queries: isAsking ? queries : undefined, writes: queries && writes };
+}
 
 export function readClaims(objects: Objects): Promise<Fetched<Claim>[]> {
   return objects.readAll(CLAIM, CLAIMS);
@@ -61,8 +85,10 @@ export function isLive(claim: Claim, now: number): boolean {
 
 export interface Clash {
   readonly claim: Claim;
-  /** Empty when the clash is over a stored plan. */
+  /** Empty when the clash is over a stored plan. Over a query, those that the writing side writes. */
   readonly addresses: readonly Address[];
+  /** Set if the clash is over queries alone: what they ask for, and whether `claim` is the side that asks. */
+  readonly over?: { readonly queries: readonly string[]; readonly isTheirs: boolean };
 }
 
 export function clashBetween(mine: ClaimRequest, claim: Claim): Clash | undefined {
@@ -83,15 +109,28 @@ export function clashBetween(mine: ClaimRequest, claim: Claim): Clash | undefine
     ...mine.shared.filter((address) => written.has(address)),
     ...Object.keys(mine.imports ?? {}).flatMap((object) => claim.imports?.[object] ?? []),
   ];
-  return addresses.length > 0 ? { claim, addresses: sortedSet(addresses) } : undefined;
+  if (addresses.length > 0) return { claim, addresses: sortedSet(addresses) };
+
+  const over = ({ queries: asked }: ClaimRequest, { exclusive, writes }: ClaimRequest, isTheirs: boolean) => {
+    const queries = asked && exclusive.length > 0 ? disturbed(asked, writes) : [];
+    return queries.length > 0
+      ? { claim, addresses: sortedSet(exclusive), over: { queries, isTheirs } }
+      : undefined;
+  };
+  return over(mine, claim, false) ?? over(claim, mine, true);
 }
 
 /** Who holds what, since when, and why. */
-export function describeClash({ claim, addresses }: Clash, now: number): string {
+export function describeClash({ claim, addresses, over }: Clash, now: number): string {
   const what = addresses.length > 0 ? listSome(addresses) : (claim.plan ?? "the state");
   const verb = claim.kind === "reservation" ? "has reserved" : "holds";
   const since = `since ${claim.since} (${describeAge(now - Date.parse(claim.since))})`;
-  return `${claim.actor} ${verb} ${what} ${since}: ${claim.reason ?? claim.command}`;
+  const why = claim.reason ?? claim.command;
+  if (!over) return `${claim.actor} ${verb} ${what} ${since}: ${why}`;
+  const asked = listSome(over.queries);
+  return over.isTheirs
+    ? `a policy of ${claim.actor}'s run relies on ${asked} ${since}: ${why}`
+    : `a policy relies on ${asked}, and ${claim.actor} ${verb} ${what} ${since}: ${why}`;
 }
 
 export function wayAround({ id, kind, plan = "", expires }: Claim, now: number): string {

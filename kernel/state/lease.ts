@@ -3,6 +3,7 @@ import { timestamp } from "../model/time.ts";
 import { CLAIM, isStanding, type Claim } from "./claims.ts";
 import { CLAIMS } from "../ports/keys.ts";
 import type { Versioned } from "./objects.ts";
+import type { Footprint } from "./queries.ts";
 import type { State } from "./state.ts";
 
 /** A claim that this run holds, renewed in the background until it is released or lost. */
@@ -17,12 +18,18 @@ export class Lease {
     private readonly state: State,
     claim: Versioned<Claim>,
     private readonly duration: number,
+    /** What its holder writes, whether or not the claim says so. */
+    readonly writes?: Footprint,
   ) {
     this.#claim = claim;
   }
 
   get id(): string {
     return this.#claim.data.id;
+  }
+
+  get claim(): Claim {
+    return this.#claim.data;
   }
 
   /** Once lost, always lost: someone may have acted on the lapse. */
@@ -40,6 +47,17 @@ export class Lease {
       this.#question = undefined;
       return this.#stands();
     }));
+  }
+
+  /** Rewrites the claim, and gives it. Undefined if it is lost. */
+  async amend(change: (claim: Claim) => Claim): Promise<Claim | undefined> {
+    const written = await this.state.objects.update(CLAIM, this.#claim.key, (claim) =>
+      claim?.status === "held" ? change(claim) : undefined,
+    );
+    if (written?.data.status !== "held" || this.lost) this.#lost = true;
+    // A renewal and a widening may be answered in either order.
+    else if (written.data.expires >= this.#claim.data.expires) this.#claim = written;
+    return this.#lost ? undefined : written?.data;
   }
 
   /** Stops renewing and leaves the claim to lapse, so that the next run finishes what this one could not. */
@@ -77,12 +95,7 @@ export class Lease {
   }
 
   async #renew(): Promise<void> {
-    const { objects, runtime } = this.state;
-    const expires = timestamp(runtime.now() + this.duration);
-    const renewed = await objects.update(CLAIM, this.#claim.key, (claim) =>
-      claim?.status === "held" ? { ...claim, expires } : undefined,
-    );
-    if (renewed?.data.status !== "held" || this.lost) this.#lost = true;
-    else this.#claim = renewed;
+    const expires = timestamp(this.state.runtime.now() + this.duration);
+    await this.amend((claim) => ({ ...claim, expires }));
   }
 }

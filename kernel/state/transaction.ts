@@ -67,7 +67,7 @@ export class Transaction {
 
   constructor(
     private readonly state: State,
-    private readonly lease: Lease,
+    readonly lease: Lease,
     private readonly request: ClaimRequest & Pick<LogEntry, "commit">,
     /** Read under the claim. */
     readonly snapshot: Snapshot,
@@ -82,6 +82,10 @@ export class Transaction {
 
   get lost(): boolean {
     return this.lease.lost;
+  }
+
+  get hasBegun(): boolean {
+    return this.#begun !== undefined;
   }
 
   /** A write has failed, so that more provider calls would only make more results with nowhere to go. */

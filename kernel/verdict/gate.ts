@@ -1,8 +1,8 @@
 import type { Address } from "../model/address.ts";
-import { entryOf } from "../model/collections.ts";
+import { ensure, entryOf } from "../model/collections.ts";
 import { messageOf, type Diagnostic } from "../model/diagnostics.ts";
 import { nearest, reachable } from "../model/graph.ts";
-import { mutates } from "../model/plan/change.ts";
+import { mutates, type Change } from "../model/plan/change.ts";
 import {
   changeDocument,
   planDocument,
@@ -11,7 +11,6 @@ import {
   type Visible,
 } from "../model/plan/documents.ts";
 import type { Plan } from "../model/plan/plan.ts";
-import { mapParts, type Value } from "../model/value.ts";
 import { judgeResourcesOf } from "../planning/before-plan.ts";
 import {
   consult,
@@ -25,45 +24,60 @@ import {
 import type { Approval } from "../ports/trust.ts";
 import { surroundingsOf } from "../run/hooks.ts";
 import type { Workspace } from "../run/workspace.ts";
-import type { Snapshot } from "../state/snapshot.ts";
 import { countApprovals, panelsOf, type Count } from "./counting.ts";
+import type { SettingsNow } from "./estate/providers.ts";
+import { Survey, type Binding, type Loan, type Reach } from "./estate/survey.ts";
+import type { Building } from "./estate/view.ts";
+import { frozenCopy } from "./frozen.ts";
 import { requirementOf, type Requirement } from "./requirements.ts";
 import type { SavedPlan } from "./saved-plan.ts";
 import { discreet, learnSecrets } from "./secrets.ts";
 
 const IN_CLEAR = { showSensitive: true };
 
-/** So that no tap can alter what is applied, or what the next tap judges. */
-function copyOf<T>(document: T): T {
-  const frozen = (value: Value): Value => Object.freeze(mapParts(value, frozen));
-  return frozen(document as Value) as T;
-}
+const UNAWAITED = "an answer of the estate was not awaited, so the run is refused";
 
 interface Circumstances {
   /** Where the plan is kept. */
-  readonly saved?: Pick<SavedPlan, "id" | "provenance">;
-  /** The state under the claim. Without it, the verdict is a preview. */
-  readonly snapshot?: Snapshot;
+  readonly saved?: Pick<SavedPlan, "id" | "provenance" | "progress">;
+  /** The claim that is held. Without it, the verdict is a preview. */
+  readonly binding?: Binding;
 }
 
 export type Ruling = Verdict & Count;
 
 /** Puts one plan before the taps of `beforeApply`: the whole of it once, and each change when it is known. */
 export class Gate {
-  readonly #reviews: { readonly by: string; readonly review: ChangeReview }[] = [];
+  #reviews: { readonly by: string; readonly review: ChangeReview }[] = [];
 
   /** Who left each change undecided. */
   readonly #undecided = new Map<Address, string>();
+  /** The undecided changes that have no unknowns of their own, and that nothing else would bring up again. */
+  readonly #waiting = new Map<Address, Set<ChangeDocument>>();
+  readonly #survey: Survey;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly plan: Plan,
     private readonly circumstances: Circumstances = {},
-  ) {}
+  ) {
+    this.#survey = new Survey(workspace, plan, circumstances.saved, circumstances.binding);
+  }
 
-  async judge(): Promise<Ruling> {
+  get #snapshot() {
+    return this.circumstances.binding?.transaction.snapshot;
+  }
+
+  judge(): Promise<Ruling> {
+    return this.#survey.settled(() => this.#judge());
+  }
+
+  async #judge(): Promise<Ruling> {
     const { workspace } = this;
-    const { snapshot, saved } = this.circumstances;
+    const [snapshot, { saved }] = [this.#snapshot, this.circumstances];
+    this.#reviews = [];
+    this.#undecided.clear();
+    this.#waiting.clear();
     const { id, provenance } = saved ?? {};
     const plan = {
       ...this.plan,
@@ -73,13 +87,17 @@ export class Gate {
     if (saved) learnSecrets(workspace.redactor, plan);
     // Built on first use: a root without policies has a tap that never looks.
     let copy: PlanDocument | undefined;
-    const document = () => (copy ??= copyOf(planDocument(plan, IN_CLEAR)));
+    const document = () => (copy ??= frozenCopy(planDocument(plan, IN_CLEAR)));
     const surroundings = await surroundingsOf(workspace);
     const required: Requirement[] = [];
     const presented: Approval[] = [];
+    const loan = this.#survey.lend();
     const whole = await consult(workspace.run.host.hooks.beforeApply, surroundings, (speaker) => ({
       get plan() {
         return document();
+      },
+      get estate() {
+        return loan.take();
       },
       preview: !snapshot,
       planId: id,
@@ -90,13 +108,19 @@ export class Gate {
       presentApproval: ({ key, signature, dated, after }: Approval) =>
         void presented.push({ key, signature, dated, after }),
     }));
+    const unawaited = loan.isUnawaited() ? [{ summary: `in beforeApply, ${UNAWAITED}` }] : [];
     const panel = required.length + presented.length > 0 ? (await panelsOf(workspace))?.(id) : undefined;
 
     const changes = this.#reviews.length > 0 ? document().changes : [];
-    const reviews = changes.map((change) => this.#review(change, surroundings.context, false));
+    const leftOut = new Set(changes.filter(({ addr }) => this.#survey.isLeftOut(addr)));
+    const reviewAll = (some: readonly ChangeDocument[], reach?: Reach) =>
+      Promise.all(some.map((change) => this.#review(change, surroundings.context, false, reach)));
     const parts = [
       discreet(workspace.redactor, whole),
-      ...(await Promise.all(reviews)),
+      { warnings: [], denials: unawaited },
+      // One after the other, since the changes that a policy is given together share their answers.
+      ...(await reviewAll(changes.filter((change) => !leftOut.has(change)))),
+      ...(await reviewAll([...leftOut], "plan")),
       ...(await this.#census()),
     ];
     return {
@@ -108,7 +132,7 @@ export class Gate {
 
   /** A plan that was just made has been before `beforePlan` already. */
   async #census(): Promise<Verdict[]> {
-    const { saved, snapshot } = this.circumstances;
+    const [snapshot, { saved }] = [this.#snapshot, this.circumstances];
     if (!saved) return [];
     // A preview goes on in a checkout that does not load, and reports that as an obstacle.
     if (!snapshot && !(await this.workspace.packages().catch(() => undefined))) return [];
@@ -117,7 +141,7 @@ export class Gate {
 
   /** Policies go by it, and whoever stored the plan could have written less than the records tell. */
   #blastRadius(): number {
-    const [{ snapshot, saved }, { changes, summary }] = [this.circumstances, this.plan];
+    const [snapshot, { saved }, { changes, summary }] = [this.#snapshot, this.circumstances, this.plan];
     if (!snapshot || !saved) return summary.blastRadius;
     const movedTo = new Map(changes.map(({ address, from = address }) => [from, address]));
     const changed = changes.filter(mutates).map(({ address, from = address }) => from);
@@ -146,23 +170,50 @@ export class Gate {
     });
   }
 
-  /** Comes just before the provider call of a change that had unknowns. Throws if it is denied. */
+  /** Comes before the first change, with the changes as they will be made. Throws if the plan is denied after all. */
+  async confirm(checked: readonly Change[], settings: SettingsNow): Promise<void> {
+    if (!this.#survey.begin(checked, settings)) return;
+    const { denials, lacking } = await this.judge();
+    enforce({ warnings: [], denials: [...denials, ...lacking] });
+  }
+
+  /** Comes just before a call that had unknown arguments. Throws if its change is denied. */
   async admit(known: () => Visible): Promise<void> {
     if (this.#reviews.length === 0) return;
+    await this.#decide(frozenCopy(changeDocument(this.#current(known()), IN_CLEAR)));
+  }
+
+  /** As `admit`, where `known` also tells more of the object that the change will leave. */
+  admitOutcome(address: Address, known: () => Building): Promise<void> {
+    if (this.#reviews.length > 0) this.#survey.admit(address, known);
+    return this.admit(known);
+  }
+
+  /** Comes before any work at this address. Throws if a change that waited for another's values is denied. */
+  async revisit(address: Address): Promise<void> {
+    for (const change of this.#waiting.get(address) ?? []) await this.#decide(change);
+    this.#waiting.delete(address);
+  }
+
+  async #decide(change: ChangeDocument): Promise<void> {
     const { context } = await surroundingsOf(this.workspace);
-    const change = copyOf(changeDocument(this.#current(known()), IN_CLEAR));
-    const verdict = await this.#review(change, context, true);
+    const verdict = await this.#survey.settled(() => this.#review(change, context, true));
     for (const warning of verdict.warnings) this.workspace.warn(warning);
     enforce(verdict);
   }
 
   /** A change may have been interrupted since the plan was made, by a run of this very plan. */
   #current<T extends { address: Address; interrupted: boolean }>(change: T): T {
-    const { snapshot } = this.circumstances;
+    const snapshot = this.#snapshot;
     return snapshot ? { ...change, interrupted: snapshot.wasInterrupted(change.address) } : change;
   }
 
-  async #review(change: ChangeDocument, context: HookContext, isFinal: boolean): Promise<Verdict> {
+  async #review(
+    change: ChangeDocument,
+    context: HookContext,
+    isFinal: boolean,
+    reach?: Reach,
+  ): Promise<Verdict> {
     const address = change.addr;
     const warnings: Diagnostic[] = [];
     const denials: Diagnostic[] = [];
@@ -172,14 +223,28 @@ export class Gate {
       const warn = (summary: string) => void warnings.push({ address, summary });
       const undecided = (by = reviewer) => {
         this.#undecided.set(address, by);
+        if (!isFinal && change.unknown.length + change.config_unknown.length === 0)
+          ensure(this.#waiting, address, () => new Set()).add(change);
         if (isFinal) deny("it needs a value that is unknown until the change is made", by);
         // A refusal at apply would come after the old object is gone.
         else if (change.action === "replace" && !change.create_before_destroy)
           deny("it needs an unknown value, and a replace destroys before that is known", by);
         else warn(`undecided: ${by} needs an unknown value, and decides just before the change is made`);
       };
+      let loan: Loan | undefined;
+      const take = () => (loan ??= this.#survey.lend(reach)).take();
       try {
-        await review({ change, context, warn, deny, undecided });
+        await review({
+          change,
+          context,
+          warn,
+          deny,
+          undecided,
+          get estate() {
+            return take();
+          },
+        });
+        if (loan?.isUnawaited()) denials.push({ address, summary: `in ${reviewer}, ${UNAWAITED}` });
       } catch (error) {
         denials.push({ summary: `${reviewer} failed, so the run is refused: ${messageOf(error)}` });
       }

@@ -1,5 +1,11 @@
 import type { ChangeReview, HookSubjects, Voice } from "../../kernel/index.ts";
-import { encodeQuestion, type Question, type Statement } from "../../policies/runtime/protocol.ts";
+import {
+  encodeQuestion,
+  type Query,
+  type Question,
+  type Statement,
+} from "../../policies/runtime/protocol.ts";
+import { answer } from "./answering.ts";
 import { loadPolicies, type Loaded } from "./in-force.ts";
 import { PolicyFailure } from "./sandbox-process.ts";
 import type { Source } from "./messages.ts";
@@ -12,7 +18,10 @@ type Review = Parameters<ChangeReview>[0];
 /** Whoever a statement is passed on to. Each hook's event has a part of this. */
 type Listener = Pick<Voice, "warn" | "deny"> &
   Partial<
-    Pick<Review & Event<"beforeApply"> & Event<"onConflict">, "undecided" | "requireApprovals" | "wait">
+    Pick<
+      Review & Event<"beforeApply"> & Event<"onConflict">,
+      "estate" | "undecided" | "requireApprovals" | "wait"
+    >
   > &
   Partial<Pick<Event<"onGc">, "keep">>;
 
@@ -76,13 +85,20 @@ export class PolicyTaps {
 
   async #ask(question: Question, listeners: readonly Listener[]): Promise<void> {
     let text: string | undefined;
+    // The changes that travel together are judged in the same estate.
+    const answerer = (queries: readonly Query[]) => {
+      const estate = listeners[0]?.estate;
+      return estate
+        ? answer(estate, queries)
+        : Promise.reject(new TypeError(`${question.hook} has no estate`));
+    };
     const answers = await this.sandbox.map(
       this.#having(question.hook),
       ({ source }) => source.label,
       async ({ name, source }, child) => {
         const culprit = "files" in source ? source.label : `${name} (${source.label})`;
         const statements = await child
-          .call(source.label, "consult", (text ??= encodeQuestion(question)))
+          .call(source.label, "consult", (text ??= encodeQuestion(question)), answerer)
           .catch((error: unknown) => {
             if (!(error instanceof PolicyFailure)) throw error;
             throw new PolicyFailure(culprit, `gave no verdict in ${question.hook}: it ${error.problem}`);
@@ -112,6 +128,10 @@ function pass(statement: Statement, listener: Listener, by: string): void {
       break;
     case "undecided":
       listener.undecided?.(by);
+      break;
+    case "estate":
+      // The kernel notes that it is taken.
+      Reflect.get(listener, "estate");
       break;
     case "approvals":
       listener.requireApprovals?.(statement.approvals, by);

@@ -1,12 +1,15 @@
 import { fork, type ChildProcess } from "node:child_process";
 import pLimit from "p-limit";
 import { PravoError } from "../../kernel/index.ts";
-import type { Calls, Reply } from "../../policies/runtime/protocol.ts";
-import type { Files, Request, Source } from "./messages.ts";
+import { RESUME, type Calls, type Pause, type Query, type Reply } from "../../policies/runtime/protocol.ts";
+import { TIME_LIMIT_S, type Files, type Request, type Source } from "./messages.ts";
 
-/** For one policy and one event. In `eachChange` that is all the changes of a plan. */
-const TIME_LIMIT_S = 5;
 const START_LIMIT_S = 9;
+/** For one policy and one event. Their answers take no time of the policy's, so the time limit would end no loop of them. */
+const MOST_QUERIES = 50_000;
+
+/** Gives the encoded answers. */
+type Answerer = (queries: readonly Query[]) => Promise<string>;
 
 export class PolicyFailure extends PravoError {
   constructor(
@@ -31,19 +34,38 @@ export class SandboxProcess {
     return this.#request(source.label, () => ({ load: source }));
   }
 
-  call<Name extends keyof Calls>(label: string, call: Name, ask = ""): Promise<Calls[Name]> {
-    return this.#request(label, () => {
+  call<Name extends keyof Calls>(
+    label: string,
+    call: Name,
+    ask = "",
+    answerer?: Answerer,
+  ): Promise<Calls[Name]> {
+    const request = () => {
       const isNew = ask !== this.#lastAsk;
       this.#lastAsk = ask;
       return { label, call, ask: isNew ? ask : undefined };
-    });
+    };
+    return this.#request(label, request, answerer);
   }
 
-  #request<T>(label: string, request: () => Request): Promise<T> {
+  #request<T>(label: string, request: () => Request, answerer?: Answerer): Promise<T> {
     return this.#inTurn(async () => {
       const child = this.#child ?? (await this.#start(label));
       child.send(request());
-      return this.#answer<T>(child, label, TIME_LIMIT_S);
+      for (let asked = 0; ;) {
+        const reply = await this.#reply<T>(child, label, TIME_LIMIT_S);
+        if ("answer" in reply) return reply.answer;
+        if (!answerer) throw new PolicyFailure(label, "asked the estate outside a hook");
+        asked += reply.queries.length;
+        if (asked > MOST_QUERIES)
+          throw new PolicyFailure(label, `asked the estate more than ${MOST_QUERIES} questions`);
+        const ask = await answerer(reply.queries).catch((error: unknown) => {
+          throw error instanceof TypeError
+            ? new PolicyFailure(label, `asked amiss: ${error.message}`)
+            : error;
+        });
+        child.send({ label, call: RESUME, ask } satisfies Request);
+      }
     });
   }
 
@@ -61,7 +83,7 @@ export class SandboxProcess {
     child.channel?.unref();
     child.on("error", () => this.#stop(child)).on("exit", () => this.#stop(child));
 
-    await this.#answer(child, `${label} cannot run: the sandbox`, START_LIMIT_S).catch((error: unknown) => {
+    await this.#reply(child, `${label} cannot run: the sandbox`, START_LIMIT_S).catch((error: unknown) => {
       this.#stop(child);
       throw error;
     });
@@ -74,10 +96,10 @@ export class SandboxProcess {
     child.kill("SIGKILL");
   }
 
-  async #answer<T>(child: ChildProcess, label: string, seconds: number): Promise<T> {
-    const reply = JSON.parse(await this.#nextMessage(child, seconds)) as Reply<T>;
+  async #reply<T>(child: ChildProcess, label: string, seconds: number): Promise<{ answer: T } | Pause> {
+    const reply = JSON.parse(await this.#nextMessage(child, seconds)) as Reply<T> | Pause;
     if ("error" in reply) throw new PolicyFailure(label, reply.error);
-    return reply.answer;
+    return reply;
   }
 
   #nextMessage(child: ChildProcess, seconds: number): Promise<string> {

@@ -10,7 +10,7 @@ export function definePolicy(policy: Policy): Policy {
   return checkPolicy(policy);
 }
 
-/** Whether all of `change.after` at `path` can be read. Asking leaves nothing undecided. */
+/** Whether all of a change's `after`, a resource's `attributes` or a provider's `settings` at `path` can be read. Asking leaves nothing undecided. */
 export function isKnown(change: { readonly unknown: readonly string[] }, ...path: Path): boolean {
   return !change.unknown.some((unknown) => overlaps(parsePath(unknown), path));
 }

@@ -1,7 +1,7 @@
 import { consult } from "../runtime/consult.ts";
 import type { Question, Statement } from "../runtime/protocol.ts";
 import { checkPolicy } from "../runtime/shape.ts";
-import { questionsOf, type Scene } from "./scene.ts";
+import { estateIn, questionsOf, type Scene } from "./scene.ts";
 import type { Approvals, Policy } from "./types.ts";
 
 /** What a policy said. A message about one change starts with its address. */
@@ -23,9 +23,10 @@ export async function judge(policy: Policy, scene: Scene): Promise<Verdict> {
   if (questions.length === 0) throw new Error(`this scene reaches no hook of ${policy.name}`);
 
   const verdict: Verdict = { denials: [], warnings: [], undecided: [], approvals: [], kept: [], waits: [] };
+  const estate = estateIn(scene);
   for (const question of questions) {
     const statements: Statement[] = [];
-    await consult(policy, question, (statement) => statements.push(statement));
+    await consult(policy, question, (statement) => statements.push(statement), estate);
     for (const statement of statements) record(verdict, statement, question);
   }
   return verdict;
@@ -49,6 +50,8 @@ function record(verdict: Verdict, statement: Statement, question: Question): unk
         : verdict.undecided.push(addr);
     case "approvals":
       return verdict.approvals.push(statement.approvals);
+    case "estate":
+      return undefined;
     case "keep":
       return verdict.kept.push(statement.message);
     case "wait":

@@ -1,5 +1,7 @@
-import { extendPath } from "../runtime/paths.ts";
+import type { Ask } from "../runtime/estate.ts";
 import type { Packed, Question } from "../runtime/protocol.ts";
+import { encode, unknownsIn } from "./drafts.ts";
+import { estateOf, type ResourceDraft, type Ties } from "./scene-estate.ts";
 import type {
   Change,
   Conflict,
@@ -11,9 +13,6 @@ import type {
   Summary,
 } from "./types.ts";
 
-/** In the values of a change, stands for one that a provider decides during apply. */
-export const unknown: unique symbol = Symbol("unknown");
-
 type Draft<T> = Partial<Omit<T, "before" | "after" | "config" | "action">> & {
   readonly action?: string;
   readonly before?: unknown;
@@ -22,12 +21,13 @@ type Draft<T> = Partial<Omit<T, "before" | "after" | "config" | "action">> & {
 };
 
 /** Only `type` is needed. `config` defaults to `after`, and `action` follows from the sides that are given. */
-export type ChangeDraft = Draft<Omit<Change, "provisioners">> & {
-  readonly type: string;
-  readonly provisioners?: readonly (Draft<Provisioner> & { readonly type: string })[];
-};
+export type ChangeDraft = Draft<Omit<Change, "provisioners">> &
+  Ties & {
+    readonly type: string;
+    readonly provisioners?: readonly (Draft<Provisioner> & { readonly type: string })[];
+  };
 
-/** What a policy is asked about. Each field but `context` and `preview` sets off the hooks that take it. */
+/** What a policy is asked about. Each field but `context`, `estate` and `preview` sets off the hooks that take it. */
 export interface Scene {
   readonly resources?: Events["beforePlan"]["resources"];
   /** Short for `plan: { changes }`. */
@@ -37,6 +37,8 @@ export interface Scene {
     readonly outputs?: readonly Draft<OutputChange>[];
     readonly summary?: Partial<Summary>;
   };
+  /** The resources before the changes. A policy sees them with the changes made. */
+  readonly estate?: readonly ResourceDraft[];
   readonly preview?: boolean;
   readonly conflict?: Conflict;
   /** The plan that a collection is about to remove. */
@@ -53,7 +55,7 @@ const NOW = "2030-01-01T12:00:00Z";
 
 export function questionsOf(scene: Scene): Question[] {
   const { resources, changes, plan = changes && { changes }, conflict, storedPlan, ...settings } = scene;
-  const { preview = false, context: given, ...rest } = settings;
+  const { preview = false, context: given, estate: _, ...rest } = settings;
   const [stray] = Object.keys(rest);
   if (stray !== undefined) throw new TypeError(`a scene has no "${stray}"`);
 
@@ -80,6 +82,17 @@ export function questionsOf(scene: Scene): Question[] {
   return questions;
 }
 
+export function estateIn({ estate = [], changes, plan = changes && { changes } }: Scene): Ask {
+  const outcomes = plan?.changes.map((draft, i) => ({ addr: addrAt(i), ...draft, action: actionOf(draft) }));
+  return estateOf(estate, outcomes ?? []);
+}
+
+const addrAt = (index: number) => `resource${index + 1}`;
+
+function actionOf({ action, before, after }: Draft<object>): string {
+  return action ?? (before ? (after ? "update" : "delete") : "create");
+}
+
 function packPlan(plan: NonNullable<Scene["plan"]>) {
   if (!Array.isArray(plan.changes satisfies object)) throw new TypeError("a plan needs a list of changes");
   const changes = plan.changes.map(packChange);
@@ -96,7 +109,7 @@ function packPlan(plan: NonNullable<Scene["plan"]>) {
   };
 }
 
-function packChange(draft: ChangeDraft, index: number): Packed {
+function packChange({ dependsOn: _, provider: __, ...draft }: ChangeDraft, index: number): Packed {
   const config = draft.config ?? draft.after ?? null;
   const listed = (draft.config ? draft.config_unknown : draft.unknown) ?? [];
   const defaults = {
@@ -121,38 +134,20 @@ function packChange(draft: ChangeDraft, index: number): Packed {
     unknown: [...unknown, ...unknownsIn(config)],
   }));
   const completed = { ...defaults, ...draft, config, config_unknown, ...(provisioners && { provisioners }) };
-  return pack({ addr: `resource${index + 1}`, before_type, ...completed });
+  return pack({ addr: addrAt(index), before_type, ...completed });
 }
 
 function pack(draft: Draft<Omit<Change, "provisioners"> & Pick<OutputChange, "name" | "sensitive">>): Packed {
   const { addr, name, before = null, after = null } = draft;
-  const action = draft.action ?? (before ? (after ? "update" : "delete") : "create");
+  const action = actionOf(draft);
   const paths = [...(draft.unknown ?? []), ...unknownsIn(after)];
   const head = addr === undefined ? { name, action } : { addr, action };
   return { head, text: encode({ ...draft, action, before, after, unknown: paths }) };
 }
 
-function unknownsIn(value: unknown, path = ""): string[] {
-  if (value === unknown) return [path];
-  if (typeof value !== "object" || value === null) return [];
-  const parts: [string | number, unknown][] = Array.isArray(value)
-    ? [...value.entries()]
-    : Object.entries(value);
-  return parts.flatMap(([step, part]) => unknownsIn(part, extendPath(path, step)));
-}
-
-/** As JSON, with every digit of a BigInt, and null for an unknown. */
-function encode(value: unknown): string {
-  if (value === unknown || value === undefined) return "null";
-  if (typeof value === "bigint") return String(value);
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(encode).join()}]`;
-  const fields = Object.entries(value).map(([name, part]) => `${JSON.stringify(name)}:${encode(part)}`);
-  return `{${fields.join()}}`;
-}
-
 function summaryOf(changes: readonly Packed[]): Summary {
-  const count = (...actions: string[]) => changes.filter(({ head }) => actions.includes(head.action)).length;
+  const count = (...actions: string[]) =>
+    changes.filter(({ head }) => actions.includes(head.action ?? "")).length;
   return {
     add: count("create", "replace"),
     change: count("update"),

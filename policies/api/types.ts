@@ -66,6 +66,32 @@ export interface Provisioner {
   readonly partly_known: Readonly<Record<string, string>>;
 }
 
+export interface Resource {
+  readonly addr: string;
+  readonly type: string;
+  /** Its unknowns behave like those of a change's `after`. */
+  readonly attributes: Attributes;
+  readonly unknown: readonly string[];
+  readonly provider: {
+    /** Such as `$aws`. Null, like `source`, for a new resource in a checkout that does not declare it. */
+    readonly addr: string | null;
+    readonly source: string | null;
+    /** What the spec sets, without the secrets. All of it is unknown if the resource was applied under others. */
+    readonly settings: Attributes;
+    readonly unknown: readonly string[];
+  };
+}
+
+/** The resources as they will be once the changes are made. Lists are in order of address. */
+export interface Estate {
+  get(addr: string): Promise<Resource | undefined>;
+  /** In `pattern`, `*` stands for any characters. */
+  ofType(pattern: string): Promise<Resource[]>;
+  /** Those that it depends on directly. */
+  dependencies(addr: string): Promise<Resource[]>;
+  dependents(addr: string): Promise<Resource[]>;
+}
+
 export interface OutputChange {
   readonly name: string;
   readonly action: "create" | "update" | "delete";
@@ -170,11 +196,12 @@ export interface Events {
   };
   beforeApply: Voice & {
     readonly plan: Plan;
+    readonly estate: Estate;
     /** True when the plan is made, and false when it is applied. */
     readonly preview: boolean;
     readonly requireApprovals: (approvals: Approvals) => void;
   };
-  eachChange: Voice & { readonly change: Change };
+  eachChange: Voice & { readonly change: Change; readonly estate: Estate };
   onGc: Voice & {
     readonly plan: StoredPlan;
     /** False before the plan is removed, when `keep` saves it, and true after. */

@@ -1,5 +1,6 @@
 import { definePolicy, type Approvals, type Policy } from "pravo/policy";
-import { destroyedType, loses, matcher } from "./changes.ts";
+import { matcher } from "../runtime/patterns.ts";
+import { destroyedType, loses } from "./changes.ts";
 import { checkOptions, listOf, oneOf, optional, text, whole, type Named } from "./options.ts";
 
 interface Options extends Named, Partial<Approvals> {

@@ -1,5 +1,5 @@
 import { definePolicy, type Policy } from "pravo/policy";
-import { checkOptions, listOf, oneOf, optional, text, type Kind, type Named } from "./options.ts";
+import { checkOptions, isMoment, listOf, oneOf, optional, text, type Kind, type Named } from "./options.ts";
 
 const DAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"] as const;
 
@@ -18,13 +18,11 @@ interface Options extends Named {
   readonly timeZone?: string;
 }
 
-const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
-
 const period: Kind = {
   expected: "{ from, until } in that order, with times such as 2030-12-20T18:00:00Z",
   fits(value) {
     const { from = "", until = "" } = { ...(value as Partial<Period>) };
-    return MOMENT.test(from) && MOMENT.test(until) && Date.parse(from) < Date.parse(until);
+    return isMoment(from) && isMoment(until) && Date.parse(from) < Date.parse(until);
   },
 };
 

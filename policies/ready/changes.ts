@@ -1,4 +1,5 @@
 import type { Change } from "pravo/policy";
+import { matcher } from "../runtime/patterns.ts";
 
 export const destroys = ({ action }: Change) => action === "delete" || action === "replace";
 
@@ -9,15 +10,6 @@ export const loses = (change: Change) => destroys(change) || change.action === "
 export const destroyedType = (change: Change) => change.before_type ?? change.type;
 
 export const writes = ({ action }: Change) => ["create", "update", "replace"].includes(action);
-
-/** Whether a text matches any of the patterns, in which `*` stands for any characters. */
-export function matcher(patterns: readonly string[]): (text: string) => boolean {
-  const expressions = patterns.map((pattern) => {
-    const literal = pattern.replace(/[\\^$.+?()[\]{}|]/g, "\\$&");
-    return new RegExp(`^${literal.replace(/\*+/g, ".*")}$`, "s");
-  });
-  return (text) => expressions.some((expression) => expression.test(text));
-}
 
 /** Judges by `except`, which a move must not be a way into: both ends count. */
 export function exceptions(except: readonly string[]) {

@@ -1,5 +1,5 @@
 import { definePolicy, type Policy } from "pravo/policy";
-import { matcher } from "./changes.ts";
+import { matcher } from "../runtime/patterns.ts";
 import { checkOptions, listOf, optional, text, type Named } from "./options.ts";
 
 interface Options extends Named {

@@ -10,10 +10,17 @@ export interface Kind {
 
 export const text: Kind = { expected: "a string", fits: (value) => typeof value === "string" };
 export const flag: Kind = { expected: "true or false", fits: (value) => typeof value === "boolean" };
+export const func: Kind = { expected: "a function", fits: (value) => typeof value === "function" };
 export const whole: Kind = {
   expected: "a whole number",
   fits: (value) => Number.isSafeInteger(value) && Number(value) >= 0,
 };
+
+const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+
+/** A time with its zone. */
+export const isMoment = (value: unknown) =>
+  typeof value === "string" && MOMENT.test(value) && !Number.isNaN(Date.parse(value));
 
 export const oneOf = (...choices: string[]): Kind => ({
   expected: `one of ${choices.join(", ")}`,

@@ -1,5 +1,6 @@
 import { definePolicy, type Policy } from "pravo/policy";
-import { destroyedType, destroys, exceptions, matcher } from "./changes.ts";
+import { matcher } from "../runtime/patterns.ts";
+import { destroyedType, destroys, exceptions } from "./changes.ts";
 import { checkOptions, listOf, optional, text, type Named } from "./options.ts";
 
 interface Options extends Named {

@@ -1,5 +1,6 @@
 import { definePolicy, isKnown, type Attributes, type Change, type Policy } from "pravo/policy";
-import { matcher, writes } from "./changes.ts";
+import { matcher } from "../runtime/patterns.ts";
+import { writes } from "./changes.ts";
 import { checkOptions, listOf, optional, text, type Named } from "./options.ts";
 
 interface Options extends Named {

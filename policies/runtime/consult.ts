@@ -1,55 +1,77 @@
 import type { Approvals, Hook, Policy } from "../api/types.ts";
 import { setClock } from "./clock.ts";
 import { describeError, placeOf } from "./errors.ts";
+import { Inquiry, type Ask } from "./estate.ts";
 import type { Packed, Question, Statement } from "./protocol.ts";
-import { unpack, UnknownValue } from "./unknowns.ts";
+import { unpack, UnknownValue, type OnUnknown } from "./unknowns.ts";
 
 export type Say = (statement: Statement) => void;
 
 /** Puts one question to a policy. All that comes of it is said, a failure too. */
-export async function consult(policy: Policy, question: Question, say: Say): Promise<void> {
+export async function consult(policy: Policy, question: Question, say: Say, ask: Ask): Promise<void> {
   const { hook, context } = question;
   setClock(context.now);
-  const call = (subject: object, about?: number) =>
-    policy[hook]?.({
-      context,
-      warn: (message: unknown) => say({ kind: "warn", message: textOf(message), about }),
-      deny: (message: unknown) => say({ kind: "deny", message: textOf(message), about }),
-      ...subject,
-    } as never);
+  const voice = (about?: number) => ({
+    context,
+    warn: (message: unknown) => say({ kind: "warn", message: textOf(message), about }),
+    deny: (message: unknown) => say({ kind: "deny", message: textOf(message), about }),
+  });
+  const call = (event: object) => policy[hook]?.(event as never);
+  const inquiryWith = (unknown: OnUnknown) =>
+    new Inquiry(ask, {
+      unknown,
+      use: () => say({ kind: "estate" }),
+      misuse: (message) => say({ kind: "failed", message }),
+    });
 
-  if (hook === "eachChange") return eachChange(question.changes ?? [], call, say);
+  if (hook === "eachChange") return eachChange(question.changes ?? [], { voice, call, inquiryWith }, say);
+  const inquiry = inquiryWith((read) => say(unknownInPlan(read)));
+  const event = { ...voice(), ...subjectOf(question, policy, say) };
   try {
-    await call(subjectOf(question, policy, say));
+    await call(hook === "beforeApply" ? inquiry.lendTo(event) : event);
+    inquiry.endTurn(true);
   } catch (error) {
+    inquiry.endTurn(false);
     if (!(error instanceof UnknownValue)) say(threw(hook, error));
   }
 }
 
+interface Caller {
+  readonly voice: (about: number) => object;
+  readonly call: (event: object) => unknown;
+  readonly inquiryWith: (onUnknown: OnUnknown) => Inquiry;
+}
+
 async function eachChange(
   changes: readonly Packed[],
-  call: (subject: object, about: number) => unknown,
+  { voice, call, inquiryWith }: Caller,
   say: Say,
 ): Promise<void> {
   let current = -1;
+  const undecided = new Set<number>();
+  const putOff = () => {
+    if (!undecided.has(current)) say({ kind: "undecided", about: current });
+    undecided.add(current);
+  };
+  const inquiry = inquiryWith(putOff);
   for (const [about, packed] of changes.entries()) {
-    const state = { isUndecided: false };
     const change = unpack(packed, (read) => {
       // The change being judged may have no unknown of its own, and then nobody would ask again.
       if (about !== current) {
         say({ kind: "failed", message: `read an unknown outside its turn: ${describeError(read)}` });
         return;
       }
-      if (!state.isUndecided) say({ kind: "undecided", about });
-      state.isUndecided = true;
+      putOff();
     });
     current = about;
     try {
-      const result = call({ change }, about);
+      const result = call(inquiry.lendTo(Object.assign(voice(about), { change })));
       if (result) await Promise.resolve(result);
+      inquiry.endTurn(true);
     } catch (error) {
+      inquiry.endTurn(false);
       // What follows a read of an unknown may be its consequence, and the hook runs again anyway.
-      if (state.isUndecided) continue;
+      if (undecided.has(about)) continue;
       say(threw(`eachChange of ${packed.head.addr ?? ""}`, error));
       return;
     }

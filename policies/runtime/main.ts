@@ -2,7 +2,8 @@
 import { replaceClock } from "./clock.ts";
 import { consult } from "./consult.ts";
 import { describeError } from "./errors.ts";
-import { decodeQuestion, type Calls, type Reply, type Statement } from "./protocol.ts";
+import { decodeAnswers, decodeQuestion, RESUME } from "./protocol.ts";
+import type { Calls, Packed, Query, Reply, Statement } from "./protocol.ts";
 import { checkPolicy, HOOKS } from "./shape.ts";
 import { tests } from "./tests.ts";
 
@@ -16,6 +17,8 @@ Error.stackTraceLimit = 30;
 let exported: { readonly default?: unknown } | undefined;
 let statements: Statement[] = [];
 let reply: Reply<unknown> | undefined;
+/** The queries that the host is to answer next. */
+let waiting: { readonly query: Query; readonly resolve: (found: readonly Packed[]) => void }[] = [];
 
 /** Called once the user's module has run to its end. */
 export function adopt(namespace: object): void {
@@ -35,8 +38,11 @@ const calls: { [Name in keyof Calls]: (ask: string) => Promise<Calls[Name]> } = 
   async consult(question) {
     const own: Statement[] = (statements = []);
     const late: Statement = { kind: "failed", message: "used what an earlier hook was given" };
-    await consult(policy(), decodeQuestion(question), (statement) =>
-      statements.push(statements === own ? statement : late),
+    await consult(
+      policy(),
+      decodeQuestion(question),
+      (statement) => statements.push(statements === own ? statement : late),
+      (query) => new Promise((resolve) => waiting.push({ query, resolve })),
     );
     return own;
   },
@@ -47,7 +53,13 @@ const calls: { [Name in keyof Calls]: (ask: string) => Promise<Calls[Name]> } = 
   },
 };
 
-export function start(call: keyof Calls, ask: string): void {
+export function start(call: keyof Calls | typeof RESUME, ask: string): void {
+  const asked = waiting;
+  waiting = [];
+  if (call === RESUME) {
+    for (const [i, found] of decodeAnswers(ask).entries()) asked[i]?.resolve(found);
+    return;
+  }
   reply = undefined;
   if (!exported) return;
   void (async () => {
@@ -61,5 +73,6 @@ export function start(call: keyof Calls, ask: string): void {
 
 /** Comes after `start`, when nothing is left to run: so a denial counts even if the hook did not await it. */
 export function finish(): string {
+  if (waiting.length > 0) return JSON.stringify({ queries: waiting.map(({ query }) => query) });
   return JSON.stringify(reply ?? { error: "waits for a promise that never settles" });
 }

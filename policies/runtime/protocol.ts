@@ -1,12 +1,12 @@
 // What crosses into the sandbox and out of it, always as JSON text.
-import type { Approvals, Context, Hook } from "../api/types.ts";
+import type { Approvals, Context, Estate, Hook } from "../api/types.ts";
 
 /** The modules of a policy are named by this and a number, by which a stack shows which frames are its own. */
 export const OWN_MODULE = "policy-module:";
 
-/** A change or an output. Most policies read only the `head` of most, so the whole stays JSON text until needed. */
+/** A change, an output or a resource. Most policies read only the `head` of most, so the whole stays JSON text until needed. */
 export interface Packed {
-  readonly head: { readonly addr?: string; readonly name?: string; readonly action: string };
+  readonly head: Readonly<Partial<Record<"addr" | "name" | "type" | "action", string>>>;
   readonly text: string;
 }
 
@@ -33,10 +33,29 @@ export function decodeQuestion(encoded: string): Question {
   return { ...rest, changes: all.slice(0, changes), outputs: all.slice(changes) };
 }
 
+export interface Query {
+  readonly method: keyof Estate;
+  readonly subject: string;
+}
+
+/** For each query, the resources that answer it, laid out like a question. */
+export function encodeAnswers(answers: readonly (readonly Packed[])[]): string {
+  const heads = answers.map((found) => found.map(({ head }) => head));
+  return [JSON.stringify(heads), ...answers.flat().map(({ text }) => text)].join("\n");
+}
+
+export function decodeAnswers(encoded: string): Packed[][] {
+  const lines = encoded.split("\n");
+  let line = 0;
+  const heads = JSON.parse(lines[0] ?? "") as Packed["head"][][];
+  return heads.map((found) => found.map((head) => ({ head, text: lines[++line] ?? "" })));
+}
+
 /** In `eachChange`, `about` is the index of the change. */
 export type Statement = { readonly about?: number } & (
   | { readonly kind: "warn" | "deny" | "keep" | "failed"; readonly message: string }
-  | { readonly kind: "undecided" }
+  /** With "estate", the policy has taken that from its event. */
+  | { readonly kind: "undecided" | "estate" }
   | { readonly kind: "wait"; readonly milliseconds: number }
   | { readonly kind: "approvals"; readonly approvals: Approvals }
 );
@@ -59,3 +78,10 @@ export interface Calls {
 
 /** An `error` completes a sentence whose subject is the policy. */
 export type Reply<T> = { readonly answer: T } | { readonly error: string };
+
+/** In place of a reply: the policy waits for these. The call `RESUME` takes their encoded answers. */
+export interface Pause {
+  readonly queries: readonly Query[];
+}
+
+export const RESUME = "resume";

@@ -13,9 +13,11 @@ interface Opened {
   readonly unknown: readonly string[];
   readonly config_unknown?: readonly string[];
   readonly provisioners?: readonly Opened[];
+  /** Of a resource. */
+  readonly provider?: Opened;
 }
 
-/** A change or an output as a policy sees it. Each unknown in it is a trap. */
+/** A change, an output or a resource as a policy sees it. Each unknown in it is a trap. */
 export function unpack({ head, text }: Packed, onUnknown: OnUnknown): object {
   return new Proxy({ ...head }, new Unpacker(text, onUnknown));
 }
@@ -58,7 +60,8 @@ class Unpacker implements ProxyHandler<Head> {
   #open(head: Head): object {
     if (this.#whole) return this.#whole;
     const whole = parseJson(this.text) as Opened;
-    for (const path of whole.unknown) this.#guard(whole, head, "after", path);
+    for (const path of whole.unknown) this.#guard(whole, head, whole.provider ? "attributes" : "after", path);
+    for (const path of whole.provider?.unknown ?? []) this.#guard(whole, head, "provider.settings", path);
     for (const path of whole.config_unknown ?? []) this.#guard(whole, head, "config", path);
     for (const [i, { unknown }] of whole.provisioners?.entries() ?? [])
       for (const path of unknown) this.#guard(whole, head, `provisioners[${i}].config`, path);

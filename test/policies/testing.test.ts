@@ -8,7 +8,7 @@ test("the ready policies pass their own tests", async () => {
   const { stdout } = await rootWith({}).run("-C", projectRoot, "policy", "test", "policies/ready", "--json");
   const { tests } = JSON.parse(stdout);
   expect(tests.filter(({ failure }) => failure)).toEqual([]);
-  expect(new Set(tests.map(({ file }) => file)).size).toBe(10);
+  expect(new Set(tests.map(({ file }) => file)).size).toBe(13);
 });
 
 test("a plan is read from what --json printed or --out wrote", async () => {

@@ -8,6 +8,8 @@ export interface Engine {
 
 export interface Isolate {
   readonly isDisposed: boolean;
+  /** How long it has run in all, in nanoseconds. */
+  readonly wallTime: bigint;
   createContextSync(): object;
   compileModuleSync(code: string, options: { filename: string }): Module;
   dispose(): void;

@@ -1,5 +1,6 @@
 import { describeError } from "../../../policies/runtime/errors.ts";
-import type { Files, Source } from "../messages.ts";
+import { RESUME } from "../../../policies/runtime/protocol.ts";
+import { TIME_LIMIT_S, type Files, type Source } from "../messages.ts";
 import type { Callable, Engine, Isolate } from "./engine.ts";
 import { Linker } from "./linker.ts";
 import { ImportableFiles } from "./importable-files.ts";
@@ -8,6 +9,9 @@ const MEMORY_LIMIT_MB = 512;
 
 /** One policy or test file, in an isolate of its own, so that none can tamper with another. */
 export class Guest {
+  /** How long the isolate had run when the current event began. */
+  #timeBefore = 0n;
+
   private constructor(
     private readonly isolate: Isolate,
     private readonly linker: Linker,
@@ -42,6 +46,11 @@ export class Guest {
 
   /** Only strings go in, and only a string is taken out. */
   async call(name: string, ask: string): Promise<string> {
+    // The time between two answers of the estate adds up, and the wait for them does not.
+    const time = this.isolate.isDisposed ? 0n : this.isolate.wallTime;
+    if (name !== RESUME) this.#timeBefore = time;
+    else if (Number(time - this.#timeBefore) > TIME_LIMIT_S * 1e9)
+      throw new Error(`ran for more than ${TIME_LIMIT_S} s`);
     try {
       await this.start.apply(undefined, [name, ask]);
       const reply = await this.finish.apply(undefined, []);

@@ -1,4 +1,5 @@
 // The child process. It answers each request with one reply, as JSON text.
+import { RESUME } from "../../../policies/runtime/protocol.ts";
 import type { Request } from "../messages.ts";
 import { loadEngine, type Engine } from "./engine.ts";
 import { Guest } from "./guest.ts";
@@ -16,10 +17,10 @@ let lastAsk = "";
 
 async function handle(engine: Engine, request: Request): Promise<string> {
   if ("call" in request) {
-    lastAsk = request.ask ?? lastAsk;
+    if (request.call !== RESUME) lastAsk = request.ask ?? lastAsk;
     const guest = guests.get(request.label);
     if (!guest) throw new Error("was lost when the sandbox stopped");
-    return guest.call(request.call, lastAsk);
+    return guest.call(request.call, request.ask ?? lastAsk);
   }
 
   const { label } = request.load;
