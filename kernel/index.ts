@@ -38,6 +38,7 @@ export { count, listSome, shellWord } from "./model/words.ts";
 
 export type { Kinship } from "./ports/checkout.ts";
 export { KEY_BYTES, type Crypto, type CryptoSuite, type KeyPair, type PublicKey } from "./ports/crypto.ts";
+export type { KeyHolder, SeedOwner } from "./ports/key-holder.ts";
 export type * from "./ports/custody.ts";
 export type { EstateProvider, EstateReader, EstateResource } from "./ports/estate.ts";
 export type { Fingerprinter, Unknown } from "./ports/fingerprints.ts";

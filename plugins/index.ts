@@ -3,6 +3,7 @@ import { approvals } from "./approvals/index.ts";
 import { checkout } from "./checkout/index.ts";
 import { naclCrypto } from "./crypto-nacl/index.ts";
 import { cuePlugin } from "./cue/spec/index.ts";
+import { awsKmsKeys } from "./key-aws-kms/index.ts";
 import { overlapWarnings } from "./overlap-warnings/index.ts";
 import { policySandbox } from "./policy-sandbox/index.ts";
 import { grpcProviders, installTools } from "./provider-grpc/index.ts";
@@ -30,6 +31,7 @@ export function builtInPlugins(options: BuiltInOptions): Plugin[] {
     s3State,
     naclCrypto,
     sealing(options.identity ?? { configDir: options.cacheDir, env: options.env }),
+    awsKmsKeys,
     stdProvider,
     grpcProviders({ ...cliConfig(options.env), ...options }),
     provisioners(options.env),

@@ -32,6 +32,10 @@ export function hostFor(plugin: string, host: PluginHost): PluginHost {
       });
     }),
 
+    keyHolders: host.keyHolders.through((holder) =>
+      blamed(partOf(`the key holder "${holder.name}"`), holder, ["lock", "unlock"]),
+    ),
+
     provisioners: host.provisioners.through((provisioner) =>
       blamed(partOf(`the provisioner "${provisioner.name}"`), provisioner, ["validate", "run"]),
     ),

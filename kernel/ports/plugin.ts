@@ -7,6 +7,7 @@ import { isAttributes, UNKNOWN, valueAt } from "../model/value.ts";
 import type { Checkouts } from "./checkout.ts";
 import type { CryptoSuite } from "./crypto.ts";
 import type { Hooks } from "./hooks.ts";
+import type { KeyHolder } from "./key-holder.ts";
 import type { Language } from "./language.ts";
 import type { ProviderPackage, ProviderSource } from "./provider.ts";
 import type { Provisioner } from "./provisioner.ts";
@@ -40,6 +41,7 @@ export interface PluginHost {
   readonly providerSource: Slot<ProviderSource>;
   readonly provisioners: Registry<Provisioner>;
   readonly crypto: Registry<CryptoSuite>;
+  readonly keyHolders: Registry<KeyHolder>;
   readonly sealer: Slot<Sealer>;
   /** Named by their keys in the state. */
   readonly adminDocuments: Registry<AdminDocument>;

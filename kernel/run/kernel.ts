@@ -3,6 +3,7 @@ import { hostFor } from "../ports/blame.ts";
 import type { Checkouts } from "../ports/checkout.ts";
 import type { CryptoSuite } from "../ports/crypto.ts";
 import { createHooks } from "../ports/hooks.ts";
+import type { KeyHolder } from "../ports/key-holder.ts";
 import { pluginPrefix } from "../ports/keys.ts";
 import type { Language } from "../ports/language.ts";
 import { lib, type Plugin, type PluginHost } from "../ports/plugin.ts";
@@ -25,6 +26,7 @@ export class Kernel implements PluginHost {
   readonly providerSource = new Slot<ProviderSource>("source of providers");
   readonly provisioners = new Registry<Provisioner>("provisioner", ({ name }) => name);
   readonly crypto = new Registry<CryptoSuite>("crypto suite", ({ name }) => name);
+  readonly keyHolders = new Registry<KeyHolder>("key holder", ({ name }) => name);
   readonly sealer = new Slot<Sealer>("sealer of states");
   readonly adminDocuments = new Registry<AdminDocument>(
     "admin document",

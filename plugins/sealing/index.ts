@@ -7,6 +7,14 @@ export function sealing(source: IdentitySource): Plugin {
   return {
     name: "sealing",
     apiVersion: 1,
-    apply: (host) => host.sealer.register(new MemberSealer(source, host)),
+    apply(host) {
+      const load = async () => (await import("./identity/passphrase.ts")).passphraseHolder(source);
+      host.keyHolders.register({
+        name: "passphrase",
+        lock: async (...args) => (await load()).lock(...args),
+        unlock: async (...args) => (await load()).unlock(...args),
+      });
+      host.sealer.register(new MemberSealer(source, host));
+    },
   };
 }

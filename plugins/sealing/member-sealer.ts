@@ -9,7 +9,7 @@ export class MemberSealer implements Sealer {
 
   constructor(
     private readonly source: IdentitySource,
-    private readonly host: Pick<PluginHost, "crypto" | "adminDocuments">,
+    private readonly host: Pick<PluginHost, "crypto" | "keyHolders" | "adminDocuments">,
   ) {}
 
   async open(store: Store, context: SealContext): Promise<Seal | undefined> {
@@ -67,6 +67,7 @@ export class MemberSealer implements Sealer {
 
   async #load() {
     const [opening, { Caller }] = await Promise.all([import("./opening.ts"), import("./caller.ts")]);
-    return { ...opening, caller: (this.#caller ??= new Caller(this.source, this.host.crypto)) };
+    const [{ configDir, env }, { crypto, keyHolders }] = [this.source, this.host];
+    return { ...opening, caller: (this.#caller ??= new Caller({ configDir, env, keyHolders }, crypto)) };
   }
 }

@@ -4,7 +4,6 @@ import { requireIdentity } from "../../../plugins/sealing/identity/index.ts";
 import { SignedKeys } from "../../../plugins/sealing/signed-keys.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json } from "../../flags.ts";
-import { identitySource } from "../../terminal/passphrase.ts";
 
 export default class IdShow extends BaseCommand<typeof IdShow> {
   static override summary = "Print your public key, which an admin needs for `seal add`";
@@ -22,8 +21,9 @@ export default class IdShow extends BaseCommand<typeof IdShow> {
   };
 
   async run(): Promise<void> {
-    const identity = await requireIdentity(identitySource(this.config.configDir), "failed");
-    const { crypto } = await this.kernel();
+    const { crypto, keyHolders } = await this.kernel();
+    const source = { configDir: this.config.configDir, env: process.env, keyHolders };
+    const identity = await requireIdentity(source, "failed");
     const wanted = this.flags.crypto;
     const suite = wanted === undefined ? undefined : crypto.find(wanted);
     if (wanted !== undefined && !suite) {

@@ -2,10 +2,16 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { KEY_BYTES, PravoError, type CryptoSuite, type Failure } from "../../../kernel/index.ts";
-import { deriveKeys, Identity, type IdentitySource, type KeyFile } from "./identity.ts";
+import {
+  isAttributes,
+  KEY_BYTES,
+  PravoError,
+  type CryptoSuite,
+  type Failure,
+} from "../../../kernel/index.ts";
+import { deriveKeys, holderNamed, Identity, ownerOf, type IdentitySource } from "./identity.ts";
 import { formatKey } from "./key-text.ts";
-import { lock } from "./lock.ts";
+import { PASSPHRASE } from "./passphrase.ts";
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u;
 
@@ -34,10 +40,18 @@ export async function requireIdentity(source: IdentitySource, failure: Failure):
   });
 }
 
+interface NewIdentity {
+  readonly name: string;
+  readonly suites: readonly CryptoSuite[];
+  readonly isLocked: boolean;
+  /** What locks it, if not a passphrase. */
+  readonly holder?: { readonly name: string; readonly key?: string };
+}
+
 /** Writes a key file where `findIdentity` looks for it. */
 export async function createIdentity(
   source: IdentitySource,
-  { name, suites, isLocked }: { name: string; suites: readonly CryptoSuite[]; isLocked: boolean },
+  { name, suites, isLocked, holder = { name: PASSPHRASE } }: NewIdentity,
 ): Promise<Identity> {
   if (!NAME.test(name)) {
     throw new PravoError("failed", {
@@ -52,13 +66,23 @@ export async function createIdentity(
   const seed = randomBytes(KEY_BYTES);
   const keyOf = async (suite: CryptoSuite) =>
     formatKey(suite.name, deriveKeys(seed, suite.name, await suite.load()).publicKey);
-  const file: KeyFile = {
-    name,
-    keys: await Promise.all(suites.map(keyOf)),
-    secret: isLocked ? lock(seed, await choosePassphrase(source)) : seed.toString("hex"),
-  };
+  const keys = await Promise.all(suites.map(keyOf));
+  const secret = isLocked
+    ? await holderNamed(holder.name, source, "--holder", "failed").lock(
+        seed,
+        ownerOf({ name, keys }, path),
+        holder.key,
+      )
+    : seed.toString("hex");
+  if (isLocked && !isAttributes(secret))
+    throw new PravoError("failed", {
+      summary: `the key holder "${holder.name}" gave no JSON object to keep`,
+    });
+  // Every release opens the first format, which knows only passphrases.
+  const version =
+    !isLocked || holder.name === PASSPHRASE ? { format: 1 } : { format: 2, holder: holder.name };
   // On one line, since a CI service masks a secret line by line.
-  const text = `${JSON.stringify({ format: 1, ...file })}\n`;
+  const text = `${JSON.stringify({ ...version, name, keys, secret })}\n`;
 
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -80,19 +104,6 @@ function locate({ configDir, env }: IdentitySource) {
     path: chosen === "" ? join(configDir, "identity.json") : resolve(chosen),
     text: chosen.startsWith("{") ? chosen : undefined,
   };
-}
-
-async function choosePassphrase({ env, askPassphrase }: IdentitySource): Promise<string> {
-  if (env.PRAVO_PASSPHRASE) return env.PRAVO_PASSPHRASE;
-  const passphrase = await askPassphrase?.("New passphrase: ");
-  if (!askPassphrase || !passphrase) {
-    throw new PravoError("failed", {
-      summary: "the key file needs a passphrase, and none was given",
-      next: "Type one in a terminal, set PRAVO_PASSPHRASE, or decline with --no-passphrase.",
-    });
-  }
-  if (passphrase === (await askPassphrase("Once more: "))) return passphrase;
-  throw new PravoError("failed", { summary: "the two passphrases differ", next: "Run the command again." });
 }
 
 function occupied(origin: string): PravoError {

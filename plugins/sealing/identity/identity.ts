@@ -3,37 +3,66 @@ import {
   decode,
   FormatError,
   is,
+  isAttributes,
   KEY_BYTES,
+  optional,
   PravoError,
-  shaped,
+  sha256,
+  type Attributes,
   type Crypto,
   type CryptoSuite,
+  type Failure,
+  type KeyHolder,
   type KeyPair,
+  type PluginHost,
+  type SeedOwner,
   type Shape,
 } from "../../../kernel/index.ts";
 import { formatKey, joinKeys, suiteOf } from "./key-text.ts";
-import { hexOf, LOCKED, unlock, type Locked } from "./lock.ts";
+import { hexOf } from "./lock.ts";
+import { isLocked, PASSPHRASE, passphraseHolder } from "./passphrase.ts";
 
 export interface IdentitySource {
   readonly configDir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Absent where nobody can answer. */
   readonly askPassphrase?: ((prompt: string) => Promise<string>) | undefined;
+  /** Without these, a passphrase is the only one. */
+  readonly keyHolders?: PluginHost["keyHolders"];
 }
 
-export interface KeyFile {
+interface KeyFile {
   readonly name: string;
-  /** The public keys of the suites that were installed when it was made, to be shown without the passphrase. */
+  /** The public keys of the suites that were installed when it was made, to be shown without unlocking it. */
   readonly keys: readonly string[];
   /** Every suite's keys are derived from this seed. */
-  readonly secret: string | Locked;
+  readonly secret: string | Attributes;
+  /** Who opens a locked seed. In the first format, a passphrase does. */
+  readonly holder?: string;
 }
 
 const KEY_FILE: Shape<KeyFile> = {
   name: is.string,
   keys: is.strings,
-  secret: (value) => hexOf(KEY_BYTES)(value) || shaped(LOCKED)(value),
+  secret: (value) => hexOf(KEY_BYTES)(value) || isAttributes(value),
+  holder: optional(is.string),
 };
+const NEWEST_FORMAT = 2;
+
+export function ownerOf({ name, keys }: Pick<KeyFile, "name" | "keys">, origin: string): SeedOwner {
+  return { name, fingerprint: sha256(joinKeys(keys)), origin };
+}
+
+/** `user` names what needs the holder. */
+export function holderNamed(name: string, source: IdentitySource, user: string, failure: Failure): KeyHolder {
+  const holders = source.keyHolders?.all() ?? [passphraseHolder(source)];
+  const holder = holders.find((each) => each.name === name);
+  if (holder) return holder;
+  throw new PravoError(failure, {
+    summary: `${user} needs the key holder ${JSON.stringify(name)}, which no plugin provides`,
+    next: `Install its plugin with "pravo plugins install". Those installed are: ${holders.map((each) => each.name).join(", ")}.`,
+  });
+}
 
 /** Each suite gets a seed of its own, so that a weak one gives away nothing of the others. */
 export function deriveKeys(seed: Uint8Array, suite: string, crypto: Crypto): KeyPair {
@@ -54,7 +83,10 @@ export class Identity {
     source: IdentitySource,
   ) {
     try {
-      this.#file = decode(KEY_FILE, text.trim());
+      this.#file = decode(KEY_FILE, text.trim(), NEWEST_FORMAT);
+      const { secret, holder } = this.#file;
+      if (holder === undefined && typeof secret !== "string" && !isLocked(secret))
+        throw new FormatError('is damaged: its "secret" is missing or malformed');
     } catch (error) {
       throw error instanceof FormatError ? this.#unusable(error) : error;
     }
@@ -62,7 +94,7 @@ export class Identity {
     this.#source = source;
   }
 
-  /** Asks for the passphrase at most once. */
+  /** Asks the key holder at most once. */
   async keyPair(suite: string, crypto: Crypto): Promise<KeyPair> {
     const keys = deriveKeys(await (this.#seed ??= this.#openSeed()), suite, crypto);
     const listed = this.#listed(suite);
@@ -71,15 +103,16 @@ export class Identity {
     return keys;
   }
 
-  /** Needs the passphrase only for a suite that was installed after the identity was made. */
+  /** Needs the key holder only for a suite that was installed after the identity was made. */
   async publicKey(suite: CryptoSuite): Promise<string> {
     const { name } = suite;
     return this.#listed(name) ?? formatKey(name, (await this.keyPair(name, await suite.load())).publicKey);
   }
 
-  /** One word, with every key that can be told without asking for the passphrase. */
+  /** One word, with every key that can be told without asking anyone. */
   async publicKeys(installed: readonly CryptoSuite[]): Promise<string> {
-    const isOpen = typeof this.#file.secret === "string" || Boolean(this.#source.env.PRAVO_PASSPHRASE);
+    const { secret, holder } = this.#file;
+    const isOpen = typeof secret === "string" || (!holder && Boolean(this.#source.env.PRAVO_PASSPHRASE));
     const later = isOpen ? installed.filter(({ name }) => this.#listed(name) === undefined) : [];
     return joinKeys([
       ...this.#file.keys,
@@ -92,22 +125,14 @@ export class Identity {
   }
 
   async #openSeed(): Promise<Uint8Array> {
-    const { secret } = this.#file;
+    const { secret, holder: name = PASSPHRASE } = this.#file;
     if (typeof secret === "string") return Buffer.from(secret, "hex");
 
-    const given = this.#source.env.PRAVO_PASSPHRASE;
-    const passphrase = given ? given : await this.#source.askPassphrase?.(`Passphrase for ${this.name}: `);
-    if (passphrase === undefined) {
-      throw new PravoError("bad-state", {
-        summary: `the identity ${this.name} in ${this.origin} needs its passphrase`,
-        next: "Set PRAVO_PASSPHRASE, or run this in a terminal.",
-      });
-    }
-    const seed = unlock(secret, passphrase);
-    if (seed) return seed;
-    throw new PravoError("bad-state", {
-      summary: `wrong passphrase for the identity ${this.name} in ${this.origin}`,
-      next: given ? "Correct PRAVO_PASSPHRASE, or unset it to be asked." : "Run the command again.",
+    const holder = holderNamed(name, this.#source, `the identity in ${this.origin}`, "bad-state");
+    const seed: unknown = await holder.unlock(secret, ownerOf(this.#file, this.origin));
+    if (seed instanceof Uint8Array && seed.length === KEY_BYTES) return seed;
+    throw new PravoError("failed", {
+      summary: `the key holder "${name}" gave no seed of ${KEY_BYTES} bytes`,
     });
   }
 

@@ -85,7 +85,7 @@ test("the passphrase is asked for once, in either Unicode form, and a wrong one 
 test.each([
   ["cut short", PLAIN.slice(0, -5), "is damaged: it is cut short"],
   ["without its start", PLAIN.slice(1), "cannot read the file that PRAVO_IDENTITY names"],
-  ["from a later pravo", PLAIN.replace('"format":1', '"format":2'), "has format 2"],
+  ["from a later pravo", PLAIN.replace('"format":1', '"format":3'), "has format 3"],
   ["with a huge cost", LOCKED.replace('"cost":17', '"cost":40'), 'its "secret" is missing or malformed'],
   ["with another's key", PLAIN.replace(KEY, JSON.parse(LOCKED).keys[0]), "does not belong to its secret"],
 ])("a key file %s is refused, and not quoted", async (_, text, message) => {
