@@ -69,16 +69,13 @@ export function withObjections(acts: readonly Act[], log: Log): Act[] {
   return [...merged, ...rest];
 }
 
-/** Each is told under the name that signed it, whatever it says of itself. */
 function objectionActs(log: Log): Act[] {
-  return log.flatMap(({ data, signer }) => {
-    const objection = objectionIn(data);
-    if (!objection) return [];
-    const { kind, time, actor, key, plan, reason } = objection;
-    const action = kind === "rejection" ? "plan rejected" : "approval withdrawn";
-    const isOwn = (signer ?? actor) === actor;
-    return { time, actor: signer ?? actor, key: isOwn ? key : undefined, action, plan, reason };
-  });
+  return log
+    .flatMap((entry) => objectionIn(entry) ?? [])
+    .map(({ kind, time, actor, key, plan, reason }) => {
+      const action = kind === "rejection" ? "plan rejected" : "approval withdrawn";
+      return { time, actor, key, action, plan, reason };
+    });
 }
 
 export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
@@ -91,7 +88,7 @@ const FIRST_PAGE = 200;
 /** Of a long log: the transactions that it starts with, up to an objection or one that has not ended by then. */
 export async function readFirstPage(workspace: Workspace, address?: Address): Promise<History[]> {
   const start = await readLogStart(workspace, FIRST_PAGE);
-  const objection = start.findIndex(({ data }) => objectionIn(data));
+  const objection = start.findIndex((entry) => objectionIn(entry));
   const histories = historiesOf(
     objection < 0 ? start : start.slice(0, objection),
     workspace.language,

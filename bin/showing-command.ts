@@ -81,6 +81,7 @@ export async function examine(workspace: Workspace, stored: StoredPlan, listed: 
     about: storedHeader(summary, workspace.now(), workspaceFlag(stored.plan)),
     warnings: [...(preview?.warnings ?? []), ...obstacles],
     denials: preview?.denials,
+    isRejected: summary.status === "rejected",
     missingApprovals: summary.approvals.missing,
   };
 }

@@ -90,7 +90,7 @@ export function planRows(plans: readonly StoredPlanDocument[], now: number): str
 
 export function savedHeader(
   { created, command, actor, reason }: Plan,
-  { completed, done }: Progress,
+  { completed, done, rejectedAt }: Progress,
 ): Line[] {
   const progress = completed
     ? `applied ${completed}`
@@ -99,6 +99,7 @@ export function savedHeader(
     toned("bold", `Saved plan created ${created} by "${command}" (actor ${actor})`),
     ...(reason === undefined ? [] : [`  reason:  ${reason}`]),
     ...(progress ? [`  ${progress}`] : []),
+    ...(rejectedAt === undefined ? [] : ["  rejected"]),
   ];
 }
 

@@ -29,8 +29,15 @@ export interface Objections {
 /** No copy of a plan applies once it has expired. This much later, every clock agrees that it has. */
 const KEPT_PAST_EXPIRY = 30 * DAY;
 
-export function objectionIn(entry: LogEntry): Objection | undefined {
-  const { kind, sequence, plan = "", time, expires = time, actor, key, reason } = entry;
+interface Entry {
+  readonly data: LogEntry;
+  readonly signer?: string;
+}
+
+/** It goes under the name that signed the entry, whatever the entry says of itself. */
+export function objectionIn({ data, signer: actor = data.actor }: Entry): Objection | undefined {
+  const { kind, sequence, plan = "", time, expires = time, reason } = data;
+  const key = actor === data.actor ? data.key : undefined;
   if (kind !== "rejection" && kind !== "withdrawal") return undefined;
   return { kind, sequence, plan, expires, actor, key, time, reason };
 }
@@ -38,11 +45,11 @@ export function objectionIn(entry: LogEntry): Objection | undefined {
 /** Undefined if there are none, so that a cache without any keeps its first format. */
 export function objectionsAfter(
   known: readonly Objection[] = [],
-  entries: readonly { readonly data: LogEntry }[],
+  entries: readonly Entry[],
 ): readonly Objection[] | undefined {
   const now = Date.parse(entries.at(-1)?.data.time ?? "");
   const isSpent = ({ expires }: Objection) => now - Date.parse(expires) > KEPT_PAST_EXPIRY;
-  const all = [...known, ...entries.flatMap(({ data }) => objectionIn(data) ?? [])];
+  const all = [...known, ...entries.flatMap((entry) => objectionIn(entry) ?? [])];
   const kept = all.filter((objection) => !isSpent(objection));
   return kept.length > 0 ? kept : undefined;
 }
@@ -58,7 +65,7 @@ export function rejectionOf({ objections }: Objections, id: string): Objection |
 export function watching(
   { objects, seal }: { objects: Objects; seal?: object },
   head: Head | undefined,
-  inspect: (entry: LogEntry) => void,
+  inspect: (entry: Entry) => void,
 ): LogGuard {
   let seen = head?.sequence ?? 0;
   return async (last) => {
@@ -66,13 +73,13 @@ export function watching(
       const key = logKey(seen + 1);
       const reading = objects.read(LOG_ENTRY, key);
       const entry = await (seal ? reading : unlessDamaged(reading));
-      if (entry) inspect(entry.data);
-      else if (seal) throw missing(key, objects);
+      if (entry) inspect(entry);
+      else if (seal) throw missingEntry(key, objects);
     }
   };
 }
 
-function missing(key: string, { store }: Objects): PravoError {
+export function missingEntry(key: string, { store }: Objects): PravoError {
   return new PravoError("bad-state", {
     summary: `${key} in ${store.location} is missing`,
     next: '"pravo state verify" lists all that is wrong. Restore it from a backup, as with "pravo state push".',

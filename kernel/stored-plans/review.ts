@@ -22,9 +22,10 @@ export interface Review extends Verdict {
 export async function reviewPlan(
   workspace: Workspace,
   plan: Plan,
-  { toApplyNow = false, label }: { toApplyNow?: boolean; label?: string } = {},
+  { toApplyNow = false, label, for: name }: { toApplyNow?: boolean; label?: string; for?: string } = {},
 ): Promise<Review> {
-  const { lacking, approvals, ...verdict } = await new Gate(workspace, plan).judge();
+  const asStored = name === undefined ? plan : { ...plan, for: { name } };
+  const { lacking, approvals, ...verdict } = await new Gate(workspace, asStored).judge();
   // A plan that is kept can gather its approvals later.
   const verdicts: Verdict[] = [
     verdict,

@@ -21,6 +21,9 @@ export interface Panel {
   readonly objections: readonly Objection[];
 }
 
+/** Whose a plan is. */
+export type Stakes = Pick<Provenance, "authorKey" | "for">;
+
 /** Every signature is bound to the lineage as well. */
 const statementOf = ({ digest, expires }: Provenance) => `${digest} ${expires}`;
 
@@ -75,8 +78,8 @@ export function signApproval(panel: Panel | undefined, stored: SavedPlan, time: 
 }
 
 /** The members who may approve this plan. One that is not stored yet would be the caller's. */
-export function eligibleFor({ trust, members }: Panel, provenance?: Provenance): Member[] {
-  const stakes = provenance ?? { authorKey: trust.me.key };
+export function eligibleFor({ trust, members }: Panel, plan: Partial<Stakes>): Member[] {
+  const stakes = { authorKey: plan.authorKey ?? trust.me.key, for: plan.for };
   return members.filter((member) => holds(member, "writer") && stakeOf(member, stakes) === undefined);
 }
 
@@ -161,10 +164,7 @@ function isAuthentic({ trust, members }: Panel, { authorKey, digest, signature }
 }
 
 /** The one whom a plan is for stays excluded under a new name, and with a new key or a first one. */
-function stakeOf(
-  { name, key }: Member,
-  { authorKey, for: other }: Pick<Provenance, "authorKey" | "for">,
-): "by" | "for" | undefined {
+function stakeOf({ name, key }: Member, { authorKey, for: other }: Stakes): "by" | "for" | undefined {
   if (key === authorKey) return "by";
   return other && (key === other.key || looksAlike(name, String(other.name))) ? "for" : undefined;
 }

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Approval } from "../ports/trust.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Consent } from "../state/account.ts";
-import { approversOf, eligibleFor, type Panel } from "./approvals.ts";
+import { approversOf, eligibleFor, type Panel, type Stakes } from "./approvals.ts";
 import { approvalStatus, shortfalls, type ApprovalStatus, type Requirement } from "./requirements.ts";
 import type { SavedPlan } from "./saved-plan.ts";
 
@@ -28,11 +28,15 @@ export async function panelsOf(workspace: Workspace): Promise<((id?: string) => 
 /** Verifies what was presented, and counts it against what was required. */
 export function countApprovals(
   panel: Panel | undefined,
-  { id, provenance }: Pick<SavedPlan, "id" | "provenance">,
+  { id, provenance, for: other }: Pick<SavedPlan, "id" | "provenance"> & Pick<Stakes, "for">,
   presented: readonly Approval[],
   required: readonly Requirement[],
 ): Count {
   const consents = panel && provenance ? approversOf(panel, provenance, presented) : [];
-  const approvals = approvalStatus(consents, required, panel && eligibleFor(panel, provenance));
+  const approvals = approvalStatus(
+    consents,
+    required,
+    panel && eligibleFor(panel, provenance ?? { for: other }),
+  );
   return { approvals, consents, lacking: shortfalls(approvals, { isSealed: panel !== undefined, id }) };
 }

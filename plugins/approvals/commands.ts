@@ -117,9 +117,10 @@ async function describer(workspace: Workspace, only?: string) {
 
   return async (listed: ListedPlan): Promise<StoredPlanDocument> => {
     const { meta, judgement } = listed;
-    const presented = (await kept?.read(meta.id)) ?? [];
+    const { id, provenance } = meta;
+    const presented = (await kept?.read(id)) ?? [];
     const required = isOpen(judgement.status) ? (meta.required ?? []) : [];
-    const { approvals } = countApprovals(panelOf?.(meta.id), meta, presented, required);
+    const { approvals } = countApprovals(panelOf?.(id), { id, provenance }, presented, required);
     return { ...planSummaryDocument(listed), approvals };
   };
 }

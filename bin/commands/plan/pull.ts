@@ -19,8 +19,11 @@ export default class PlanPull extends BaseCommand<typeof PlanPull> {
     const { file } = this.args;
     await this.inRoot(async (workspace) => {
       const stored = await openStoredPlan(workspace, this.args.id);
-      await writePlanFile(workspace, file, this.pathOf(file), stored.plan, await stored.progress());
-      this.print(howToApply(`Wrote ${stored.id} to ${file}.`, file));
+      const progress = await stored.progress();
+      await writePlanFile(workspace, file, this.pathOf(file), stored.plan, progress);
+      const wrote = `Wrote ${stored.id} to ${file}.`;
+      const isRejected = progress.rejectedAt !== undefined;
+      this.print(isRejected ? [`${wrote} It was rejected, and cannot be applied.`] : howToApply(wrote, file));
     });
   }
 }

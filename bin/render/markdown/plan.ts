@@ -22,12 +22,14 @@ export interface PlanReport {
   readonly warnings?: readonly Diagnostic[];
   readonly denials?: readonly Diagnostic[];
   readonly missingApprovals?: number;
+  readonly isRejected?: boolean;
 }
 
 export function planMarkdown(report: PlanReport, style: Style): string[] {
   const { plan, root, about = [], warnings = [], denials = [], missingApprovals = 0 } = report;
   const lead = [heading("plan", root, plan.inputs.workspace), "", `**${textOf(conclusion(plan))}**`];
-  if (denials.length > 0) lead.push("", "**Refused:** this plan cannot be applied.");
+  if (report.isRejected) lead.push("", "**Rejected:** this plan cannot be applied.");
+  else if (denials.length > 0) lead.push("", "**Refused:** this plan cannot be applied.");
   else if (missingApprovals > 0) lead.push("", `**Needs ${count(missingApprovals, "more approval")}.**`);
 
   const changes = visibleChanges(plan).map((change): Section => {

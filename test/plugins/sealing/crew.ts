@@ -68,9 +68,11 @@ export class Crew extends Team {
     return new Suite("nacl", nacl, await identity.keyPair("nacl", nacl));
   }
 
-  async add(name: string, role: Role, run?: Run) {
+  async add(name: string, role: Role, run?: Run & { groups?: string[] }) {
     const { me: key } = await this.suiteOf(name);
-    return this.waiting(this.run((workspace) => addMember(workspace, { name, key, role }), run));
+    return this.waiting(
+      this.run((workspace) => addMember(workspace, { name, key, role, groups: run?.groups }), run),
+    );
   }
 
   remove(name: string, run?: Run) {
