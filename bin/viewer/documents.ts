@@ -375,7 +375,7 @@ export interface Transaction {
   /** Of a stored plan. */
   readonly author: { readonly name: string; readonly reason: string | null } | null;
   readonly began: string;
-  /** One that is `interrupted` died before it could say how it ended. */
+  /** One that is `interrupted` was stopped by Ctrl-C, or died. */
   readonly fate: "running" | "finished" | "failed" | "interrupted";
   readonly approvers: readonly string[];
   readonly changes: readonly {

@@ -10,7 +10,7 @@ import {
 } from "../../kernel/host.ts";
 import type { Notice, Run, Step } from "./documents.ts";
 import { openPlan, type Subject } from "./subject.ts";
-import { noticeOf, noticesOf } from "./views/notices.ts";
+import { isInterruption, noticeOf, noticesOf } from "./views/notices.ts";
 import { requireShown } from "./views/plan.ts";
 
 const LATEST_STEPS = 12;
@@ -153,8 +153,8 @@ class Tracker {
       total: this.#total,
       steps: [...this.#finished, ...this.#unfinished.values()],
       warnings: [...this.#warnings.values()],
-      errors: [],
       ...this.outcome,
+      errors: this.outcome.errors?.filter(({ summary }) => !isInterruption(summary)) ?? [],
     };
   }
 }

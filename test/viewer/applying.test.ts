@@ -112,7 +112,7 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     await shows(one.main, "The viewer has been started again");
     await one.page.close();
     const { page, main, region, button } = await open(next.at(`/plans/${id}`));
-    await shows(main, "The last apply, by alice, stopped");
+    await shows(main, "The last apply, by alice, was interrupted");
     await button("Apply the rest…").click();
     await button("Apply").click();
     await second.reached();
@@ -127,6 +127,9 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     clock.advance(PAST_THE_LEASE);
     await shows(main, "The last apply, by alice, was interrupted");
     await shows(region("Applies"), "It never ended, and may have changed");
-    await button("Apply the rest…").click({ trial: true });
+    await button("Apply the rest…").click();
+    await button("Apply").click();
+    await shows(region("Progress"), "Nothing was applied");
+    expect(await region("Progress").innerText()).toMatch(/second: .*pravo state recover/s);
   });
 });

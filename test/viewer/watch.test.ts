@@ -7,8 +7,9 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function watchBucket() {
-  const bucket = { version: "1", isDown: false };
+  const bucket = { version: "1", isDown: false, takes: 0 };
   const list = vi.fn(async () => {
+    if (bucket.takes > 0) await new Promise((resolve) => setTimeout(resolve, bucket.takes));
     if (bucket.isDown) throw new Error("down");
     return [{ key: "log/1.json", version: bucket.version }];
   });
@@ -50,4 +51,34 @@ test("a write, an outage, its end and a deadline each count as one change", asyn
     await vi.advanceTimersByTimeAsync(10_000);
     expect(watch.version).toBe(i + 1);
   }
+});
+
+test("a bucket that hangs is an outage at once, and then gets one request at a time", async () => {
+  const { bucket, list, watch } = watchBucket();
+  await watch.start();
+  bucket.takes = MINUTE;
+  bucket.isDown = true;
+  list.mockClear();
+  watch.follow();
+  await vi.advanceTimersByTimeAsync(6000);
+  expect(watch.outage?.errors).toEqual([{ summary: "its store does not answer" }]);
+  for (let page = 0; page < 20; page++) await Promise.all([watch.catchUp(), watch.refresh()]);
+  expect(list).toHaveBeenCalledTimes(5);
+
+  await vi.advanceTimersByTimeAsync(3 * MINUTE);
+  expect(list).toHaveBeenCalledTimes(5 + 3);
+  Object.assign(bucket, { takes: 0, isDown: false });
+  await vi.advanceTimersByTimeAsync(MINUTE);
+  expect([watch.outage, watch.version]).toEqual([null, 2]);
+});
+
+test("a bucket that is always slow to list soon stops counting as an outage", async () => {
+  const { bucket, watch } = watchBucket();
+  await watch.start();
+  bucket.takes = 20_000;
+  watch.follow();
+  await vi.advanceTimersByTimeAsync(3 * MINUTE);
+  const { version } = watch;
+  await vi.advanceTimersByTimeAsync(10 * MINUTE);
+  expect([watch.outage, watch.version]).toEqual([null, version]);
 });

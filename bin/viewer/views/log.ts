@@ -2,6 +2,7 @@ import { listSome } from "../../../kernel/host.ts";
 import { historyDocument, type History, type HistoryDocument } from "../../history.ts";
 import type { Page, Transaction } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
+import { isInterruption } from "./notices.ts";
 import { pageOf } from "./paging.ts";
 
 const TRANSACTIONS_PER_PAGE = 25;
@@ -33,7 +34,7 @@ export function transactionOf(
   const told = historyDocument(history);
   const { txn, actor, signer, plan, began, approvers, commit, author, reason, command } = told;
   // What failed must not be among those that are left out.
-  const changes = told.changes.toSorted((a, b) => Number(b.error !== null) - Number(a.error !== null));
+  const changes = told.changes.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
   const named = txn === query.get("txn") ? changes : changes.slice(0, CHANGES_NAMED);
   return {
     txn,
@@ -51,14 +52,17 @@ export function transactionOf(
     more: changes.length - named.length,
     unaccounted: told.ended ? null : listSome(told.addresses, CHANGES_NAMED),
     remaining: told.remaining,
-    errors: told.errors.map(redact),
+    errors: told.errors.filter((error) => !isInterruption(error)).map(redact),
     notes: told.notes.map(redact),
   };
 }
 
+const urgencyOf = ({ error, outcome }: HistoryDocument["changes"][number]) =>
+  error === null ? Number(outcome === "not started" || outcome === "interrupted") : 2;
+
 function fateOf(told: HistoryDocument, running: ReadonlySet<string>): Transaction["fate"] {
   if (!told.ended) return running.has(told.txn) ? "running" : "interrupted";
-  if (told.failed) return "failed";
+  if (told.failed) return told.errors.some(isInterruption) ? "interrupted" : "failed";
   // An apply sums itself up, unless it is ended by whoever breaks its claim.
   return told.author && !told.summary ? "interrupted" : "finished";
 }

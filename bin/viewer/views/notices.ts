@@ -1,4 +1,11 @@
-import { formatPath, messageOf, PravoError, type Diagnostic, type Workspace } from "../../../kernel/host.ts";
+import {
+  formatPath,
+  interruption,
+  messageOf,
+  PravoError,
+  type Diagnostic,
+  type Workspace,
+} from "../../../kernel/host.ts";
 import type { Notice } from "../documents.ts";
 
 /** Gives places without their source lines, in which a spec may spell out a secret. */
@@ -20,3 +27,6 @@ export function noticesOf(error: unknown, workspace?: Workspace): Notice[] {
       : [{ summary: "pravo met an error that it does not expect", detail: messageOf(error) }];
   return diagnostics.map((diagnostic) => noticeOf(workspace?.run.forUser(diagnostic) ?? diagnostic));
 }
+
+/** The error that stands for a Ctrl-C. A page tells of that in its own words. */
+export const isInterruption = (summary: string) => summary === interruption().message;

@@ -10,7 +10,7 @@ import { Approvals, PlanRows, titleOf } from "../parts/plan-rows.tsx";
 import { LastApply, RunPanel, useRun } from "../parts/run.tsx";
 import { Entries } from "../parts/transactions.tsx";
 import { Values } from "../parts/values.tsx";
-import { hindranceIn, Verdicts } from "../parts/verdicts.tsx";
+import { hindranceIn, Holdups, Verdicts } from "../parts/verdicts.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
 import { useAnswer, type Answer } from "../server.ts";
 import { useSignal } from "../signal.ts";
@@ -48,6 +48,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
   const { isOpen } = STATUSES[status];
   const isRunningHere = run?.state === "running";
   const isApplying = !loss && (isRunningHere || plan.isApplying);
+  const isReviewed = isOpen && isCurrent && !isRunningHere;
   const hindrances = {
     all: isCurrent ? undefined : "This page is not up to date with the state.",
     apply: isApplying ? "It is being applied." : hindranceIn(review),
@@ -76,6 +77,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
       </Heading>
       {run && <RunPanel run={run} target={(id === FILE && session.fileWord) || id} flags={plan.flags} />}
       {isOpen && !isApplying && !run?.txn && <LastApply plan={plan} />}
+      {isReviewed && <Holdups holdups={review.data?.holdups} plan={plan} />}
 
       <Facts
         facts={{
@@ -104,7 +106,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
         title={isOpen ? "Part of this plan is stale" : 'This plan is stale. Run "pravo plan" again.'}
         notices={asNotices(plan.conflicts)}
       />
-      {isOpen && isCurrent && !isRunningHere && <Verdicts review={review} plan={plan} />}
+      {isReviewed && <Verdicts review={review} plan={plan} />}
       <Notices tone="warn" title="When the plan was made" notices={plan.warnings} />
       <Changes plan={plan} isAwaited={answer.isAwaited} />
       {plan.applies.length > 0 && (

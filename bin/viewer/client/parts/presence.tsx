@@ -3,13 +3,13 @@ import { connection, type Connection } from "../connection.ts";
 import { useSignal } from "../signal.ts";
 import { Notices } from "./notices.tsx";
 
-const RESTART = 'Run "pravo serve" again, and open the URL that it prints.';
+const RESTART = '"pravo serve" again, and open the URL that it prints.';
 
 const LOSSES: Record<NonNullable<Connection["loss"]>["kind"], Notice> = {
-  stopped: { summary: "The viewer has stopped", next: RESTART },
+  stopped: { summary: "The viewer has stopped", next: `Run ${RESTART}` },
   silent: {
     summary: "The viewer does not answer",
-    next: `This page catches up as soon as it does. If it has ended: ${RESTART}`,
+    next: `This page catches up as soon as it does. If it has ended, run ${RESTART}`,
   },
   replaced: {
     summary: "The viewer has been started again",

@@ -61,7 +61,6 @@ export function RunPanel({ run, target, flags }: { run: Shown; target: string; f
   const outlook = isStopping
     ? "Stopping: nothing new starts, and what is running is recorded."
     : "It goes on if you close this tab.";
-  const finish = <Command line={`pravo apply ${target}${flags}`} />;
   return (
     <section class={`card run ${TONES[state]}`} aria-label="Progress">
       <header>
@@ -92,13 +91,17 @@ export function RunPanel({ run, target, flags }: { run: Shown; target: string; f
       </ul>
       <Notices tone="warn" notices={warnings} />
       <Notices tone="bad" notices={errors} />
-      {state === "interrupted" && (
-        <p>To finish the plan, apply it again from a new viewer, or run {finish}</p>
-      )}
+      {state === "interrupted" && <p>All that finished is recorded.</p>}
       {state === "unknown" && (
         <p>
           This page cannot know how far it got. A new viewer shows that, and so does{" "}
-          <Command line={`pravo state log${flags}`} /> To finish the plan, run {finish}
+          <Command line={`pravo state log${flags}`} />
+        </p>
+      )}
+      {(state === "interrupted" || state === "unknown") && (
+        <p>
+          To finish the plan, apply it from a new viewer, or run{" "}
+          <Command line={`pravo apply ${target}${flags}`} />
         </p>
       )}
     </section>

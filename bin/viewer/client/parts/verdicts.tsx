@@ -29,7 +29,6 @@ export function Verdicts({ review, plan }: { review: Answer<Review>; plan: PlanD
           notices={[{ summary: "The policies allow this plan, and this checkout matches it." }]}
         />
       )}
-      <Holdups holdups={holdups} plan={plan} />
       <Notices tone="bad" title="Refused by policy" notices={denials} />
       <Notices tone="warn" title="Waiting for approval" notices={lacking} />
       <Notices tone="warn" title="Policy warnings" notices={warnings} />
@@ -42,7 +41,13 @@ export function Verdicts({ review, plan }: { review: Answer<Review>; plan: PlanD
   );
 }
 
-function Holdups({ holdups, plan: { isApplying, flags } }: { holdups: readonly Holdup[]; plan: PlanDetail }) {
+export function Holdups({
+  holdups = [],
+  plan: { isApplying, flags },
+}: {
+  holdups?: readonly Holdup[];
+  plan: PlanDetail;
+}) {
   if (holdups.length === 0) return null;
   const title = isApplying ? "Being applied elsewhere" : "Held up";
   return (
