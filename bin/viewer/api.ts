@@ -5,10 +5,13 @@ import {
   examinePlan,
   openStoredPlan,
   PravoError,
+  rejectPlan,
   shellWord,
   type Address,
+  type StoredPlan,
+  type Workspace,
 } from "../../kernel/host.ts";
-import { approvePlan } from "../../plugins/approvals/commands.ts";
+import { approvePlan, unapprovePlan } from "../../plugins/approvals/commands.ts";
 import {
   FILE,
   SEPARATOR,
@@ -42,7 +45,8 @@ export class Api {
   readonly #reader: Reader;
   /** Each review loads the whole spec, and every open tab asks for one at the same moment. */
   readonly #inTurn = pLimit(1);
-  readonly #accepting = pLimit(1);
+  /** What the pages write, besides applies. */
+  readonly #writing = pLimit(1);
 
   constructor(
     private readonly subject: Subject,
@@ -71,9 +75,11 @@ export class Api {
     ["GET /api/drift", this.#current((query) => this.#drift(query))],
     ["GET /api/history", this.#current((query) => this.#history(query))],
     ["GET /api/log", this.#current((query) => this.#log(query))],
-    ["POST /api/accept", this.#current((query) => this.#accepting(() => this.#accept(query)))],
+    ["POST /api/accept", this.#current((query) => this.#writing(() => this.#accept(query)))],
     ["POST /api/apply", (query) => this.#apply(required(query, "id"), required(query, "fingerprint"))],
-    ["POST /api/approve", (query) => this.#approve(required(query, "id"), required(query, "fingerprint"))],
+    ["POST /api/approve", (query) => this.#decide(query, approvePlan)],
+    ["POST /api/unapprove", (query) => this.#decide(query, unapprovePlan)],
+    ["POST /api/reject", (query) => this.#decide(query, rejectPlan, required(query, "reason"))],
   ]);
 
   /** Reads the state ahead of the first page, and fails as any command would if it cannot be opened. */
@@ -82,9 +88,9 @@ export class Api {
     await (this.subject.file ? this.#reader.plan(FILE) : this.#reader.stateView());
   }
 
-  /** Resolves once every drift that is being accepted has given up its claim. */
-  accepted(): Promise<void> {
-    return this.#accepting(() => undefined);
+  /** Resolves once every decision is written, and every drift that is being accepted has given up its claim. */
+  written(): Promise<void> {
+    return this.#writing(() => undefined);
   }
 
   #current(handler: Handler): Handler {
@@ -156,14 +162,24 @@ export class Api {
     );
   }
 
-  async #approve(id: string, fingerprint: string): Promise<void> {
-    await this.watch.refresh();
-    this.#requireStore();
-    await this.subject.open(async (workspace) => {
+  /** Acts on a stored plan, if it is still the one that was shown. */
+  async #decide(
+    query: URLSearchParams,
+    act: (workspace: Workspace, stored: StoredPlan) => Promise<unknown>,
+    reason = query.get("reason") ?? this.subject.home.options.reason,
+  ): Promise<void> {
+    const [id, fingerprint] = [required(query, "id"), required(query, "fingerprint")];
+    const { home, open } = this.subject;
+    const job = async (workspace: Workspace) => {
       const stored = await openStoredPlan(workspace, id);
       requireShown(await examinePlan(workspace, stored), fingerprint);
-      await approvePlan(workspace, stored);
-    });
+      await act(workspace, stored);
+    };
+    await this.watch.refresh();
+    this.#requireStore();
+    await this.#writing(() =>
+      open(job, { reason, onEvent: (event) => event.kind === "warning" && home.emit(event) }),
+    );
     await this.watch.refresh();
   }
 
@@ -237,8 +253,7 @@ export class Api {
   }
 
   async #log(query: URLSearchParams) {
-    const address = query.has("addr") ? this.#address(query, "addr") : undefined;
-    return log(await this.#reader.log(address), await this.#reader.stateView(), query);
+    return log(await this.#reader.log(), await this.#reader.stateView(), query);
   }
 }
 

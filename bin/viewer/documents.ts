@@ -17,6 +17,9 @@ export type Status = "pending" | "partial" | "partly-stale" | "stale" | "applied
 /** Stands where the id of a stored plan would, for the file of `pravo serve FILE`. */
 export const FILE = "file";
 
+/** In characters, for a reason that is typed into a page. */
+export const LONGEST_REASON = 1000;
+
 export interface Page<T> {
   readonly items: readonly T[];
   /** How many come before `items`, and how many there are in all. */
@@ -88,6 +91,9 @@ export interface PlanHead {
   readonly approvers: readonly string[];
   /** How many more approvals it waits for. */
   readonly missingApprovals: number;
+  /** The groups that owe some of them. */
+  readonly missingFrom: readonly { readonly group: string; readonly missing: number }[];
+  readonly rejection: { readonly by: string; readonly time: string; readonly reason: string } | null;
 }
 
 /** Resources that the same open plans change in the same way. */
@@ -393,6 +399,21 @@ export interface Transaction {
   readonly errors: readonly string[];
   readonly notes: readonly string[];
 }
+
+/** An entry of the log that changed no record: it concerns a member, a rule or a stored plan. */
+export interface Act {
+  readonly time: string;
+  readonly actor: string;
+  /** Such as "plan rejected". */
+  readonly action: string;
+  /** The member, policy or plugin. */
+  readonly subject: string | null;
+  readonly plan: Transaction["plan"];
+  readonly reason: string | null;
+  readonly isSigned: boolean;
+}
+
+export type LogEntry = Transaction | Act;
 
 /** The state cannot be read, though it could until `since`. */
 export interface Outage extends Trouble {

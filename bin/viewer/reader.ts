@@ -7,6 +7,7 @@ import {
   readLog,
   readLogEnd,
   readRevisions,
+  type Act,
   type Address,
   type Diagnostic,
   type Examined,
@@ -15,7 +16,8 @@ import {
   type MarkedDrift,
   type Workspace,
 } from "../../kernel/host.ts";
-import { historiesOf } from "../history.ts";
+import { readAllActs } from "../acts.ts";
+import { historiesOf, withObjections } from "../history.ts";
 import { FILE } from "./documents.ts";
 import { readStateView, type StateView } from "./state-view.ts";
 import { openPlan, type Subject } from "./subject.ts";
@@ -69,10 +71,11 @@ export class Reader {
     });
   }
 
-  /** With `address`, only what concerns that resource or group. */
-  async log(address?: Address): Promise<Chronicle> {
+  async log(): Promise<Chronicle & { acts: readonly Act[] }> {
     const { log, running } = await this.#readLog("log", (workspace) => readLog(workspace, this.#log));
-    return { histories: historiesOf(log, this.subject.home.language, address), running };
+    const acts = await this.#once("acts", () => this.subject.open(readAllActs));
+    const histories = historiesOf(log, this.subject.home.language);
+    return { histories, running, acts: withObjections(acts, log) };
   }
 
   /** The applies of one plan. */

@@ -5,7 +5,7 @@ import { digestOf } from "../model/digest.ts";
 import { markedOf, type Output, type Resource, type ResourceRecord } from "../model/record.ts";
 import type { Marked } from "../model/value.ts";
 import { listSome } from "../model/words.ts";
-import { CLAIMS, LOG, MARKS, PLANS, PLUGINS } from "../ports/keys.ts";
+import { CLAIMS, LOG, MARKS, META, PLANS, PLUGINS } from "../ports/keys.ts";
 import { suggestAddress } from "../run/mistyped.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { isDrift } from "../state/marks.ts";
@@ -105,8 +105,13 @@ export async function outputsAfterApply(workspace: Workspace): Promise<Map<Addre
 /** Records are left out: they are the many, and none changes without a claim and an entry in the log. */
 const TELLTALES = [LOG, CLAIMS, PLANS, MARKS, PLUGINS];
 
-/** Differs after any change to the state. It takes a few listings, and fetches nothing. */
+/** Differs after any change to the state. It takes a few listings, and fetches only its rules and its members. */
 export async function statePulse(workspace: Workspace): Promise<string> {
-  const { store } = await workspace.state();
-  return digestOf(await Promise.all(TELLTALES.map((prefix) => store.list(prefix))));
+  const { store, seal } = await workspace.state();
+  const raw = seal?.raw ?? store;
+  const versionOf = async (key: string) => (await raw.get(key))?.version ?? null;
+  const documents = seal ? [META, seal.chainKey] : [META];
+  return digestOf(
+    await Promise.all([...TELLTALES.map((prefix) => raw.list(prefix)), ...documents.map(versionOf)]),
+  );
 }

@@ -70,7 +70,7 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     await bob.ok("apply", id);
     await drops(main, "The apply stopped");
     await page.reload();
-    await shows(main, "just now by bob");
+    await shows(main.getByRole("definition"), "by bob");
     expect(await page.getByRole("alert").count()).toBe(0);
     expect(await region("Progress").count()).toBe(0);
     await page.getByRole("navigation").getByRole("link", { name: "Plans" }).click();
@@ -129,7 +129,8 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     await shows(region("Applies"), "It never ended, and may have changed");
     await button("Apply the rest…").click();
     await button("Apply").click();
-    await shows(region("Progress"), "Nothing was applied");
-    expect(await region("Progress").innerText()).toMatch(/second: .*pravo state recover/s);
+    await shows(region("Progress"), "Apply complete: 2 added");
+    await shows(region("Applies"), "alice broke its claim");
+    expect(await region("Applies").locator("li.interrupted").count()).toBe(2);
   });
 });

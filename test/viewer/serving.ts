@@ -13,8 +13,11 @@ export async function served(server: ReturnType<Sandbox["start"]>) {
     `${url.origin}${path}?${new URLSearchParams({ ...query, ...Object.fromEntries(url.searchParams) })}`;
   const get = async (route: string, query = {}) =>
     JSON.parse(await (await fetch(at(`/api/${route}`, query))).text());
-  const post = (route: string, { id, fingerprint }) =>
-    fetch(at(`/api/${route}`, { id, fingerprint }), { method: "POST", headers: { origin: url.origin } });
+  const post = (route: string, { id, fingerprint }, more = {}) =>
+    fetch(at(`/api/${route}`, { id, fingerprint, ...more }), {
+      method: "POST",
+      headers: { origin: url.origin },
+    });
 
   /** The latest apply of a plan, once it is as `expected`. */
   const run = (id: string, expected: object) =>

@@ -16,7 +16,7 @@ function watchBucket() {
   const home = {
     settings: async () => ({ state: { backend: "s3" } }),
     run: { forUser: (said) => said },
-    state: async () => ({ store: { list } }),
+    state: async () => ({ store: { list, get: async () => undefined } }),
   };
   return { bucket, list, watch: new Watch({ home } as never, () => undefined) };
 }

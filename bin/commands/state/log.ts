@@ -1,7 +1,6 @@
 import { Args } from "@oclif/core";
-import { readLog, withRuleActs } from "../../../kernel/host.ts";
-import { withPolicyActs } from "../../../plugins/policy-sandbox/commands/acts.ts";
-import { readActs } from "../../../plugins/sealing/commands/acts.ts";
+import { readLog } from "../../../kernel/host.ts";
+import { readAllActs } from "../../acts.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { json, toAddress } from "../../flags.ts";
 import { actDocument, historyDocument, historiesOf, readFirstPage, withObjections } from "../../history.ts";
@@ -20,10 +19,7 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
   async run(): Promise<void> {
     await this.inRoot(async (workspace) => {
       const address = this.args.address === undefined ? undefined : toAddress(workspace, this.args.address);
-      const acts =
-        address === undefined
-          ? await withRuleActs(workspace, await withPolicyActs(workspace, await readActs(workspace)))
-          : [];
+      const acts = address === undefined ? await readAllActs(workspace) : [];
 
       const first = this.flags.json ? [] : await readFirstPage(workspace, address);
       const later = acts.findIndex(({ time }) => time > (first.at(-1)?.begin.time ?? ""));

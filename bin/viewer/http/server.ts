@@ -68,7 +68,7 @@ export async function listen(subject: Subject, port: number): Promise<Server> {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {
       streams.announce();
-      await api.accepted();
+      await api.written();
       await streams.end(await api.runs.settled());
       server.close().closeAllConnections();
       await once(server, "close");

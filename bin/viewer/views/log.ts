@@ -1,11 +1,11 @@
-import { listSome } from "../../../kernel/host.ts";
-import { historyDocument, type History, type HistoryDocument } from "../../history.ts";
-import type { Page, Transaction } from "../documents.ts";
+import { listSome, type Act } from "../../../kernel/host.ts";
+import { actDocument, historyDocument, type History, type HistoryDocument } from "../../history.ts";
+import type { LogEntry, Page, Transaction } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
 import { isInterruption } from "./notices.ts";
 import { pageOf } from "./paging.ts";
 
-const TRANSACTIONS_PER_PAGE = 25;
+const ENTRIES_PER_PAGE = 25;
 const CHANGES_NAMED = 8;
 
 export interface Chronicle {
@@ -16,21 +16,56 @@ export interface Chronicle {
 }
 
 /** Newest first. */
-export function log(chronicle: Chronicle, stateView: StateView, query: URLSearchParams): Page<Transaction> {
-  const plan = query.get("plan");
-  const histories = chronicle.histories.filter(({ begin }) => !plan || begin.plan === plan);
-  return pageOf(histories.toReversed(), query.get("page"), TRANSACTIONS_PER_PAGE, (history) =>
-    transactionOf(history, chronicle, stateView, query),
+export function log(
+  chronicle: Chronicle & { readonly acts: readonly Act[] },
+  stateView: StateView,
+  query: URLSearchParams,
+): Page<LogEntry> {
+  const wanted = query.get("plan");
+  const entries = inOrder(chronicle.histories, chronicle.acts).filter(
+    (entry) => !wanted || ("begin" in entry ? entry.begin : entry).plan === wanted,
   );
+  return pageOf(entries.reverse(), query.get("page"), ENTRIES_PER_PAGE, (entry) =>
+    "begin" in entry ? transactionOf(entry, chronicle, stateView, query) : actOf(entry, stateView),
+  );
+}
+
+/** Each of the two keeps the order in which it was written, whatever the clocks said. */
+function inOrder(histories: readonly History[], acts: readonly Act[]): (History | Act)[] {
+  const later = [...acts];
+  const merged = histories.flatMap((history) => {
+    const until = later.findIndex(({ time }) => time > history.begin.time);
+    return [...later.splice(0, until < 0 ? later.length : until), history];
+  });
+  return [...merged, ...later];
+}
+
+function actOf(act: Act, stateView: StateView): LogEntry {
+  const { time, actor, key, action, member, policy, plugin, plan, reason } = actDocument(act);
+  const groups = member?.groups?.length ? ` in ${member.groups.join(", ")}` : "";
+  return {
+    time,
+    actor,
+    action,
+    subject: member ? `${member.name}, ${member.role}${groups}` : (policy?.name ?? plugin),
+    plan: planOf(plan, stateView),
+    reason: reason && stateView.redact(reason),
+    isSigned: key !== null,
+  };
+}
+
+function planOf(id: string | null, { plans }: StateView): Transaction["plan"] {
+  return id === null ? null : { id, isStored: plans.some((plan) => plan.id === id) };
 }
 
 /** Of the transaction that `txn` names in the query, every change is listed. */
 export function transactionOf(
   history: History,
   { running }: Chronicle,
-  { redact, plans }: StateView,
+  stateView: StateView,
   query: URLSearchParams,
 ): Transaction {
+  const { redact } = stateView;
   const told = historyDocument(history);
   const { txn, actor, signer, plan, began, approvers, commit, author, reason, command } = told;
   // What failed must not be among those that are left out.
@@ -40,7 +75,7 @@ export function transactionOf(
     txn,
     actor,
     signer,
-    plan: plan === null ? null : { id: plan, isStored: plans.some(({ id }) => id === plan) },
+    plan: planOf(plan, stateView),
     began,
     fate: fateOf(told, running),
     approvers,

@@ -96,7 +96,7 @@ export function planDetail(
       reasons: notes.map(redact),
       protection,
       done,
-      conflicts,
+      conflicts: conflicts && !summary.rejection,
       rows,
       provisioners,
     };

@@ -1,6 +1,7 @@
 import {
   isOpen,
   type Address,
+  type ApprovalStatus,
   type PlanSummaryDocument,
   type Protection,
   type StoredPlanDocument,
@@ -19,7 +20,7 @@ export function headOf(
   plan: PlanSummaryDocument & Partial<StoredPlanDocument>,
   { redact, claims }: Pick<StateView, "redact" | "claims">,
 ): PlanHead {
-  const { status, author, reason, created, applied, conflicts } = plan;
+  const { status, author, reason, created, applied, conflicts, rejection } = plan;
   const more = conflicts.length - MOST_CONFLICTS;
   return {
     id: plan.id || FILE,
@@ -37,7 +38,16 @@ export function headOf(
     conflicts: [...conflicts.slice(0, MOST_CONFLICTS), ...(more > 0 ? [`and ${more} more`] : [])],
     approvers: plan.approvals?.approvers ?? [],
     missingApprovals: plan.approvals?.missing ?? 0,
+    missingFrom: missingFrom(plan.approvals?.unmet ?? []),
+    rejection: rejection ? { ...rejection, reason: redact(rejection.reason) } : null,
   };
+}
+
+/** Of several rules that ask one group, the strictest counts. */
+function missingFrom(unmet: ApprovalStatus["unmet"]): PlanHead["missingFrom"] {
+  const owed = new Map<string, number>();
+  for (const { group, missing } of unmet) if (group) owed.set(group, Math.max(missing, owed.get(group) ?? 0));
+  return [...owed].map(([group, missing]) => ({ group, missing }));
 }
 
 export function countsOf(

@@ -1,10 +1,11 @@
 import {
-  count,
+  describeRequirement,
   examinePlan,
   holdupsOf,
   isOpen,
   listSome,
   previewPlan,
+  whyOutOfReach,
   type SavedPlan,
   type Workspace,
 } from "../../../kernel/host.ts";
@@ -38,9 +39,15 @@ export async function review(workspace: Workspace, saved: SavedPlan): Promise<Re
     obstacles: obstacles.map(redact),
     denials: denials.map(noticeOf),
     warnings: warnings.map(noticeOf),
-    lacking: (approvals?.missing ? approvals.required : []).map(({ by, count: needed, role }) => ({
-      summary: `${by} requires ${count(needed, "approval")} by the role ${role} or higher, other than the author`,
-      next,
-    })),
+    lacking: (approvals?.unmet ?? []).map((needed) => {
+      const { by, count, missing, candidates } = needed;
+      const rule = `${by} requires ${describeRequirement(needed)}, other than the author`;
+      const some = candidates.length > missing ? `${missing} of these: ` : "";
+      const whom = candidates.length > 0 ? `Ask ${some}${listSome(candidates)}.` : undefined;
+      return {
+        summary: `${rule}, and has ${count - missing}`,
+        next: next ?? whyOutOfReach(needed) ?? whom,
+      };
+    }),
   };
 }

@@ -1,12 +1,12 @@
-import type { Page, Transaction } from "../../documents.ts";
-import { Empty, Heading, Loaded } from "../parts/layout.tsx";
-import { Transactions } from "../parts/transactions.tsx";
+import type { LogEntry, Page } from "../../documents.ts";
+import { Empty, Heading, Loaded, Pager } from "../parts/layout.tsx";
+import { LogEntries } from "../parts/transactions.tsx";
 import { href, useQuery } from "../router.ts";
 import { useAnswer } from "../server.ts";
 
 export function LogPage() {
   const query = useQuery("page", "txn", "plan", "addr");
-  const answer = useAnswer<Page<Transaction>>("log", query);
+  const answer = useAnswer<Page<LogEntry>>("log", query);
   return (
     <>
       {query.plan ? (
@@ -26,8 +26,15 @@ export function LogPage() {
       )}
       <Loaded answer={answer}>
         {(page) => {
-          if (page.total > 0) return <Transactions page={page} />;
-          if (query.plan) return <Empty title="The log says nothing of it">It has never been applied.</Empty>;
+          if (page.total > 0)
+            return (
+              <>
+                <LogEntries entries={page.items} />
+                <Pager page={page} />
+              </>
+            );
+          if (query.plan)
+            return <Empty title="The log says nothing of it">Nobody has applied or rejected it.</Empty>;
           return (
             <Empty title="Nothing has happened yet" command='pravo apply --reason "Why this change"'>
               Each apply leaves an entry here.

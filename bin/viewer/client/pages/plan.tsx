@@ -8,7 +8,7 @@ import { Badge, Sign, StatusBadge, Tally, Time } from "../parts/marks.tsx";
 import { asNotices, Notices } from "../parts/notices.tsx";
 import { Approvals, PlanRows, titleOf } from "../parts/plan-rows.tsx";
 import { LastApply, RunPanel, useRun } from "../parts/run.tsx";
-import { Entries } from "../parts/transactions.tsx";
+import { LogEntries } from "../parts/transactions.tsx";
 import { Values } from "../parts/values.tsx";
 import { hindranceIn, Holdups, Verdicts } from "../parts/verdicts.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
@@ -40,7 +40,7 @@ export function PlanPage(props: Props) {
 }
 
 function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; answer: Answer<PlanDetail> }) {
-  const { id, status, expires, applied, appliedBy } = plan;
+  const { id, status, expires, applied, appliedBy, rejection } = plan;
   const review = useAnswer<Review>("review", { id });
   const run = useRun(plan, review.data);
   const { isStopping, loss } = useSignal(connection);
@@ -51,7 +51,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
   const isReviewed = isOpen && isCurrent && !isRunningHere;
   const hindrances = {
     all: isCurrent ? undefined : "This page is not up to date with the state.",
-    apply: isApplying ? "It is being applied." : hindranceIn(review),
+    apply: hindranceIn(review),
   };
 
   return (
@@ -72,9 +72,19 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
         <Decisions
           plan={{ ...plan, isApplying }}
           who={member?.name ?? session.actor}
-          {...{ member, hindrances, isOpen }}
+          member={member}
+          hindrances={hindrances}
         />
       </Heading>
+      {rejection && (
+        <div class="notice bad" role="note" aria-label="Rejection">
+          <h3>
+            Rejected by {rejection.by}, <Time time={rejection.time} />
+          </h3>
+          <p>{rejection.reason}</p>
+          <p class="muted">Nobody can approve or apply it any more. Store a new plan.</p>
+        </div>
+      )}
       {run && <RunPanel run={run} target={(id === FILE && session.fileWord) || id} flags={plan.flags} />}
       {isOpen && !isApplying && !run?.txn && <LastApply plan={plan} />}
       {isReviewed && <Holdups holdups={review.data?.holdups} plan={plan} />}
@@ -89,7 +99,9 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
               {appliedBy && ` by ${appliedBy}`}
             </>
           ),
-          [status === "expired" ? "Expired" : "Expires"]: !applied && expires && <Time time={expires} />,
+          [status === "expired" ? "Expired" : "Expires"]: !applied && !rejection && expires && (
+            <Time time={expires} />
+          ),
           "Reservation ends": plan.reservedUntil && <Time time={plan.reservedUntil} />,
           Changes: <Tally counts={plan.counts} />,
           "Blast radius": <a href={href("/graph", { plan: id })}>{counted(plan.blastRadius, "resource")}</a>,
@@ -114,7 +126,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
           title="Applies"
           aside={<a href={href("/log", { plan: id === FILE ? null : id })}>In the log</a>}
         >
-          <Entries entries={plan.applies} />
+          <LogEntries entries={plan.applies} />
         </Section>
       )}
       {plan.overlaps.length > 0 && (

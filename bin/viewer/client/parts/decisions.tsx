@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { FILE, type Overview, type PlanDetail } from "../../documents.ts";
+import { STATUSES } from "../words.ts";
 import { Confirmation, type Decision } from "./confirmation.tsx";
 
 interface Props {
@@ -8,40 +9,46 @@ interface Props {
   readonly member: Overview["member"];
   /** Why nothing can be done now, and why the plan cannot be applied. */
   readonly hindrances: { readonly all?: string; readonly apply?: string };
-  readonly isOpen: boolean;
 }
 
 /** The buttons of a plan, and the question that each of them asks. */
-export function Decisions({ plan, who, member, hindrances, isOpen }: Props) {
+export function Decisions({ plan, who, member, hindrances }: Props) {
   const [decision, decide] = useState<Decision>();
-  const asReader = member?.role === "reader" ? "A reader may not do this." : undefined;
-  const own = plan.isOwn ? "Nobody may approve their own plan." : undefined;
-  const again = plan.approvers.includes(who) ? "You have approved it." : undefined;
 
-  function button(verb: Decision["verb"], label: string, particular: string | undefined) {
-    const hindrance = hindrances.all ?? asReader ?? particular;
-    return (
-      <button
-        class={verb === "apply" ? "button primary" : "button"}
-        disabled={hindrance !== undefined}
-        title={hindrance}
-        onClick={() => decide({ verb, plan })}
-      >
-        {label}
-      </button>
-    );
+  function hindranceTo(verb: Decision["verb"]): string | undefined {
+    if (hindrances.all) return hindrances.all;
+    if (member?.role === "reader") return "A reader may not do this.";
+    if (verb === "approve") return plan.isOwn ? "Nobody may approve their own plan." : undefined;
+    if (plan.isApplying) return "It is being applied.";
+    return verb === "apply" ? hindrances.apply : undefined;
   }
 
-  const isWhole = plan.status === "pending" || plan.isApplying;
+  const button = (verb: Decision["verb"], label: string) => (
+    <button
+      class={verb === "apply" ? "button primary" : "button"}
+      disabled={hindranceTo(verb) !== undefined}
+      title={hindranceTo(verb)}
+      onClick={() => decide({ verb, plan })}
+    >
+      {label}
+    </button>
+  );
+
+  const { isOpen } = STATUSES[plan.status];
+  const isStored = isOpen && plan.id !== FILE;
+  const approval = plan.approvers.includes(who)
+    ? button("unapprove", "Withdraw approval…")
+    : button("approve", "Approve…");
   return (
     <>
-      {isOpen && member && plan.id !== FILE && button("approve", "Approve…", own ?? again)}
-      {isOpen && button("apply", isWhole ? "Apply…" : "Apply the rest…", hindrances.apply)}
+      {isStored && button("reject", "Reject…")}
+      {isStored && member && member.role !== "applier" && approval}
+      {isOpen && button("apply", plan.status === "pending" || plan.isApplying ? "Apply…" : "Apply the rest…")}
       {decision && (
         <Confirmation
           {...decision}
           who={who}
-          hindrance={hindrances.all ?? (decision.verb === "apply" ? hindrances.apply : undefined)}
+          hindrance={isOpen ? hindranceTo(decision.verb) : `The plan is now ${STATUSES[plan.status].label}.`}
           onClose={() => decide(undefined)}
         />
       )}

@@ -32,7 +32,17 @@ export function PlanRows({ plans, notes }: { plans: readonly PlanHead[]; notes?:
   );
 }
 
-function Outlook({ plan: { status, applied, appliedBy, expires, conflicts } }: { plan: PlanHead }) {
+function Outlook({
+  plan: { status, applied, appliedBy, expires, conflicts, rejection },
+}: {
+  plan: PlanHead;
+}) {
+  if (rejection)
+    return (
+      <>
+        rejected by {rejection.by}: {rejection.reason}
+      </>
+    );
   if (applied)
     return (
       <>
@@ -50,7 +60,7 @@ function Outlook({ plan: { status, applied, appliedBy, expires, conflicts } }: {
 }
 
 export function Approvals({
-  plan: { status, label, approvers, missingApprovals, reservedUntil },
+  plan: { status, label, approvers, missingApprovals, missingFrom, reservedUntil },
 }: {
   plan: PlanHead;
 }) {
@@ -60,9 +70,21 @@ export function Approvals({
       {label && <Badge tone="quiet">{label}</Badge>}
       {reservedUntil && <Badge tone="special">reserved</Badge>}
       {approvers.length > 0 && <Badge tone="good">approved by {approvers.join(", ")}</Badge>}
-      {waits && <Badge tone="warn">needs {counted(missingApprovals, "approval")}</Badge>}
+      {waits && (
+        <Badge tone="warn">
+          needs {counted(missingApprovals, "approval")}
+          {whose(missingApprovals, missingFrom)}
+        </Badge>
+      )}
     </span>
   );
+}
+
+function whose(total: number, groups: PlanHead["missingFrom"]): string {
+  const [only, ...others] = groups;
+  if (!only) return "";
+  if (others.length === 0 && only.missing === total) return ` from ${only.group}`;
+  return ` (${groups.map(({ group, missing }) => `${missing} from ${group}`).join(", ")})`;
 }
 
 /** Chooses the plan whose blast radius a page highlights, and keeps it in the URL as `plan`. */

@@ -120,7 +120,7 @@ export function LastApply({ plan: { applies } }: { plan: PlanDetail }) {
   const summary =
     last.fate === "failed"
       ? "All that finished is recorded. Apply the plan again to finish it."
-      : "Apply the plan again to finish it. If a create was cut short, that apply names it and does not repeat it.";
+      : "Apply the plan again to finish it. If that could make a second object, pravo refuses and says what to check.";
   const notices = causes.map((cause) => {
     const [first = "", ...rest] = cause.split("\n");
     return { summary: first, detail: rest.join("\n") };

@@ -1,8 +1,7 @@
-import type { Page, Transaction } from "../../documents.ts";
+import type { Act, LogEntry, Transaction } from "../../documents.ts";
 import { amended, href, planHref, resourceHref } from "../router.ts";
 import { counted, numeral, type Tone } from "../words.ts";
 import { Command } from "./command.tsx";
-import { Pager } from "./layout.tsx";
 import { Badge, Time } from "./marks.tsx";
 
 const OUTCOMES = new Map<string, Tone>([
@@ -13,24 +12,39 @@ const OUTCOMES = new Map<string, Tone>([
   ["interrupted", "bad"],
 ]);
 
+const ACTS = new Map<string, Tone>([
+  ["plan rejected", "bad"],
+  ["approval withdrawn", "warn"],
+]);
+
 const FATES = { running: "special", failed: "bad", interrupted: "bad" } as const;
 
-export function Transactions({ page }: { page: Page<Transaction> }) {
+export function LogEntries({ entries }: { entries: readonly LogEntry[] }) {
   return (
-    <>
-      <Entries entries={page.items} />
-      <Pager page={page} />
-    </>
+    <ol class="card rows log">
+      {entries.map((entry) =>
+        "txn" in entry ? (
+          <TransactionEntry key={entry.txn} {...entry} />
+        ) : (
+          <ActEntry key={`${entry.time} ${entry.action} ${entry.subject ?? ""}`} {...entry} />
+        ),
+      )}
+    </ol>
   );
 }
 
-export function Entries({ entries }: { entries: readonly Transaction[] }) {
+function ActEntry({ time, actor, action, subject, plan, reason, isSigned }: Act) {
   return (
-    <ol class="card rows log">
-      {entries.map((transaction) => (
-        <TransactionEntry key={transaction.txn} {...transaction} />
-      ))}
-    </ol>
+    <li tabIndex={-1} data-item>
+      <Who actor={actor} time={time} />
+      <div>
+        <p>
+          <Badge tone={ACTS.get(action) ?? "info"}>{action}</Badge> {subject} {plan && <PlanLink {...plan} />}
+        </p>
+        {reason && <p>{reason}</p>}
+        {isSigned && <p class="muted">signed by {actor}</p>}
+      </div>
+    </li>
   );
 }
 
