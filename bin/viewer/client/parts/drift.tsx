@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Acceptance, Drift, Notice } from "../../documents.ts";
+import { useIsLive } from "../connection.ts";
 import { useQuery } from "../router.ts";
 import { post, useAnswer } from "../server.ts";
 import { Loaded, Section } from "./layout.tsx";
@@ -54,6 +55,7 @@ function noticeOf({ txn = "", isPending }: Acceptance): Notice {
 
 function Finding({ addr, hindrance, onAccept }: Props & { onAccept: (drift: Drift) => void }) {
   const answer = useAnswer<Drift | null>("drift", { addr, ...useQuery("whole") });
+  const isCurrent = useIsLive() && !answer.errors && !answer.isLate;
   return (
     <Section title="Drift">
       <Loaded answer={answer}>
@@ -69,7 +71,11 @@ function Finding({ addr, hindrance, onAccept }: Props & { onAccept: (drift: Drif
                     {hindrance && ` · ${hindrance}`}
                   </p>
                 </div>
-                <button class="button" disabled={hindrance !== undefined} onClick={() => onAccept(drift)}>
+                <button
+                  class="button"
+                  disabled={hindrance !== undefined || !isCurrent}
+                  onClick={() => onAccept(drift)}
+                >
                   Accept…
                 </button>
               </header>
@@ -93,6 +99,7 @@ function Question({
   const [reason, setReason] = useState("");
   const [isSending, setSending] = useState(false);
   const [errors, setErrors] = useState<readonly Notice[]>();
+  const isLive = useIsLive();
 
   async function confirm() {
     setSending(true);
@@ -130,7 +137,7 @@ function Question({
         <button class="button" autofocus onClick={() => dialog.current?.close()}>
           Cancel
         </button>
-        <button class="button primary" disabled={isSending} onClick={() => void confirm()}>
+        <button class="button primary" disabled={isSending || !isLive} onClick={() => void confirm()}>
           {isSending ? "Reading…" : "Accept"}
         </button>
       </div>
