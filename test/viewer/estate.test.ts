@@ -94,6 +94,12 @@ describeWith(["chromium"], "an estate of modules in a browser", () => {
     await comesBack("module.app[155].terraform_data.web");
     expect(await main.getByRole("searchbox").inputValue()).toBe("WEB");
 
+    const { id } = await sandbox.json("plan", "--store", "--replace", "terraform_data.network");
+    await page.goto(viewer.at("/estate", { plan: id }));
+    await link("160 in the blast radius").click();
+    await link("Next").click();
+    await comesBack("module.app[158].terraform_data.db");
+
     await page.goto(viewer.at("/estate/terraform_data.zone"));
     await shows(region("Needed by"), "20 resources");
     expect(await region("Needed by").getByRole("link").allInnerTexts()).toEqual(

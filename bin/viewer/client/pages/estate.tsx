@@ -77,7 +77,7 @@ export function EstatePage() {
               <Empty title="No resource matches">
                 Try part of an address or of a type, or another filter.
               </Empty>
-            ) : query.in && counts.all === 0 ? (
+            ) : query.in && shown === "all" ? (
               <Empty title="This group holds no resources">
                 They were moved or destroyed, or never made.
               </Empty>

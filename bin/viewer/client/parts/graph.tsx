@@ -30,9 +30,8 @@ export function Drawing({ graph, linkTo }: { graph: Neighbourhood; linkTo: (addr
   const expanding = useRef<string>(undefined);
   useLayoutEffect(() => {
     const place = graph.nodes.findIndex(({ addr }) => addr === expanding.current);
-    const link = frame.current
-      ?.querySelectorAll("svg > g")
-      [place]?.querySelector<SVGElement>("a[href]:last-of-type");
+    const drawn = frame.current?.querySelectorAll("svg > g")[place];
+    const link = [...(drawn?.querySelectorAll<SVGElement>("a[href]") ?? [])].at(-1);
     expanding.current = undefined;
     link?.focus({ preventScroll: true });
     link?.scrollIntoView({ block: "center", inline: "center" });
