@@ -185,8 +185,7 @@ export class Gate {
 
   /** As `admit`, where `known` also tells more of the object that the change will leave. */
   admitOutcome(address: Address, known: () => Building): Promise<void> {
-    if (this.#reviews.length > 0) this.#survey.admit(address, known);
-    return this.admit(known);
+    return this.#survey.admit(address, known, () => this.admit(known));
   }
 
   /** Comes before any work at this address. Throws if a change that waited for another's values is denied. */

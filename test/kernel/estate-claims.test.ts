@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import * as pravo from "../../kernel/host.ts";
 import { thing } from "./rig/blueprint.ts";
@@ -175,6 +176,15 @@ describe("formats and costs", () => {
     const { id } = by("alice");
     await team.run((root) => pravo.unlock(root, id));
     expect(by("alice")).toMatchObject({ format: 1, status: "closed" });
+  });
+
+  test("a claim of format 2 is respected", async () => {
+    const team = await Team.applied(BASE);
+    const fixture = await readFile(new URL("../fixtures/kernel/claim-v2.json", import.meta.url), "utf8");
+    await team.overwrite("claims/0554af1d53bf1664.json", fixture);
+    const vm = thing({ parent: "@net.id" }, { type: "vm" });
+    await expect(team.apply(adding("bob", { vm }))).rejects.toThrow("of type vm*, the dependents of net");
+    await team.apply(adding("bob", { b: thing() }));
   });
 
   test("a claim that does not say what it writes may write a match", async () => {

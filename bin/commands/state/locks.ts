@@ -21,6 +21,7 @@ export default class StateLocks extends BaseCommand<typeof StateLocks> {
         expires,
         exclusive,
         shared,
+        queries,
       } = claim;
       return {
         id,
@@ -34,10 +35,11 @@ export default class StateLocks extends BaseCommand<typeof StateLocks> {
         expires,
         exclusive,
         shared,
+        queries,
       };
     });
     const lines = claims.flatMap(
-      ({ id, kind, status, actor, reason, command, plan, since, expires, exclusive, shared }) => [
+      ({ id, kind, status, actor, reason, command, plan, since, expires, exclusive, shared, queries }) => [
         toned(
           "bold",
           `${id}  ${kind}  ${status}  ${actor}  since ${since} (${describeAge(Date.now() - Date.parse(since))})`,
@@ -48,6 +50,8 @@ export default class StateLocks extends BaseCommand<typeof StateLocks> {
           plan,
           writes: listSome(exclusive),
           reads: listSome(shared),
+          asks:
+            queries && listSome([...queries.types, ...queries.dependents.map((at) => `dependents of ${at}`)]),
           until: expires,
         })
           .filter(([, text]) => text)

@@ -130,9 +130,12 @@ export class Survey {
   }
 
   /** From now on the estate shows this of the change, also to the changes that are judged beside it. */
-  admit(address: Address, known: () => Building): void {
+  async admit(address: Address, known: () => Building, decide: () => Promise<void>): Promise<void> {
     let change: Building | undefined;
     this.#admitted.set(address, () => (change ??= known()));
+    await decide();
+    // It holds on to a whole declaration.
+    if (!this.#asked.isUsed) this.#admitted.delete(address);
   }
 
   #cover({ cover }: Binding): Promise<void> {
