@@ -253,7 +253,8 @@ export class Api {
   }
 
   async #log(query: URLSearchParams) {
-    return log(await this.#reader.log(), await this.#reader.stateView(), query);
+    const address = query.has("addr") ? this.#address(query, "addr") : undefined;
+    return log(await this.#reader.log(address), await this.#reader.stateView(), query);
   }
 }
 

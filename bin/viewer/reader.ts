@@ -71,11 +71,12 @@ export class Reader {
     });
   }
 
-  async log(): Promise<Chronicle & { acts: readonly Act[] }> {
+  /** With `address`, only what concerns that resource or group. */
+  async log(address?: Address): Promise<Chronicle & { acts: readonly Act[] }> {
     const { log, running } = await this.#readLog("log", (workspace) => readLog(workspace, this.#log));
     const acts = await this.#once("acts", () => this.subject.open(readAllActs));
-    const histories = historiesOf(log, this.subject.home.language);
-    return { histories, running, acts: withObjections(acts, log) };
+    const histories = historiesOf(log, this.subject.home.language, address);
+    return { histories, running, acts: address === undefined ? withObjections(acts, log) : [] };
   }
 
   /** The applies of one plan. */

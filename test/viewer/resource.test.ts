@@ -66,7 +66,7 @@ describeWith(["chromium", "providers"], "a resource in a browser", () => {
 
     await button("Accept…").click();
     await page.getByRole("textbox", { name: "Reason" }).fill("Asked for by the night shift");
-    await button("Accept").click();
+    await page.keyboard.press("Enter");
     await shows(main, "the next apply changes this resource");
     await drops(main, "Changed outside pravo");
     await shows(region("Attributes"), "port 23");
@@ -138,6 +138,11 @@ describeWith(["chromium", "providers"], "a resource in a browser", () => {
     await page.waitForURL(viewer.at(`/plans/${id}`));
 
     await page.goto(viewer.at("/estate/conf"));
+    await main.getByRole("link", { name: "in the log" }).click();
+    await shows(main, "Every transaction that set out to change it");
+    await shows(main, "A first database");
+    expect(await main.locator("[data-item]").count()).toBe(1);
+    await page.goBack();
     await shows(region("Drift"), "A reader may not accept it");
     expect(await button("Accept…").isDisabled()).toBe(true);
     const { fingerprint } = await viewer.get("drift", { addr: "conf" });

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Acceptance, Drift, Notice } from "../../documents.ts";
+import { LONGEST_REASON, type Acceptance, type Drift, type Notice } from "../../documents.ts";
 import { useIsLive } from "../connection.ts";
 import { useQuery } from "../router.ts";
 import { post, useAnswer } from "../server.ts";
@@ -101,7 +101,8 @@ function Question({
   const [errors, setErrors] = useState<readonly Notice[]>();
   const isLive = useIsLive();
 
-  async function confirm() {
+  async function confirm(event: Event) {
+    event.preventDefault();
     setSending(true);
     const answer = await post<Acceptance>("accept", { addr, fingerprint, reason: reason.trim() });
     setSending(false);
@@ -111,36 +112,39 @@ function Question({
 
   return (
     <dialog ref={dialog} class="wide" onClose={() => onClose()} aria-labelledby="question">
-      <h2 id="question">Accept this drift?</h2>
-      <p>
-        <strong class="address">{addr}</strong> {gone && "is reported gone by its provider."}
-      </p>
-      {!gone && (
-        <div class="card">
-          <Values rows={rows} isDifference />
+      <form onSubmit={(event) => void confirm(event)}>
+        <h2 id="question">Accept this drift?</h2>
+        <p>
+          <strong class="address">{addr}</strong> {gone && "is reported gone by its provider."}
+        </p>
+        {!gone && (
+          <div class="card">
+            <Values rows={rows} isDifference />
+          </div>
+        )}
+        <p>
+          pravo reads the object again, and records this only if it finds the same. No real object changes. If
+          the spec asks for something else, the next apply still does that. The log names{" "}
+          <strong>{who}</strong>.
+        </p>
+        <label>
+          Reason (optional)
+          <input
+            maxLength={LONGEST_REASON}
+            value={reason}
+            onInput={({ currentTarget }) => setReason(currentTarget.value)}
+          />
+        </label>
+        <Notices tone="bad" notices={errors} />
+        <div class="controls">
+          <button type="button" class="button" autofocus onClick={() => dialog.current?.close()}>
+            Cancel
+          </button>
+          <button class="button primary" disabled={isSending || !isLive}>
+            {isSending ? "Reading…" : "Accept"}
+          </button>
         </div>
-      )}
-      <p>
-        pravo reads the object again, and records this only if it finds the same. No real object changes. If
-        the spec asks for something else, the next apply still does that. The log names <strong>{who}</strong>
-        .
-      </p>
-      <input
-        aria-label="Reason"
-        placeholder="Reason, for the log (optional)"
-        maxLength={1000}
-        value={reason}
-        onInput={({ currentTarget }) => setReason(currentTarget.value)}
-      />
-      <Notices tone="bad" notices={errors} />
-      <div class="controls">
-        <button class="button" autofocus onClick={() => dialog.current?.close()}>
-          Cancel
-        </button>
-        <button class="button primary" disabled={isSending || !isLive} onClick={() => void confirm()}>
-          {isSending ? "Reading…" : "Accept"}
-        </button>
-      </div>
+      </form>
     </dialog>
   );
 }
