@@ -36,6 +36,9 @@ export interface Amendment {
 
 /** Where a state keeps its rules. */
 export interface RulesHome {
+  /** In milliseconds: how long after an amendment a write that was checked before it may still land. */
+  readonly notice: number;
+
   /** `known` asks the store only if this run has not, and `recent` only if a write would have to. */
   read(freshness: "known" | "recent" | "latest"): Promise<Rules>;
 

@@ -13,8 +13,6 @@ export interface Meta {
   readonly rules?: Rules;
   /** Oldest first. */
   readonly acts?: readonly RuleChange[];
-  /** Names what else the state holds that an older client would overlook. */
-  readonly uses?: readonly string[];
 }
 
 export const META_SHAPE: Shape<Meta> = {
@@ -22,7 +20,6 @@ export const META_SHAPE: Shape<Meta> = {
   created: is.time,
   rules: optional(shaped(RULES)),
   acts: optional(listOf(shaped(RULE_CHANGE))),
-  uses: optional(is.strings),
 };
 
 export function amended(meta: Meta, { rules, change }: Amendment): Meta {
@@ -32,6 +29,7 @@ export function amended(meta: Meta, { rules, change }: Amendment): Meta {
 
 /** Every run reads `meta.json`, so an unsealed state keeps its rules there, where they cost no request. */
 export class MetaFile implements RulesHome {
+  readonly notice = 0;
   #known: Rules | undefined;
 
   constructor(private readonly objects: Objects) {}

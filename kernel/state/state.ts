@@ -132,14 +132,6 @@ export class State {
     return this.metaFile.fetch();
   }
 
-  /** Makes the clients that do not know of `rule` refuse this state. A sealed one says so in its admin chain. */
-  async declareUse(rule: string): Promise<void> {
-    await this.prepareToWrite();
-    await this.metaFile.update((meta) =>
-      meta && !meta.uses?.includes(rule) ? { ...meta, uses: [...(meta.uses ?? []), rule] } : undefined,
-    );
-  }
-
   /** Writes nothing. After the first call, it fetches only what changed. */
   async snapshot(reading: Reading = {}): Promise<Snapshot> {
     const standIn = this.custodian && (await this.custodian.standIn(this.#lineageIfAny));

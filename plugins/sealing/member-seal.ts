@@ -47,7 +47,7 @@ export class MemberSeal implements Seal {
     this.store = new SealingStore(membership, documentKeys);
     this.raw = membership.store;
     this.memory = membership.expected.memory;
-    this.rules = new ChainRules(membership);
+    this.rules = new ChainRules(membership, NOTICE);
     this.admin = new Administration(membership, this.store);
   }
 

@@ -37,7 +37,10 @@ export function withRules(
 export class ChainRules implements RulesHome {
   #last: { readonly chain: Chain; readonly rules: Rules } | undefined;
 
-  constructor(private readonly membership: Membership) {}
+  constructor(
+    private readonly membership: Membership,
+    readonly notice: number,
+  ) {}
 
   async read(freshness: Parameters<RulesHome["read"]>[0]): Promise<Rules> {
     if (freshness !== "known") await this.membership.refresh(freshness === "recent" ? FRESH : 0);

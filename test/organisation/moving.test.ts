@@ -6,21 +6,21 @@ import { offlineSandbox, packageOf, registering } from "../installed-plugins/pac
 import { startPostgres } from "../support/postgres.ts";
 import { describeWith, projectRoot } from "../support/tools.ts";
 
-/** Kills the process once a write to a key that starts with `KILL_AFTER` has landed, in any store. */
+/** Kills the process once a write to a key that starts with `KILL_AFTER` has landed: in a folder, or through "fragile". */
 const KILLER = `
-  for (const backend of kernel.stores.all()) {
-    const open = backend.open.bind(backend);
-    backend.open = async (...settings) => {
-      const store = await open(...settings);
-      const put = store.put.bind(store);
-      store.put = async (key, ...rest) => {
-        const version = await put(key, ...rest);
-        if (key.startsWith(process.env.KILL_AFTER)) process.kill(process.pid, "SIGKILL");
-        return version;
-      };
-      return store;
-    };
-  }`;
+  const fragile = (open) => async (...settings) => {
+    const store = await open(...settings);
+    const passed = ["get", "list", "delete", "close"].map((name) => [name, store[name]?.bind(store)]);
+    async function put(key, ...rest) {
+      const version = await store.put(key, ...rest);
+      if (key.startsWith(process.env.KILL_AFTER)) process.kill(process.pid, "SIGKILL");
+      return version;
+    }
+    return { ...Object.fromEntries(passed), location: store.location, put };
+  };
+  const [local, postgres] = ["local", "postgres"].map((name) => kernel.stores.find(name));
+  if (process.env.KILL_AFTER) local.open = fragile(local.open);
+  kernel.stores.register({ name: "fragile", open: fragile(postgres.open) });`;
 
 const HEADER = 'package p\nimport "pravo.dev/providers/pravo/std"\n$std: std.#Provider\n';
 const resources = (size: number) => `${HEADER.replace("import", 'import "pravo.dev/pravo"\nimport')}
@@ -68,7 +68,12 @@ describeWith(["postgres"], "a sealed state", () => {
       expect(await as("alice")(...args)).toMatchObject({ code: null });
       delete box.env.KILL_AFTER;
     }
-    const records = async () => JSON.parse(await alice("show", "--json", "--show-sensitive"));
+    async function killedInDatabase(...args: string[]) {
+      box.write("net/settings.cue", settings({ ...database, backend: "fragile" }));
+      await killed("resources/", ...args);
+      box.write("net/settings.cue", settings(database));
+    }
+    const records = async () => JSON.parse(await alice("show", "-json"));
     const log = async () => JSON.parse(await alice("state", "log", "--json"));
 
     // The example's own test packs and installs it, which takes far longer.
@@ -93,6 +98,8 @@ describeWith(["postgres"], "a sealed state", () => {
     await bob("apply", "--auto-approve");
     box.write("net/main.cue", resources(2));
     await bob("apply", "--auto-approve");
+    box.write("net/main.cue", resources(3));
+    const stored = JSON.parse(await bob("plan", "--store", "--json")).id;
     const before = await records();
     expect(JSON.stringify(before).match(/"hex"/g)).toHaveLength(40);
 
@@ -104,15 +111,14 @@ describeWith(["postgres"], "a sealed state", () => {
     await killed("resources/", "state", "pull", "../copy");
     await alice("state", "pull", "../copy");
 
-    box.write("net/settings.cue", settings(database));
-    await killed("resources/", "state", "push", "../copy");
+    await killedInDatabase("state", "push", "../copy");
     const [{ id }] = JSON.parse(await alice("state", "locks", "--json")).claims;
     await alice("state", "unlock", id);
     await alice("state", "push", "../copy");
 
     await box.ok("plugins", "link", join(projectRoot, "examples/plugins/p256"));
     const rekey = ["seal", "rekey", "--crypto", "p256", "--key", await bob("id", "show", "--signed")];
-    await killed("resources/", ...rekey);
+    await killedInDatabase(...rekey);
     await alice(...rekey);
     box.write("net/settings.cue", settings(database, "p256"));
 
@@ -122,8 +128,7 @@ describeWith(["postgres"], "a sealed state", () => {
     });
     expect(await records()).toEqual(before);
     expect(JSON.parse(await bob("plugins", "--json")).required).toMatchObject([{ name: "killer" }]);
-    box.write("net/main.cue", resources(3));
-    expect(await bob("apply", "--auto-approve")).toContain("0 added, 1 changed, 0 destroyed");
+    expect(await bob("apply", stored, "--replan")).toContain("0 added, 1 changed, 0 destroyed");
     expect(await bob("state", "verify")).toContain("The state verifies: 42 records and 6 log entries");
     const { transactions, acts } = await log();
     expect(transactions).toEqual([...old.transactions, expect.objectContaining({ actor: "bob" })]);

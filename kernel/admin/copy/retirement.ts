@@ -45,6 +45,8 @@ export async function retireState(workspace: Workspace, lockTimeout?: number): P
     await lease?.release();
   }
   if (isNew) announce(workspace, () => ({ kind: "state.retired" }));
+  // Storing, approving or rejecting a plan takes no claim, and a pull that came at once could miss it.
+  if (isNew && home.notice > 0) await state.runtime.sleep(home.notice, workspace.options.signal);
 
   const receipt = await readReceipt(workspace, state);
   const copy = receipt && {

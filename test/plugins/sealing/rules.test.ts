@@ -10,7 +10,7 @@ import { MemoryStore } from "../../support/memory-store.ts";
 import { Crew, pushPolicies, refused, specOf } from "./crew.ts";
 
 const reason = "moved to Oslo";
-const retire = (crew: Crew, run = {}) => crew.run(pravo.retireState, { reason, ...run });
+const retire = (crew: Crew, run = {}) => crew.waiting(crew.run(pravo.retireState, { reason, ...run }));
 const elsewhere = () => Object.assign(new MemoryStore(), { location: "memory://oslo" });
 
 function observe(crew: Crew) {
