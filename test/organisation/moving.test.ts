@@ -123,7 +123,7 @@ describeWith(["postgres"], "a sealed state", () => {
     box.write("net/settings.cue", settings(database, "p256"));
 
     expect(JSON.parse(await bob("seal", "status", "--json"))).toMatchObject({
-      suite: "p256",
+      crypto: "p256",
       unfinished: null,
     });
     expect(await records()).toEqual(before);

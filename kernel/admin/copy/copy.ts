@@ -1,4 +1,3 @@
-import { sortedSet } from "../../model/collections.ts";
 import { PravoError } from "../../model/diagnostics.ts";
 import { digestOf, sha256 } from "../../model/digest.ts";
 import { mapLimited } from "../../model/schedule.ts";
@@ -85,12 +84,9 @@ export async function copyMeta(from: State, to: State, order: Order): Promise<vo
   const arriving = opening ? amended(source.data, opening) : source.data;
   const { acts = [] } = source.data;
   await to.metaFile.update((current) => {
-    if (!current) return arriving;
-    const { acts: own = [], uses: used = [] } = current;
-    const uses = sortedSet([...used, ...(arriving.uses ?? [])]);
+    const own = current?.acts ?? [];
     const isBehind = own.length < acts.length && digestOf(own) === digestOf(acts.slice(0, own.length));
-    if (!isBehind && uses.length === used.length) return undefined;
-    return { ...(isBehind ? arriving : current), uses: uses.length > 0 ? uses : undefined };
+    return !current || isBehind ? arriving : undefined;
   });
 }
 
