@@ -141,7 +141,7 @@ describeWith(["postgres"], "a sealed state", () => {
     // Whoever still names the old place learns of the new one.
     expect(await as("bob")("app", "plan")).toMatchObject(exit(1, "Moved to PostgreSQL"));
     box.write("app/main.cue", reader(database));
-    expect(await bob("app", "plan")).toMatch(/input += 3/);
+    expect(await bob("app", "plan")).toMatch(/input: +3/);
     box.write("net/settings.cue", settings(folder));
     expect(await as("bob")("apply", "--auto-approve")).toMatchObject(exit(5, "Moved to PostgreSQL"));
     expect(await log()).toEqual(old);
