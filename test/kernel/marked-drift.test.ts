@@ -63,3 +63,12 @@ test("a computed value that moves on beside the drift is no reason to refuse", a
   await accept(team, fingerprint);
   expect(team.notes()).toEqual(["net: accepted size: 1 -> 9"]);
 });
+
+test("a loss is accepted only if a loss was shown", async () => {
+  const team = await drifted({ size: 9 });
+  const { fingerprint } = await shownBy(team);
+  team.cloud.tamper("net", null);
+  await expect(accept(team, fingerprint)).rejects.toMatchObject({ failure: "stale" });
+  await accept(team, (await shownBy(team)).fingerprint);
+  expect(team.notes()).toEqual(["net: accepted that it is reported gone by its provider"]);
+});
