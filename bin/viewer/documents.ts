@@ -187,6 +187,8 @@ export interface PlanDetail extends PlanHead {
 /** A claim that stands in the way of an apply. */
 export interface Holdup extends Claim {
   readonly expires: string;
+  /** Set if the two share no resource, and a policy of one relies on what the other changes. */
+  readonly reliance: string | null;
 }
 
 export interface Review {

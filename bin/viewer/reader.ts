@@ -33,10 +33,10 @@ const NO_CHRONICLE: Chronicle = { histories: [], running: new Set() };
 /** `txns` are those of the applies that have begun it. */
 export type PlanReading = Examined & { readonly txns: readonly string[] };
 
-/** Reads each thing once for each version of the state, however many pages ask for it. */
+/** Reads each thing once for each edition of the state, however many pages ask for it. */
 export class Reader {
   readonly #readings = new Map<string, Promise<unknown>>();
-  #version = 0;
+  #edition = 0;
   /** Every entry that has been read, so that none is fetched twice. */
   #log: Log = [];
 
@@ -144,8 +144,8 @@ export class Reader {
 
   #once<T>(key: string, read: () => Promise<T>): Promise<T> {
     const readings = this.#readings;
-    if (this.#version !== this.watch.version) readings.clear();
-    this.#version = this.watch.version;
+    if (this.#edition !== this.watch.edition) readings.clear();
+    this.#edition = this.watch.edition;
 
     const reading = (readings.get(key) as Promise<T> | undefined) ?? read();
     readings.delete(key);

@@ -11,6 +11,9 @@ const REST = 10;
 /** A look is overdue after `least` milliseconds, or after `times` as long as the last one took. */
 const PATIENCE = { least: 6000, times: 3 };
 
+/** Patience runs out tick by tick, so that a process that is busy with a large state does not blame its store. */
+const TICK = 500;
+
 const SILENT: Notice = { summary: "its store does not answer" };
 
 /**
@@ -18,7 +21,10 @@ const SILENT: Notice = { summary: "its store does not answer" };
  * following, or on request, and never again while a question is out.
  */
 export class Watch {
+  /** Rises when the pages should ask again. */
   version = 0;
+  /** Rises when what was read is out of date, which a store that was only slow does not make it. */
+  edition = 0;
   /** Set while a state that could be read fails or hangs. A plan file may have none that can. */
   outage: Outage | null = null;
   #answered: number | undefined;
@@ -71,12 +77,14 @@ export class Watch {
 
   #look(): Promise<void> {
     return (this.#looking ??= new Promise((resolve) => {
-      const overdue = setTimeout(() => {
+      let left = this.#patience;
+      const ticking = setInterval(() => {
+        if ((left -= TICK) > 0) return;
         if (!this.outage) this.#fail([SILENT]);
         resolve();
-      }, this.#patience).unref();
+      }, TICK).unref();
       void this.#compare().finally(() => {
-        clearTimeout(overdue);
+        clearInterval(ticking);
         this.#looking = undefined;
         resolve();
       });
@@ -89,8 +97,9 @@ export class Watch {
     await this.#statePulse().then(
       (pulse) => this.#note(pulse, started),
       (error: unknown) => {
-        if (this.#answered === undefined) this.#compareWith("", started);
-        else this.#fail(noticesOf(error, this.subject.home));
+        this.#fail(noticesOf(error, this.subject.home));
+        if (this.outage) this.#pulse = "failing";
+        else if (this.#differs("", started)) this.#announce();
       },
     );
 
@@ -107,23 +116,31 @@ export class Watch {
     // A hang that has ended says little of the next look, so patience only doubles.
     const { least, times } = PATIENCE;
     this.#patience = Math.max(least, Math.min(times * (this.#answered - started), 2 * this.#patience));
+    const isNews = this.#differs(pulse, started) || this.outage !== null;
     this.outage = null;
-    this.#compareWith(pulse, started);
+    if (isNews) this.#announce();
   }
 
   #fail(errors: readonly Notice[]): void {
     if (this.#answered === undefined) return;
+    if (!this.outage) this.version++;
     this.outage = { since: timestamp(this.#answered), errors };
-    this.#compareWith("failing", -Infinity);
     this.onChange();
   }
 
-  #compareWith(statePulse: string, started: number): void {
+  /** Takes the pulse as the latest, and begins a new edition if it differs. */
+  #differs(statePulse: string, started: number): boolean {
     const pulse = `${statePulse} ${this.subject.file?.version() ?? ""}`;
     const hasChanged = this.#pulse !== undefined && (pulse !== this.#pulse || started >= this.#due);
     this.#pulse = pulse;
-    if (!hasChanged) return;
-    this.#due = Infinity;
+    if (hasChanged) {
+      this.#due = Infinity;
+      this.edition++;
+    }
+    return hasChanged;
+  }
+
+  #announce(): void {
     this.version++;
     this.onChange();
   }

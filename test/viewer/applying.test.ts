@@ -48,7 +48,7 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     await shows(region("Progress"), "Nothing was applied");
     await bob.ok("plan", "release", his);
     await shows(main, "The policies allow this plan");
-    expect(await main.innerText()).not.toMatch(/reserved|Nothing was applied/);
+    await drops(main, /reserved|Nothing was applied/);
 
     await button("Apply…").click();
     await button("Apply").click();

@@ -58,13 +58,19 @@ describeWith(["chromium", "providers"], "the review of a plan in a browser", () 
     expect((await viewer.post("reject", shown)).status).toBe(400);
 
     // From here on, by keyboard alone.
-    await button("Withdraw approval…").press("Enter");
+    async function ask(label: string) {
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+      await button(label).click({ trial: true });
+      await button(label).press("Enter");
+      await page.getByRole("dialog").waitFor();
+    }
+    await ask("Withdraw approval…");
     await page.keyboard.type("The backup failed");
     await page.keyboard.press("Enter");
     await drops(main, "approved by bob");
     await shows(main, "needs 2 approvals from dba");
 
-    await button("Reject…").press("Enter");
+    await ask("Reject…");
     await page.keyboard.press("Enter");
     expect(await button("Reject").isDisabled()).toBe(true);
     await page.keyboard.type(OBJECTION);

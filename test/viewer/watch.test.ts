@@ -80,5 +80,5 @@ test("a bucket that is always slow to list soon stops counting as an outage", as
   await vi.advanceTimersByTimeAsync(3 * MINUTE);
   const { version } = watch;
   await vi.advanceTimersByTimeAsync(10 * MINUTE);
-  expect([watch.outage, watch.version]).toEqual([null, version]);
+  expect([watch.outage, watch.version, watch.edition]).toEqual([null, version, 0]);
 });

@@ -23,7 +23,7 @@ export async function review(workspace: Workspace, saved: SavedPlan): Promise<Re
   if (!(await workspace.trust()))
     next = 'An approval is a signature, so seal the state first, with "pravo seal init".';
   return {
-    holdups: (await holdupsOf(workspace, saved)).map(({ claim, addresses }) => {
+    holdups: (await holdupsOf(workspace, saved)).map(({ claim, addresses, over }) => {
       const { id, kind, actor, reason, command, plan = null, since, expires } = claim;
       return {
         id,
@@ -33,7 +33,10 @@ export async function review(workspace: Workspace, saved: SavedPlan): Promise<Re
         plan,
         since,
         expires,
-        writes: listSome(addresses, 3),
+        writes: listSome(over?.isTheirs ? claim.exclusive : addresses, 3),
+        reliance: over
+          ? `A policy of ${over.isTheirs ? "that run" : "this plan"} relies on ${listSome(over.queries)}.`
+          : null,
       };
     }),
     obstacles: obstacles.map(redact),

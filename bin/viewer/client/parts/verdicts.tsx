@@ -56,6 +56,7 @@ export function Holdups({
       {holdups.map((holdup) => (
         <div key={holdup.id}>
           <ClaimLine {...holdup} />
+          {holdup.reliance && <p>{holdup.reliance}</p>}
           {holdup.kind === "reservation" ? (
             <p class="muted">
               The reservation ends <Time time={holdup.expires} />, or with{" "}
