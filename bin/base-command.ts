@@ -43,8 +43,8 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
   protected readonly mayAskPassphrase: boolean = true;
   #common!: Common;
   #variables: readonly Assignment[] = [];
-  /** The words that the environment adds to the command line. */
-  #implied: readonly string[] = [];
+  /** As it was typed, with the words that the environment adds where they take effect. */
+  #commandLine = process.argv.slice(2);
   #stdout!: Screen;
   /** That of the root, once one is open. */
   #notation = CUE;
@@ -61,8 +61,9 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
       Object.entries({ ...this.ctor.args }).map(([name, arg]) => [name, { ...arg, ignoreStdin: true }]),
     );
     const all = { ...globalFlags, ...flags };
-    this.#implied = await this.#fromEnvironment(respelt(this.argv, all));
-    const words = respelt([...this.#implied, ...this.argv], all);
+    const implied = await this.#fromEnvironment(respelt(this.argv, all));
+    if (implied.length > 0) this.#commandLine = [...(this.id ?? "").split(":"), ...implied, ...this.argv];
+    const words = respelt([...implied, ...this.argv], all);
     const parsed = await this.parse({ flags, args, strict, baseFlags: globalFlags }, words);
     const values = Object.entries(parsed.flags).map(([name, value]) => [name, unshielded<unknown>(value)]);
     this.#common = this.flags = Object.fromEntries(values) as Parsed<T> & Common;
@@ -168,11 +169,6 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
     };
     for (const signal of SIGNALS) process.on(signal, onSignal);
 
-    // With the words that the environment added, where they took effect.
-    const words =
-      this.#implied.length > 0
-        ? [...(this.id ?? "").split(":"), ...this.#implied, ...this.argv]
-        : process.argv.slice(2);
     const options = {
       root,
       ignoredLanguage,
@@ -182,7 +178,7 @@ export abstract class BaseCommand<T extends typeof Command> extends Command {
       env: process.env,
       actor: actor ?? systemUser(),
       reason,
-      command: ["pravo", ...words],
+      command: ["pravo", ...this.#commandLine],
       parallelism,
       signal: interruption.signal,
       onEvent: this.progress.onEvent,
