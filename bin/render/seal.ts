@@ -11,6 +11,7 @@ export function sealDocument({
   unfinished,
   links,
   pinned,
+  pinnedLog,
 }: SealReport) {
   return {
     sealed: true,
@@ -23,6 +24,7 @@ export function sealDocument({
     unfinished,
     links,
     pinned,
+    pinned_log: pinnedLog,
   };
 }
 

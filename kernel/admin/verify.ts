@@ -7,6 +7,7 @@ import type { LogMemory } from "../ports/sealer.ts";
 import { CLAIM } from "../state/claims.ts";
 import { effectRecords } from "../state/effects.ts";
 import { FAULTS, forgotten, type Fault } from "../state/faults.ts";
+import { floorsOf } from "../state/floors.ts";
 import {
   CLAIMS,
   EARLIER_READS,
@@ -91,21 +92,20 @@ export async function verifyState(state: State): Promise<Verification> {
   return { records: records.length, logEntries: log.length, problems };
 }
 
-/** A log that is sound, and has all that this client has seen, is remembered in its turn. */
+/** A log that is sound, and has all that this client has seen or pins, is remembered in its turn. */
 function compareWithMemory(
   memory: LogMemory,
   log: readonly Fetched<LogEntry>[],
   damaged: ReadonlySet<string>,
   isSound: boolean,
 ): Diagnostic[] {
-  const { seen } = memory;
-  const fault =
-    seen &&
-    forgotten(
-      seen,
-      log.find(({ key }) => key === logKey(seen.sequence)),
+  for (const floor of floorsOf(memory)) {
+    const fault = forgotten(
+      floor,
+      log.find(({ key }) => key === logKey(floor.sequence)),
     );
-  if (fault) return damaged.has(fault[0]) ? [] : [{ summary: fault.join(" "), next: memory.howToForget }];
+    if (fault) return damaged.has(fault[0]) ? [] : [{ summary: fault.join(" "), next: floor.howToForget }];
+  }
   const last = log.at(-1);
   if (last && isSound) memory.remember({ sequence: last.data.sequence, hash: sha256(last.body) });
   return [];

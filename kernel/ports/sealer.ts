@@ -50,6 +50,8 @@ export interface LogMemory {
   readonly seen: Head | undefined;
   /** How to accept an older state, as a sentence. */
   readonly howToForget: string;
+  /** Entries that the log must have whatever this client has seen, and the file that says so. */
+  readonly pinned?: readonly (Head & { readonly pinnedBy: string; readonly howToForget: string })[];
   remember(head: Head): void;
 }
 

@@ -1,7 +1,7 @@
 import { sha256 } from "../model/digest.ts";
-import type { Head } from "../ports/sealer.ts";
 import type { StoredObject } from "../ports/store.ts";
 import { logKey } from "../ports/keys.ts";
+import type { Floor } from "./floors.ts";
 
 /** Where the state departs from its log. The second part completes a sentence about the first. */
 export type Fault = readonly [key: string, fault: string];
@@ -14,11 +14,14 @@ export const FAULTS = {
   older: (counter: number, logged: number) => `is older than the log says (write ${counter} of ${logged})`,
 };
 
-/** `entry` is what the log now has in the place of `seen`. */
-export function forgotten(seen: Head, entry: StoredObject | undefined): Fault | undefined {
-  if (entry && sha256(entry.body) === seen.hash) return undefined;
+/** `entry` is what the log now has in the place of `floor`. */
+export function forgotten(
+  { sequence, hash, pinnedBy }: Floor,
+  entry: StoredObject | undefined,
+): Fault | undefined {
+  if (entry && sha256(entry.body) === hash) return undefined;
   const finding = entry
-    ? "is not the entry that this client saw"
-    : "is missing, though this client has seen it";
-  return [logKey(seen.sequence), `${finding}: the state was rolled back to an older copy`];
+    ? `is not the entry that ${pinnedBy ? `${pinnedBy} pins` : "this client saw"}`
+    : `is missing, though ${pinnedBy ? `${pinnedBy} pins it` : "this client has seen it"}`;
+  return [logKey(sequence), `${finding}: the state was rolled back to an older copy`];
 }

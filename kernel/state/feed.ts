@@ -10,6 +10,7 @@ import { claimKey, CLAIMS, EFFECTS, logKey, outputKey, resourceKey, RESOURCES } 
 import type { Runtime } from "../ports/runtime.ts";
 import type { Head, Seal } from "../ports/sealer.ts";
 import type { Range } from "../ports/spec.ts";
+import { floorsOf, withPinsOf } from "./floors.ts";
 import type { Position } from "./log-check.ts";
 import { headOf, LOG_ENTRY, type LogEntry, type LoggedRecord } from "./log.ts";
 import { objectionsAfter, type Objections } from "./objections.ts";
@@ -106,7 +107,7 @@ export class Feed {
   }
 
   /** Goes on from a listing that was made after the log stood at `position`. */
-  restart({ head, open, objections }: Position, entries: readonly Entry[]): void {
+  restart({ head, open, objections, followed }: Position, entries: readonly Entry[]): void {
     const { open: known = [], spent = [] } = this.#catalog ?? {};
     const sinceOf = (txn: string) => known.find((each) => each.txn === txn)?.since ?? this.state.now();
     [this.#hasStarted, this.#isLost, this.#stored] = [true, false, undefined];
@@ -118,6 +119,7 @@ export class Feed {
         .map(([txn, addresses]) => ({ txn, addresses, since: sinceOf(txn) })),
       spent,
       objections,
+      followed,
       shards: [],
       made: { sequence: head.sequence, front: entries.length, declared: 0 },
     };
@@ -180,7 +182,7 @@ export class Feed {
     const isFirst = !this.#hasStarted;
     if (isFirst) await this.#start();
     const before = this.#isLost ? undefined : this.#catalog;
-    const news = before && (await this.#entriesAfter(before.head, isFirst).catch(unlessBadState));
+    const news = before && (await this.#entriesAfter(before, isFirst).catch(unlessBadState));
     if (!before || !news) return this.#giveUp();
 
     const open = new Map(before.open.map((each) => [each.txn, each]));
@@ -225,6 +227,7 @@ export class Feed {
       head: last ? headOf(last) : before.head,
       open: [...open.values()],
       objections,
+      followed: withPinsOf(this.state.seal?.memory, before.followed),
     };
     this.state.seal?.memory.remember(this.#catalog.head);
     return true;
@@ -248,11 +251,14 @@ export class Feed {
 
   /**
    * Undefined unless they are one chain with `head`. The first time, that chain must also hold `head` itself, and
-   * the last entry that this client has seen.
+   * the entries that this client has seen last or has pinned.
    */
-  async #entriesAfter(head: Head, isFirst: boolean): Promise<Fetched<LogEntry>[] | undefined> {
-    const seen = isFirst ? this.state.seal?.memory.seen : undefined;
-    const start = isFirst ? Math.min(head.sequence, seen?.sequence ?? Infinity) : head.sequence + 1;
+  async #entriesAfter(
+    { head, followed }: Catalog,
+    isFirst: boolean,
+  ): Promise<Fetched<LogEntry>[] | undefined> {
+    const needed = [head, ...(isFirst ? floorsOf(this.state.seal?.memory, followed) : [])];
+    const start = isFirst ? Math.min(...needed.map(({ sequence }) => sequence)) : head.sequence + 1;
     const entries: Fetched<LogEntry>[] = [];
     const hashes = new Map(isFirst ? [] : [[head.sequence, head.hash]]);
     for (let sequence = start; ; sequence++) {
@@ -264,9 +270,7 @@ export class Feed {
       hashes.set(sequence, sha256(entry.body));
       if (sequence > head.sequence) entries.push(entry);
     }
-    return [head, seen ?? head].every(({ sequence, hash }) => hashes.get(sequence) === hash)
-      ? entries
-      : undefined;
+    return needed.every(({ sequence, hash }) => hashes.get(sequence) === hash) ? entries : undefined;
   }
 
   /** Puts them into `front`. False unless each is the write that was expected, or a later one of an open transaction. */

@@ -8,6 +8,7 @@ import { LOG_CHECK, LOG, logKey } from "../ports/keys.ts";
 import type { Head, LogMemory } from "../ports/sealer.ts";
 import { unlessOvertaken, type Version } from "../ports/store.ts";
 import { FAULTS, forgotten, type Fault } from "./faults.ts";
+import { floorsOf, withPinsOf, type Floor, type Followed } from "./floors.ts";
 import { LOG_ENTRY, type LogEntry } from "./log.ts";
 import { objectionsAfter, type Objection, type Objections } from "./objections.ts";
 import { unlessDamaged, type Fetched, type Objects, type Versioned } from "./objects.ts";
@@ -26,6 +27,7 @@ export interface Position {
   /** For each transaction, the addresses at which it may have written more than the log says. */
   readonly open: ReadonlyMap<string, readonly Address[]>;
   readonly objections?: readonly Objection[];
+  readonly followed?: Followed;
 }
 
 /** What the log, up to `head`, says of the records. */
@@ -39,6 +41,7 @@ interface Packed {
   readonly records: [string, Written][];
   readonly open: [string, Address[]][];
   readonly objections?: readonly Objection[];
+  readonly followed?: Followed;
 }
 
 const BLANK: Account = { head: undefined, records: new Map(), open: new Map() };
@@ -124,12 +127,12 @@ export class LogCheck {
   /** For the end of a run that wrote. */
   async close(mayPack: boolean, hasClaimed: boolean): Promise<void> {
     if (!this.memory && !hasClaimed && this.#account.head?.hash === this.#packedHead?.hash) return;
-    const { head, records, open, objections } = await this.#confirmed();
+    const { head, records, open, objections, followed } = await this.#confirmed();
     if (!head) return;
     this.memory?.remember(head);
 
     if (!mayPack || head.hash === this.#packedHead?.hash) return;
-    const packed = { head, records: [...records], open: [...open], objections };
+    const packed = { head, records: [...records], open: [...open], objections, followed };
     const format = objections ? OBJECTION_FORMAT : FORMAT;
     const text = JSON.stringify({ format, ...packed, sum: sha256(JSON.stringify(packed)) });
     await unlessOvertaken(this.objects.store.put(LOG_CHECK, new TextEncoder().encode(text), this.#packed));
@@ -177,13 +180,16 @@ export class LogCheck {
     const entries = packed.head ? await this.#entriesAfter(packed.head) : await this.#allEntries();
     const { head } = this.#enter(packed, entries);
 
-    const seen = this.memory?.seen;
-    if (!seen || seen.hash === head?.hash || seen.hash === packed.head?.hash) return;
-    await this.#requireDescent(seen, head, byKey(entries));
+    const atHand = byKey(entries);
+    for (const floor of floorsOf(this.memory, packed.followed)) {
+      if (floor.hash !== head?.hash && floor.hash !== packed.head?.hash)
+        await this.#requireDescent(floor, head, atHand);
+    }
+    this.#account = { ...this.#account, followed: withPinsOf(this.memory, packed.followed) };
   }
 
   /** That the log still has the entry `seen` is not enough: `head` may be before a gap, or on another branch. */
-  async #requireDescent(seen: Head, head: Head | undefined, atHand: Map<string, Fetched<LogEntry>>) {
+  async #requireDescent(seen: Floor, head: Head | undefined, atHand: Map<string, Fetched<LogEntry>>) {
     const last = head?.sequence ?? 0;
     const span = Array.from({ length: Math.max(last - seen.sequence, 0) + 1 }, (_, i) => ({
       key: logKey(seen.sequence + i),
@@ -192,7 +198,7 @@ export class LogCheck {
     for (const entry of await this.objects.readEach(LOG_ENTRY, unread)) atHand.set(entry.key, entry);
 
     const fault = forgotten(seen, atHand.get(logKey(seen.sequence)));
-    if (fault) throw this.#tampered([fault], this.memory?.howToForget);
+    if (fault) throw this.#tampered([fault], seen.howToForget);
     const since = await this.#entriesAfter(seen, atHand);
     if (since.some(({ body }) => sha256(body) === head?.hash)) return;
     throw this.#tampered([[logKey(Math.min(last, seen.sequence + since.length) + 1), "is missing"]]);
@@ -203,12 +209,12 @@ export class LogCheck {
     this.#packed = found?.version ?? "absent";
     const packed = found && unpacked(found.body);
     if (!packed) return BLANK;
-    const { head, records, open, objections } = packed;
+    const { head, records, open, objections, followed } = packed;
 
     // That entry may be large. Unsealed, it is fetched only before the account faults a record, or is written.
     if (!this.memory) this.#unconfirmed = head;
     else if (!(await this.#isInLog(head))) return BLANK;
-    return { head, records: new Map(records), open: new Map(open), objections };
+    return { head, records: new Map(records), open: new Map(open), objections, followed };
   }
 
   async #allEntries(): Promise<Fetched<LogEntry>[]> {
@@ -256,6 +262,7 @@ export class LogCheck {
       records,
       open,
       objections: objectionsAfter(known.objections, entries),
+      followed: known.followed,
     });
   }
 

@@ -8,6 +8,7 @@ import type { Timestamp } from "../model/time.ts";
 import { INDEX, SHARDS } from "../ports/keys.ts";
 import type { Head } from "../ports/sealer.ts";
 import { unlessOvertaken, type Store, type Version } from "../ports/store.ts";
+import type { Followed } from "./floors.ts";
 import { packIndex, unpackIndex, withPreamble, withoutPreamble } from "./index-format.ts";
 import type { Objection } from "./objections.ts";
 import type { Versioned } from "./objects.ts";
@@ -36,6 +37,7 @@ export interface Catalog {
   /** The transactions that never said what they wrote, and can write no more. */
   readonly spent: readonly string[];
   readonly objections?: readonly Objection[];
+  readonly followed?: Followed;
   readonly shards: readonly Shard[];
   /** When the shards were made: the log's length, the size of the front, and the last entry that had declared anything. */
   readonly made: { readonly sequence: number; readonly front: number; readonly declared: number };

@@ -1,4 +1,4 @@
-import { PravoError, type SealContext } from "../../kernel/index.ts";
+import { PravoError, type Head, type SealContext } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import { Memory } from "./memory.ts";
 import { findPin, isStranger, otherRoots, savePin, saveUnsealed, TRUST_FILE, type Pin } from "./pins.ts";
@@ -31,12 +31,17 @@ export class Expectations {
     const roots = relation === "other" ? otherRoots(context, location) : relation === "own" ? [root] : [];
     this.#place = new Place(location, context);
     this.#pins = roots.flatMap((folder) => findPin(folder, this.#place) ?? []);
-    this.memory = new Memory(this.#place, context, configDir);
+    this.memory = new Memory(this.#place, context, configDir, this.#pins);
   }
 
   /** How many links are pinned. */
   get pinned(): number {
     return Math.max(0, ...this.#pins.map(({ sequence }) => sequence));
+  }
+
+  /** The number of the log entry that is pinned. */
+  get pinnedLog(): number | null {
+    return this.#pins[0]?.log?.sequence ?? null;
   }
 
   /** For a store with no chain. */
@@ -131,10 +136,8 @@ export class Expectations {
     });
   }
 
-  pin({ head }: Chain): void {
-    const pin = { state: this.#place.name, ...head };
-    savePin(this.context.root, this.#place, pin);
-    this.#pins = [pin];
+  pin({ head }: Chain, log?: Head): void {
+    this.#pins = [savePin(this.context.root, this.#place, { state: this.#place.name, ...head, log })];
   }
 
   #refusal(problem: string, next: string): PravoError {

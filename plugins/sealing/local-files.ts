@@ -4,10 +4,15 @@ import { dirname } from "node:path";
 import { decode, FormatError, messageOf, PravoError, type Shape } from "../../kernel/index.ts";
 
 /** Undefined if there is no such file. `repair` says what to do about a damaged one. */
-export function readDocument<T>(path: string, shape: Shape<T>, repair: string): T | undefined {
+export function readDocument<T>(
+  path: string,
+  shape: Shape<T>,
+  repair: string,
+  newest?: number,
+): T | undefined {
   try {
     // Trimming drops a byte-order mark too.
-    return decode(shape, readFileSync(path, "utf8").trim());
+    return decode(shape, readFileSync(path, "utf8").trim(), newest);
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     const isKnown = error instanceof FormatError;
@@ -19,9 +24,9 @@ export function readDocument<T>(path: string, shape: Shape<T>, repair: string): 
 }
 
 /** Whole or not at all. */
-export function writeDocument(path: string, document: object): void {
+export function writeDocument(path: string, document: object, format = 1): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${JSON.stringify({ format: 1, ...document }, null, 2)}\n`, { flush: true });
+  writeFileSync(draft, `${JSON.stringify({ format, ...document }, null, 2)}\n`, { flush: true });
   renameSync(draft, path);
 }

@@ -27,6 +27,8 @@ export interface SealStatus {
   /** The length of the membership chain, and how much of it the root pins. */
   readonly links: number;
   readonly pinned: number;
+  /** The number of the log entry that the root pins. */
+  readonly pinnedLog: number | null;
 }
 
 /** A sealed state: what the kernel needs of it, and what this plugin's commands do. */
@@ -64,6 +66,12 @@ export class MemberSeal implements Seal {
     return actsOf(this.membership.chain, this.membership.keyring);
   }
 
+  /** Pins the chain, and the log as far as this run has checked it. */
+  pinLog(): void {
+    const { expected, chain } = this.membership;
+    expected.pin(chain, expected.memory.checked);
+  }
+
   warnOfSetting(): void {
     const { expected, suite, caller } = this.membership;
     expected.warnOfSetting(suite.name, caller.suites.names());
@@ -73,7 +81,17 @@ export class MemberSeal implements Seal {
     const { chain, suite, expected } = this.membership;
     const { members, founder, epochs, unfinished, departing, head } = chain;
     const [dataKey, links, pinned] = [epochs.length, head.sequence, expected.pinned];
-    return { suite: suite.name, members, founder, dataKey, unfinished, departing, links, pinned };
+    return {
+      suite: suite.name,
+      members,
+      founder,
+      dataKey,
+      unfinished,
+      departing,
+      links,
+      pinned,
+      pinnedLog: expected.pinnedLog,
+    };
   }
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { is, messageOf, optional, sha256, shaped } from "../../kernel/index.ts";
 import type { Head, LogMemory, SealContext, Shape } from "../../kernel/index.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
+import { HEAD, TRUST_FILE, type Pin } from "./pins.ts";
 import type { Place } from "./place.ts";
 
 /** The latest that this client has seen of one state. */
@@ -14,8 +15,10 @@ interface Seen {
   readonly log?: Head;
 }
 
-const isHead = shaped<Head>({ sequence: is.integer, hash: is.string });
+const isHead = shaped(HEAD);
 const SEEN: Shape<Seen> = { state: is.string, origin: is.string, chain: isHead, log: optional(isHead) };
+
+const UNPIN = `Restore the latest state. If an admin went back to this one on purpose, delete "log" from its entry in ${TRUST_FILE}.`;
 
 const later = <T extends Head | undefined>(known: Head | undefined, offered: T) =>
   known && known.sequence >= (offered?.sequence ?? 0) ? known : offered;
@@ -23,6 +26,9 @@ const later = <T extends Head | undefined>(known: Head | undefined, offered: T) 
 /** A file in the config folder, which holds two hashes and no secret. */
 export class Memory implements LogMemory {
   readonly howToForget: string;
+  readonly pinned: LogMemory["pinned"];
+  /** The latest entry up to which this run has checked the log. */
+  checked: Head | undefined;
   readonly #path: string | undefined;
   /** When the state was opened. */
   #first: Seen | undefined;
@@ -33,7 +39,11 @@ export class Memory implements LogMemory {
     private readonly place: Place,
     private readonly context: SealContext,
     configDir: string,
+    pins: readonly Pin[],
   ) {
+    this.pinned = pins.flatMap(({ log }) =>
+      log ? { ...log, pinnedBy: TRUST_FILE, howToForget: UNPIN } : [],
+    );
     const fileFor = (name: string) =>
       join(
         configDir,
@@ -63,6 +73,7 @@ export class Memory implements LogMemory {
   }
 
   remember(log: Head): void {
+    this.checked = later(this.checked, log);
     if (this.#latest) this.#note({ ...this.#latest, log });
   }
 

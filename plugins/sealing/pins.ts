@@ -24,9 +24,15 @@ const HOLDS_NO_ROOT = /^(\.|(node_modules|pravo\.state(\.d)?|pravo\.rescue)$)/;
 export interface Pin extends Head {
   /** Its URL, or its folder as the spec names it. */
   readonly state: string;
+  /** An entry that its log must have. */
+  readonly log?: Head;
 }
 
-const PIN: Shape<Pin> = { state: is.string, sequence: is.integer, hash: is.string };
+export const HEAD: Shape<Head> = { sequence: is.integer, hash: is.string };
+const PIN: Shape<Pin> = { state: is.string, ...HEAD, log: optional(shaped(HEAD)) };
+
+/** Of a file that pins a log. A client that knows only the first would ignore that pin, and drop it. */
+const LOG_FORMAT = 2;
 
 interface TrustFile {
   readonly states: readonly Pin[];
@@ -38,15 +44,16 @@ const SHAPE: Shape<TrustFile> = { states: listOf(shaped(PIN)), unsealed: optiona
 
 function readTrust(root: string): TrustFile | undefined {
   const repair =
-    "Restore it from version control. After a merge conflict, keep the higher sequence of each state.";
-  return readDocument(join(root, TRUST_FILE), SHAPE, repair);
+    "Restore it from version control. After a merge conflict, keep the higher sequence of each state and of its log.";
+  return readDocument(join(root, TRUST_FILE), SHAPE, repair, LOG_FORMAT);
 }
 
 function writeTrust(root: string, { states, unsealed = [] }: TrustFile): void {
-  writeDocument(join(root, TRUST_FILE), {
+  const trust = {
     states: states.toSorted((a, b) => (a.state < b.state ? -1 : 1)),
     unsealed: unsealed.length > 0 ? unsealed.toSorted() : undefined,
-  });
+  };
+  writeDocument(join(root, TRUST_FILE), trust, states.some(({ log }) => log) ? LOG_FORMAT : undefined);
 }
 
 export function findPin(root: string, place: Place): Pin | undefined {
@@ -60,19 +67,22 @@ export function isStranger(root: string, place: Place): boolean {
   return names?.every((name) => !place.isCalled(name, root)) ?? false;
 }
 
-export function savePin(root: string, place: Place, pin: Pin): void {
+/** Without a `log` of its own, the pin keeps the one that is there. */
+export function savePin(root: string, place: Place, given: Pin): Pin {
   const { states = [], unsealed = [] } = readTrust(root) ?? {};
   const current = states.find(({ state }) => place.isCalled(state, root));
-  if (current?.hash === pin.hash) return;
+  const pin = { ...given, log: given.log ?? current?.log };
+  if (current?.hash === pin.hash && current.log?.hash === pin.log?.hash) return pin;
   try {
     writeTrust(root, {
       states: [...states.filter((other) => other !== current), pin],
       unsealed: unsealed.filter((name) => !place.isCalled(name, root)),
     });
+    return pin;
   } catch (error) {
     throw new PravoError("failed", {
-      summary: `the state has changed, but ${TRUST_FILE} cannot be written: ${messageOf(error)}`,
-      next: 'Make the root writable, and run "pravo seal init" to pin the state.',
+      summary: `${given.log ? "" : "the state has changed, but "}${TRUST_FILE} cannot be written: ${messageOf(error)}`,
+      next: `Make the root writable, and run "pravo seal ${given.log ? "pin" : "init"}" to pin the state.`,
     });
   }
 }

@@ -4,14 +4,15 @@ import { join } from "node:path";
 import { CreateBucketCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { expectInOrder, Root } from "../cli/support.ts";
+import { playJob } from "../support/actions.ts";
 import { Sandbox } from "../support/cli.ts";
+import { newKmsKey } from "../support/kms.ts";
 import { startMinio, type Minio } from "../support/minio.ts";
 import { startMoto, type Moto } from "../support/moto.ts";
 import { describeWith, projectRoot } from "../support/tools.ts";
-import { playJob } from "./actions.ts";
 
 const DEV = "envs/dev";
-const ROLES = { bob: "writer", planner: "reader", applier: "writer" };
+const ROLES = { bob: "writer", planner: "reader", applier: "applier" };
 
 describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "examples/team", () => {
   let moto: Moto;
@@ -54,13 +55,12 @@ describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "exam
         repository: repo.dir,
         ref,
         env,
+        caches: keys.path("caches"),
         context: {
           "matrix.root": root,
           "github.token": "token",
           "github.event.number": String(number),
           "github.event.pull_request.user.login": "alice",
-          "secrets.PRAVO_PLAN_IDENTITY": keys.read("planner"),
-          "secrets.PRAVO_APPLY_IDENTITY": keys.read("applier"),
         },
       });
     const passes = async (...args: Parameters<typeof job>) => {
@@ -72,8 +72,13 @@ describeWith(["aws-provider", "providers", "moto_server", "minio", "cue"], "exam
     // The first day, as in the example's README. Stage and prod differ from dev in sizes alone.
     const members = Object.entries(ROLES);
     const key: Record<string, string> = {};
-    for (const name of ["alice", ...Object.keys(ROLES)])
-      key[name] = JSON.parse(await as(name, "id", "new", "--name", name, "--no-passphrase", "--json")).key;
+    const kms = await newKmsKey(moto);
+    for (const name of ["alice", ...Object.keys(ROLES)]) {
+      const isPerson = name === "alice" || name === "bob";
+      const lock = isPerson ? ["--no-passphrase"] : ["--kms", kms];
+      key[name] = JSON.parse(await as(name, "id", "new", "--name", name, ...lock, "--json")).key;
+      if (!isPerson) repo.write(`identities/${name}.json`, keys.read(name));
+    }
     for (const root of ["network", DEV]) {
       const alice = (...args: string[]) => as("alice", "-C", root, ...args);
       await alice("init");

@@ -87,7 +87,8 @@ describeWith(["moto_server"], "AWS KMS", () => {
     root.env.PRAVO_IDENTITY = "other.json";
     const unknown = "arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab";
     expect(await root.exits(1, "id", "new", "--name", "ci", "--kms", unknown)).toContain("does not exist");
-    root.env.AWS_ACCESS_KEY_ID = "";
+    for (const name of Object.keys(root.env))
+      if (/^AWS_(ACCESS|CONTAINER|WEB_IDENTITY|PROFILE)/.test(name)) root.env[name] = undefined;
     expect(await root.exits(1, "id", "new", "--name", "ci", "--kms", key)).toContain(
       "cannot get AWS credentials",
     );

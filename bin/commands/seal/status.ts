@@ -20,7 +20,7 @@ export default class SealStatus extends BaseCommand<typeof SealStatus> {
 }
 
 function linesOf(report: SealReport): Line[] {
-  const { location, suite, dataKey, members, me, links, pinned } = report;
+  const { location, suite, dataKey, members, me, links, pinned, pinnedLog } = report;
   const width = Math.max(...members.map(({ name }) => name.length));
   const roleWidth = Math.max("writer".length, ...members.map(({ role }) => role.length));
   const behind = `pravo.trust pins ${pinned} of ${links} changes to the members and pushed policies. Get the latest from an admin.`;
@@ -28,6 +28,7 @@ function linesOf(report: SealReport): Line[] {
     `${location} is sealed with ${suite}, under data key ${dataKey}. You are ${me.name}.`,
     ...members.map(({ name, role, key }) => `  ${name.padEnd(width)}  ${role.padEnd(roleWidth)}  ${key}`),
     ...groupLines(members),
+    ...(pinnedLog === null ? [] : [`pravo.trust pins the log at entry ${pinnedLog}.`]),
     ...unfinishedLines(report),
     ...(pinned < links ? [toned("yellow", behind)] : []),
   ];

@@ -216,7 +216,7 @@ export async function leaveIfDamaged(workspace: Workspace, work: Promise<void>):
   });
 }
 
-function reportOf(seal: MemberSeal): SealReport {
+export function reportOf(seal: MemberSeal): SealReport {
   seal.warnOfSetting();
   const { lineage, me } = seal.trust;
   return { ...seal.status(), location: seal.raw.location, lineage, me };

@@ -5,6 +5,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read
   contents: read
   id-token: write
   pull-requests: read
@@ -17,7 +18,7 @@ defaults:
 jobs:
   apply:
     runs-on: ubuntu-latest
-    # Holds the writer's identity. Let only main deploy to it.
+    # Only this may assume the role that opens the applier's identity. Let only main deploy to it.
     environment: apply
     # One root at a time, and none after a failure.
     strategy:
@@ -34,6 +35,9 @@ jobs:
         with:
           package: ${{ vars.PRAVO_PACKAGE }}
           role: ${{ vars.AWS_APPLY_ROLE }}
+      - uses: ./.github/actions/recall
+        with:
+          root: ${{ matrix.root }}
       - name: Install the providers
         run: pravo -C "$ROOT" init --frozen
       - name: Find the pull request
@@ -44,7 +48,8 @@ jobs:
           GH_TOKEN: ${{ github.token }}
       - name: Apply
         run: |
-          stored=$(pravo -C "$ROOT" plan list --all --label "$LABEL" --json | jq 'any(.plans[]; .superseded | not)')
+          plans=$(pravo -C "$ROOT" plan list --all --label "$LABEL" --json)
+          stored=$(jq 'any(.plans[]; .superseded | not)' <<< "$plans")
           if [ "$stored" = true ]; then
             pravo -C "$ROOT" apply --label "$LABEL" --replan --lock-timeout 15m
           else
@@ -52,4 +57,9 @@ jobs:
             pravo -C "$ROOT" apply --auto-approve --lock-timeout 15m
           fi
         env:
-          PRAVO_IDENTITY: ${{ secrets.PRAVO_APPLY_IDENTITY }}
+          PRAVO_IDENTITY: identities/applier.json
+      # A job that fails or finds drift has seen the state too.
+      - if: ${{ always() }}
+        uses: ./.github/actions/remember
+        with:
+          root: ${{ matrix.root }}

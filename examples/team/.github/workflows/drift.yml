@@ -6,6 +6,7 @@ on:
   workflow_dispatch:
 
 permissions:
+  actions: read
   contents: read
   id-token: write
 
@@ -30,9 +31,17 @@ jobs:
         with:
           package: ${{ vars.PRAVO_PACKAGE }}
           role: ${{ vars.AWS_PLAN_ROLE }}
+      - uses: ./.github/actions/recall
+        with:
+          root: ${{ matrix.root }}
       - name: Install the providers
         run: pravo -C "$ROOT" init --frozen
       - name: Look for drift
         run: pravo -C "$ROOT" drift --markdown | tee -a "$GITHUB_STEP_SUMMARY"
         env:
-          PRAVO_IDENTITY: ${{ secrets.PRAVO_PLAN_IDENTITY }}
+          PRAVO_IDENTITY: identities/planner.json
+      # A job that fails or finds drift has seen the state too.
+      - if: ${{ always() }}
+        uses: ./.github/actions/remember
+        with:
+          root: ${{ matrix.root }}

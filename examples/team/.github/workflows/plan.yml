@@ -3,6 +3,7 @@ name: Plan
 on: pull_request
 
 permissions:
+  actions: read
   contents: read
   id-token: write
   pull-requests: write
@@ -13,7 +14,7 @@ defaults:
 
 jobs:
   plan:
-    # A fork gets no secrets.
+    # A fork cannot assume the role.
     if: github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     strategy:
@@ -35,12 +36,16 @@ jobs:
         with:
           package: ${{ vars.PRAVO_PACKAGE }}
           role: ${{ vars.AWS_PLAN_ROLE }}
+      # It leaves no memory in its turn: only its own pull request could read that.
+      - uses: ./.github/actions/recall
+        with:
+          root: ${{ matrix.root }}
       - name: Install the providers
         run: pravo -C "$ROOT" init --frozen
       - name: Plan
         run: pravo -C "$ROOT" plan --store --label "pr-$PR" --for "$AUTHOR" --markdown | tee plan.md
         env:
-          PRAVO_IDENTITY: ${{ secrets.PRAVO_PLAN_IDENTITY }}
+          PRAVO_IDENTITY: identities/planner.json
       - name: Comment, on a refused plan too
         if: ${{ !cancelled() }}
         run: if [ -s plan.md ]; then gh pr comment "$PR" --body-file plan.md; fi
