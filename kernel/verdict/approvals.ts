@@ -53,7 +53,7 @@ export function signApproval(panel: Panel | undefined, stored: SavedPlan, time: 
   if (!provenance || !isAuthentic(panel, provenance)) {
     throw new PravoError("refused", {
       summary: `${id} is not signed by a current member, so no approval of it would count`,
-      next: 'It was stored before the state was sealed, or by someone who has left. Run "pravo plan --store" again.',
+      next: 'It was stored before the state was sealed or changed its crypto suite, or by someone who has left. Run "pravo plan --store" again.',
     });
   }
   const stake = stakeOf(trust.me, provenance);
