@@ -116,7 +116,10 @@ test("afterwards the old keys open and sign nothing, and the members go on as be
   const crew = await start();
   const { forge, keyring } = await crew.keysOf("bob");
   const record = await crew.plaintext(NET);
+  const dba = { name: "bob", key: await wordOf(crew, "bob"), role: "writer", groups: ["dba"] } as const;
+  await crew.run((workspace) => addMember(workspace, dba));
   const { members } = await change(crew, "p256");
+  expect(members[1].groups).toEqual(["dba"]);
   expect(members.map(({ name, role, key }) => [name, role, key.split(":")[0]])).toEqual([
     ["alice", "admin", "p256"],
     ["bob", "writer", "p256"],
