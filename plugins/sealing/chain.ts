@@ -16,7 +16,7 @@ import {
   type SignedLink,
   type SuiteChange,
 } from "./link.ts";
-import { successorsIn } from "./suite-change.ts";
+import { successorsIn } from "./signed-keys.ts";
 import { MissingSuite, type Suite } from "./suite.ts";
 
 /** By key. */

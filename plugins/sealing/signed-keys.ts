@@ -1,5 +1,6 @@
-import { PravoError, type CryptoSuite } from "../../kernel/index.ts";
+import { FormatError, PravoError, type CryptoSuite, type Member } from "../../kernel/index.ts";
 import { joinKeys, suiteOf, type Identity } from "./identity/index.ts";
+import type { SuiteChange } from "./link.ts";
 import { Suite } from "./suite.ts";
 
 const WORD = /^[a-z0-9-]+:[\w-]+\.[\w-]+(\+[a-z0-9-]+:[\w-]+\.[\w-]+)*$/;
@@ -57,4 +58,24 @@ export class SignedKeys {
     const key = this.keyIn(suite.name) ?? "";
     return suite.verify(key, statementOf(this.keys), this.#signatures[this.keys.indexOf(key)] ?? "");
   }
+}
+
+/** For each member's present key, the next. A signature in a suite that is not installed goes unchecked. */
+export function successorsIn(
+  { name, members: words }: SuiteChange,
+  members: readonly Member[],
+  from: string,
+  checkers: readonly Suite[],
+): Map<string, string> {
+  const successors = new Map(
+    members.map(({ key, name: owner }) => {
+      const signed = SignedKeys.parse(words[key] ?? "");
+      const next = signed?.keyIn(name);
+      if (!next || signed?.keyIn(from) !== key || !checkers.every((suite) => signed.isSignedIn(suite)))
+        throw new FormatError(`gives ${owner} a ${name} key that ${owner} has not signed`);
+      return [key, next];
+    }),
+  );
+  if (new Set(successors.values()).size === members.length) return successors;
+  throw new FormatError(`gives two members the same ${name} key`);
 }

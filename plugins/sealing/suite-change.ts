@@ -1,32 +1,12 @@
-import { FormatError, PravoError, sha256, type Member } from "../../kernel/index.ts";
+import { PravoError, sha256 } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import type { Keyring } from "./keyring.ts";
-import type { ChainFile, Decision, SuiteChange } from "./link.ts";
+import type { ChainFile, Decision } from "./link.ts";
 import { SignedKeys } from "./signed-keys.ts";
 import { toBytes, toText, type Suite } from "./suite.ts";
 
 // One link gives every member a key of another suite. The old keys then depart like removed members: their
 // signatures count until the rekeying has signed every object anew.
-
-/** For each member's present key, the next. A signature in a suite that is not installed goes unchecked. */
-export function successorsIn(
-  { name, members: words }: SuiteChange,
-  members: readonly Member[],
-  from: string,
-  checkers: readonly Suite[],
-): Map<string, string> {
-  const successors = new Map(
-    members.map(({ key, name: owner }) => {
-      const signed = SignedKeys.parse(words[key] ?? "");
-      const next = signed?.keyIn(name);
-      if (!next || signed?.keyIn(from) !== key || !checkers.every((suite) => signed.isSignedIn(suite)))
-        throw new FormatError(`gives ${owner} a ${name} key that ${owner} has not signed`);
-      return [key, next];
-    }),
-  );
-  if (new Set(successors.values()).size === members.length) return successors;
-  throw new FormatError(`gives two members the same ${name} key`);
-}
 
 /** The link that moves `chain` to the suite `to`, with the documents that go with it. */
 export function changeOfSuite(

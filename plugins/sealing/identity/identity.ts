@@ -20,13 +20,10 @@ import {
 } from "../../../kernel/index.ts";
 import { formatKey, joinKeys, suiteOf } from "./key-text.ts";
 import { hexOf } from "./lock.ts";
-import { isLocked, PASSPHRASE, passphraseHolder } from "./passphrase.ts";
+import { isLocked, PASSPHRASE, passphraseHolder, type PassphraseSource } from "./passphrase.ts";
 
-export interface IdentitySource {
+export interface IdentitySource extends PassphraseSource {
   readonly configDir: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
-  /** Absent where nobody can answer. */
-  readonly askPassphrase?: ((prompt: string) => Promise<string>) | undefined;
   /** Without these, a passphrase is the only one. */
   readonly keyHolders?: PluginHost["keyHolders"];
 }

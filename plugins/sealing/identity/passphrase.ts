@@ -1,13 +1,18 @@
 import { PravoError, shaped, type KeyHolder } from "../../../kernel/index.ts";
-import type { IdentitySource } from "./identity.ts";
 import { lock, LOCKED, unlock, type Locked } from "./lock.ts";
+
+export interface PassphraseSource {
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Absent where nobody can answer. */
+  readonly askPassphrase?: ((prompt: string) => Promise<string>) | undefined;
+}
 
 export const PASSPHRASE = "passphrase";
 
 export const isLocked = shaped(LOCKED);
 
 /** The key holder that is its owner's memory. */
-export function passphraseHolder(source: IdentitySource): KeyHolder {
+export function passphraseHolder(source: PassphraseSource): KeyHolder {
   return {
     name: PASSPHRASE,
     lock: async (seed) => ({ ...lock(seed, await choosePassphrase(source)) }),
@@ -31,7 +36,7 @@ export function passphraseHolder(source: IdentitySource): KeyHolder {
   };
 }
 
-async function choosePassphrase({ env, askPassphrase }: IdentitySource): Promise<string> {
+async function choosePassphrase({ env, askPassphrase }: PassphraseSource): Promise<string> {
   if (env.PRAVO_PASSPHRASE) return env.PRAVO_PASSPHRASE;
   const passphrase = await askPassphrase?.("New passphrase: ");
   if (!askPassphrase || !passphrase) {
