@@ -6,7 +6,7 @@ import { TIME_LIMIT_S, type Files, type Request, type Source } from "./messages.
 
 const START_LIMIT_S = 9;
 /** For one policy and one event. Their answers take no time of the policy's, so the time limit would end no loop of them. */
-const MOST_QUERIES = 50_000;
+const MOST_QUERIES = 200_000;
 
 /** Gives the encoded answers. */
 type Answerer = (queries: readonly Query[]) => Promise<string>;

@@ -18,11 +18,15 @@ export async function consult(policy: Policy, question: Question, say: Say, ask:
   });
   const call = (event: object) => policy[hook]?.(event as never);
   const inquiryWith = (unknown: OnUnknown) =>
-    new Inquiry(ask, {
-      unknown,
-      use: () => say({ kind: "estate" }),
-      misuse: (message) => say({ kind: "failed", message }),
-    });
+    new Inquiry(
+      ask,
+      {
+        unknown,
+        use: () => say({ kind: "estate" }),
+        misuse: (message) => say({ kind: "failed", message }),
+      },
+      hook === "eachChange" ? question.changes : [],
+    );
 
   if (hook === "eachChange") return eachChange(question.changes ?? [], { voice, call, inquiryWith }, say);
   const inquiry = inquiryWith((read) => say(unknownInPlan(read)));

@@ -22,6 +22,9 @@ class Answer<T> extends Promise<T> {
   }
 }
 
+/** How many changes are asked about in one crossing. */
+const AHEAD = 200;
+
 interface Call {
   readonly method: Query["method"];
   readonly answer: Answer<unknown>;
@@ -39,6 +42,8 @@ export class Inquiry {
   constructor(
     private readonly ask: Ask,
     private readonly on: { use(): void; unknown: OnUnknown; misuse(problem: string): void },
+    /** In `eachChange`, one for each turn. */
+    private readonly changes: readonly Packed[] = [],
   ) {}
 
   /** Gives `estate` to the event of the hook that is about to run. */
@@ -77,9 +82,7 @@ export class Inquiry {
         `called estate.${method} after its hook had returned${placeOf(new Error())}. Is an await missing?`,
       );
 
-    const key = `${method} ${subject}`;
-    const found = this.#answers.get(key) ?? this.#fetch(query);
-    this.#answers.set(key, found);
+    const found = this.#answers.get(keyOf(query)) ?? this.#fetchWithNext(query);
     const answer = new Answer<T>((resolve, reject) => {
       found.then((resources) => {
         call.isAnswered = true;
@@ -91,7 +94,26 @@ export class Inquiry {
     return answer;
   }
 
-  async #fetch(query: Query): Promise<Resource[]> {
-    return (await this.ask(query)).map((packed) => unpack(packed, this.on.unknown) as Resource);
+  /**
+   * What a hook asks about its own change, it will ask about the next of that type. Only those questions are put ahead
+   * whose answers an apply has claimed anyway.
+   */
+  #fetchWithNext(query: Query): Promise<readonly Resource[]> {
+    const { method, subject } = query;
+    const own = this.changes[this.#turn]?.head;
+    if (own?.addr === subject && (method === "get" || method === "dependencies")) {
+      for (const { head } of this.changes.slice(this.#turn + 1, this.#turn + AHEAD))
+        if (head.type === own.type) void this.#fetch({ method, subject: head.addr ?? subject });
+    }
+    return this.#fetch(query);
+  }
+
+  #fetch(query: Query): Promise<readonly Resource[]> {
+    const open = (packed: Packed) => unpack(packed, this.on.unknown) as Resource;
+    const found = this.#answers.get(keyOf(query)) ?? this.ask(query).then((all) => all.map(open));
+    this.#answers.set(keyOf(query), found);
+    return found;
   }
 }
+
+const keyOf = ({ method, subject }: Query) => `${method} ${subject}`;

@@ -4,6 +4,7 @@ import { formatPath } from "../../kernel/host.ts";
 import { definePolicy, isKnown } from "../../policies/api/index.ts";
 import { judge, unknown } from "../../policies/api/test.ts";
 import { blastRadius, changeFreeze, protectTypes } from "../../policies/ready/index.ts";
+import { consult } from "../../policies/runtime/consult.ts";
 import { parseJson } from "../../policies/runtime/json.ts";
 import { extendPath, parsePath } from "../../policies/runtime/paths.ts";
 
@@ -42,6 +43,24 @@ describe("an unknown leaves its change undecided", () => {
     const { denials } = await verdictOf((change) => change.after.ports[1], { action: "replace" });
     expect(denials).toEqual([expect.stringContaining("a replace destroys before that is known")]);
   });
+});
+
+test("what a hook asks about each change crosses out of the sandbox together, and once", async () => {
+  const changes = ["a", "b", "c"].map((addr) => ({
+    head: { addr, type: addr === "b" ? "other" : "t" },
+    text: "",
+  }));
+  const events = [];
+  const eachChange = async ({ change, estate }) => {
+    if (change.type !== "t") return;
+    await estate.get(change.addr);
+    await estate.ofType("t");
+    events.push(`judged ${change.addr}`);
+  };
+  const question = { hook: "eachChange", context: { now: "2030-01-01T00:00:00Z" }, subject: {}, changes };
+  const ask = async ({ method, subject }) => (events.push(`${method} ${subject}`), []);
+  await consult({ name: "p", eachChange }, question, () => undefined, ask);
+  expect(events).toEqual(["get c", "get a", "ofType t", "judged a", "judged c"]);
 });
 
 test("isKnown is false at, above and below an unknown", () => {

@@ -55,8 +55,8 @@ test.each([
   ],
   [
     "asks without end",
-    "async beforeApply({ estate }) { for (let i = 0; ; ) await Promise.all(Array.from({ length: 30000 }, () => estate.get('n' + i++))); }",
-    /more than 50000 questions/,
+    "async beforeApply({ estate }) { for (let i = 0; ; ) await Promise.all(Array.from({ length: 200001 }, () => estate.get('n' + i++))); }",
+    /more than 200000 questions/,
   ],
 ])("a policy that %s refuses the run", async (_, hooks, reason) => {
   const { code, stderr } = await guarded(hooks).run("plan");
