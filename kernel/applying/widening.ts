@@ -1,3 +1,4 @@
+import type { Address } from "../model/address.ts";
 import { widenClaim, type Wanted } from "../run/claiming.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { withReads } from "../state/claims.ts";
@@ -15,7 +16,7 @@ class TooNarrow extends Error {
   }
 }
 
-export type Coverage = (transaction: Transaction) => Pick<Binding, "claimed" | "cover">;
+export type Coverage = (transaction: Transaction) => Pick<Binding, "claimed" | "isHeld" | "cover">;
 
 /**
  * Runs `attempt` under a claim that covers what hooks read of the estate. Until the transaction begins, a claim that
@@ -28,9 +29,13 @@ export async function coveringReads<T>(
   attempt: (wanted: Wanted, coverage: Coverage) => Promise<T>,
 ): Promise<T> {
   let claimed = expected;
+  let held: ReadonlySet<Address> | undefined;
+  const isHeld = (address: Address) =>
+    (held ??= new Set([...wanted.exclusive, ...wanted.shared])).has(address);
   for (let restarts = 0; ; restarts++) {
     const coverage: Coverage = (transaction) => ({
       claimed,
+      isHeld,
       cover: (reads) =>
         transaction.hasBegun || restarts === MOST_RESTARTS
           ? widenClaim(workspace, transaction.lease, reads, timeout)

@@ -61,6 +61,7 @@ export async function widenClaim(
   timeout = 0,
 ): Promise<Snapshot> {
   const state = await workspace.state();
+  const known = new Set(lease.claim.shared);
   await patiently(workspace, timeout, async () => {
     const clash = await tryWidening(state, lease, reads);
     if (lease.lost) return undefined;
@@ -70,7 +71,7 @@ export async function widenClaim(
     if (isMutual && clash.claim.id < lease.id) throw inTheWay(workspace, clash);
     return clash;
   });
-  return state.snapshot({ used: reads.addresses });
+  return state.snapshot({ used: reads.addresses.filter((address) => !known.has(address)) });
 }
 
 /** `attempt` gives a lease, what is in its way, or undefined if the claim is lost. */

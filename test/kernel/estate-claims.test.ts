@@ -154,6 +154,25 @@ describe("a question that comes up only during the apply", () => {
     expect(team.cloud.named("a")).toEqual([]);
   });
 
+  test("needs no wider claim if it is about what the apply holds already", async () => {
+    const team = await Team.applied(BASE);
+    team.tap("p", ({ beforeApply }) =>
+      beforeApply.tap("p", ({ eachChange }) =>
+        eachChange(
+          async ({ change, estate }) =>
+            void (change.after.parent && (await estate.dependencies(change.addr))),
+        ),
+      ),
+    );
+    const calls: string[] = [];
+    const gate: Gate = ({ call, target }, perform) => (calls.push(`${call} ${target}`), perform());
+    await team.apply({ ...pair("alice", "a"), gate });
+    expect(calls.slice(calls.indexOf("create a0")).filter((call) => call.startsWith("put claims/"))).toEqual(
+      [],
+    );
+    expect(calls).toContain("create a");
+  });
+
   test("does not leave two runs waiting for each other", async () => {
     const team = await askingLate();
     const started = team.clock.now;

@@ -7,17 +7,25 @@ export const previewed = new WeakMap<Plan["changes"], Reads>();
 
 /** What hooks have asked of the estate so far. It only grows. */
 export class Asked {
-  readonly addresses: Set<Address>;
+  private readonly addresses: Set<Address>;
   readonly types: Set<string>;
   readonly dependents: Set<Address>;
   /** A hook has taken `estate` from its event, whether or not it had a question this time. */
   isUsed: boolean;
 
-  constructor(earlier?: Reads) {
+  constructor(
+    earlier?: Reads,
+    /** Whether the apply claims this address whatever is asked. */
+    private readonly isHeld: (address: Address) => boolean = () => false,
+  ) {
     this.addresses = new Set(earlier?.addresses);
     this.types = new Set(earlier?.types);
     this.dependents = new Set(earlier?.dependents);
     this.isUsed = earlier !== undefined;
+  }
+
+  note(address: Address): void {
+    if (!this.isHeld(address)) this.addresses.add(address);
   }
 
   /** Rises with all that is new. */

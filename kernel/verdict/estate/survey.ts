@@ -21,8 +21,9 @@ export interface Binding {
   /** The plan's changes that are still to be made, and those of them that this apply makes. */
   readonly remaining: Pick<ReadonlySet<Address>, "has">;
   readonly selected: ReadonlySet<Address>;
-  /** What the claim covers from the start. */
+  /** What the claim covers from the start: for hooks, and for the changes themselves. */
   readonly claimed: Reads | undefined;
+  readonly isHeld: (address: Address) => boolean;
   /** Makes the claim cover these, and reads the state again. */
   readonly cover: (reads: Reads) => Promise<Snapshot>;
 }
@@ -57,7 +58,7 @@ export class Survey {
     private readonly saved?: Pick<SavedPlan, "progress">,
     private readonly binding?: Binding,
   ) {
-    this.#asked = new Asked(binding?.claimed);
+    this.#asked = new Asked(binding?.claimed, binding?.isHeld);
     this.#covered = this.#asked.extent;
     this.#snapshot = binding?.transaction.snapshot;
     this.#changes = plan.changes;

@@ -72,12 +72,12 @@ export class EstateView implements EstateReader {
   async dependencies(addr: string): Promise<EstateResource[]> {
     const address = this.#parse(addr);
     const { asked, records } = this.sources;
-    asked.addresses.add(address);
+    asked.note(address);
     const found = await this.#find(address);
     if (!found) return [];
     const homes: Address[] = [];
     for (const edge of this.#edgesOf(found)) {
-      asked.addresses.add(edge);
+      asked.note(edge);
       homes.push((await this.#find(edge)) ? edge : this.#homeOf(edge, await records.whole()));
     }
     return this.#claimed(sortedSet(homes));
@@ -88,7 +88,7 @@ export class EstateView implements EstateReader {
     const { asked, records } = this.sources;
     asked.dependents.add(address);
     // A move would take its dependents elsewhere, and they are not written for that.
-    asked.addresses.add(address);
+    asked.note(address);
     const whole = await records.whole();
     if (!this.#dependents) {
       const all = new Map(this.#all(whole));
@@ -138,7 +138,7 @@ export class EstateView implements EstateReader {
   }
 
   #claimed(addresses: readonly Address[]): Promise<EstateResource[]> {
-    for (const address of addresses) this.sources.asked.addresses.add(address);
+    for (const address of addresses) this.sources.asked.note(address);
     return this.#resources(addresses);
   }
 
