@@ -1,4 +1,4 @@
-import { is, listOf, optional, shaped, type Shape } from "../model/format.ts";
+import { is, listOf, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
 import { META } from "../ports/keys.ts";
 import { RULE_CHANGE, RULES } from "../ports/rules.ts";
@@ -13,6 +13,8 @@ export interface Meta {
   readonly rules?: Rules;
   /** Oldest first. */
   readonly acts?: readonly RuleChange[];
+  /** The first release reads no log in an unsealed state, so this is what makes it refuse one with a rejected plan. */
+  readonly hasRejections?: true;
 }
 
 export const META_SHAPE: Shape<Meta> = {
@@ -20,6 +22,7 @@ export const META_SHAPE: Shape<Meta> = {
   created: is.time,
   rules: optional(shaped(RULES)),
   acts: optional(listOf(shaped(RULE_CHANGE))),
+  hasRejections: optional(oneOf(true)),
 };
 
 export function amended(meta: Meta, { rules, change }: Amendment): Meta {

@@ -80,6 +80,10 @@ async function object(
     const guard = watching(state, head, ({ data }) => {
       if (data.plan === plan) throw new Crossed();
     });
+    if (!state.seal)
+      await state.metaFile.update((meta) =>
+        meta && !meta.hasRejections ? { ...meta, hasRejections: true } : undefined,
+      );
     state.hasClaimed = true;
     try {
       const event = { ...said, txn: state.runtime.randomId(), command };

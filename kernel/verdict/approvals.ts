@@ -22,7 +22,7 @@ export interface Panel {
 }
 
 /** Whose a plan is. */
-export type Stakes = Pick<Provenance, "authorKey" | "for">;
+type Stakes = Pick<Provenance, "authorKey" | "for">;
 
 /** Every signature is bound to the lineage as well. */
 const statementOf = ({ digest, expires }: Provenance) => `${digest} ${expires}`;
@@ -86,10 +86,10 @@ export function eligibleFor({ trust, members }: Panel, plan: Partial<Stakes>): M
 /** The members whose approval is among `presented` and counts, each with the role and groups that it counts for. */
 export function approversOf(
   panel: Panel,
-  provenance: Provenance,
+  { provenance, created }: { provenance?: Provenance; created: Timestamp },
   presented: readonly Approval[],
 ): (Member & Consent)[] {
-  if (presented.length === 0 || !isAuthentic(panel, provenance)) return [];
+  if (!provenance || presented.length === 0 || !isAuthentic(panel, provenance)) return [];
   const { trust } = panel;
   return eligibleFor(panel, provenance).flatMap((member) => {
     const standings = presented
@@ -97,7 +97,7 @@ export function approversOf(
       .filter(({ key, signature }) => trust.verify(key, APPROVAL, statementOf(provenance), signature))
       .flatMap((approval) => {
         const time = signedTime(trust, provenance, approval);
-        const since = appointmentsSince(panel, provenance, approval, time);
+        const since = appointmentsSince(panel, provenance, approval, time ?? created);
         const kept = since && keptThrough(member, since);
         return kept ? { ...kept, time } : [];
       });
@@ -120,7 +120,7 @@ function appointmentsSince(
   panel: Panel,
   provenance: Provenance,
   { key, after }: Approval,
-  time: Timestamp | undefined,
+  time: Timestamp,
 ): readonly Appointment[] | undefined {
   const { trust } = panel;
   if ((after?.withdrawal ?? 0) < lastWithdrawal(panel, key)) return undefined;
@@ -135,10 +135,13 @@ function appointmentsSince(
   return member && holds(member, "writer") ? all.slice(start) : undefined;
 }
 
-/** An earlier release said only when it signed. It knew no appliers, so this is no way for one to date a signature ahead. */
-function appointmentsAround(all: readonly Appointment[], time: Timestamp | undefined) {
+/**
+ * Of an earlier release's approval, only a time is known: its own, or else the plan's. That release knew no appliers,
+ * so one of those cannot date a signature ahead of a promotion.
+ */
+function appointmentsAround(all: readonly Appointment[], time: Timestamp) {
   if (all.some(({ member }) => member?.role === "applier")) return undefined;
-  const start = all.findLastIndex((it) => time !== undefined && Date.parse(it.time) < Date.parse(time));
+  const start = all.findLastIndex((it) => Date.parse(it.time) < Date.parse(time));
   return all.slice(Math.max(start, 0));
 }
 

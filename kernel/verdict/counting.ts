@@ -1,8 +1,9 @@
 import type { Diagnostic } from "../model/diagnostics.ts";
+import type { Plan } from "../model/plan/plan.ts";
 import type { Approval } from "../ports/trust.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Consent } from "../state/account.ts";
-import { approversOf, eligibleFor, type Panel, type Stakes } from "./approvals.ts";
+import { approversOf, eligibleFor, type Panel } from "./approvals.ts";
 import { approvalStatus, shortfalls, type ApprovalStatus, type Requirement } from "./requirements.ts";
 import type { SavedPlan } from "./saved-plan.ts";
 
@@ -28,15 +29,16 @@ export async function panelsOf(workspace: Workspace): Promise<((id?: string) => 
 /** Verifies what was presented, and counts it against what was required. */
 export function countApprovals(
   panel: Panel | undefined,
-  { id, provenance, for: other }: Pick<SavedPlan, "id" | "provenance"> & Pick<Stakes, "for">,
+  plan: Pick<SavedPlan, "id" | "provenance"> & Pick<Plan, "created" | "for">,
   presented: readonly Approval[],
   required: readonly Requirement[],
 ): Count {
-  const consents = panel && provenance ? approversOf(panel, provenance, presented) : [];
+  const { id, provenance } = plan;
+  const consents = panel ? approversOf(panel, plan, presented) : [];
   const approvals = approvalStatus(
     consents,
     required,
-    panel && eligibleFor(panel, provenance ?? { for: other }),
+    panel && eligibleFor(panel, provenance ?? { for: plan.for }),
   );
   return { approvals, consents, lacking: shortfalls(approvals, { isSealed: panel !== undefined, id }) };
 }

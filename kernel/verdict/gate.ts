@@ -126,7 +126,7 @@ export class Gate {
     return {
       warnings: parts.flatMap(({ warnings }) => warnings),
       denials: [...parts.flatMap(({ denials }) => denials), ...this.#replacesAtRisk()],
-      ...countApprovals(panel, { id, provenance, for: plan.for }, presented, required),
+      ...countApprovals(panel, { id, provenance, created: plan.created, for: plan.for }, presented, required),
     };
   }
 

@@ -66,11 +66,11 @@ function requireOpen(listed: ListedPlan): void {
 /** A digest of the role and groups that an approval counts for. Undefined if it does not count. */
 async function weightOf(
   workspace: Workspace,
-  { id, provenance }: StoredPlan,
+  { id, provenance, plan: { created } }: StoredPlan,
   approval: Approval | undefined,
 ) {
   const panel = approval && (await panelsOf(workspace))?.(id);
-  const [approver] = panel && provenance ? approversOf(panel, provenance, [approval]) : [];
+  const [approver] = panel ? approversOf(panel, { provenance, created }, [approval]) : [];
   return approver && digestOf([approver.role, approver.groups ?? []]);
 }
 
@@ -117,10 +117,10 @@ async function describer(workspace: Workspace, only?: string) {
 
   return async (listed: ListedPlan): Promise<StoredPlanDocument> => {
     const { meta, judgement } = listed;
-    const { id, provenance } = meta;
+    const { id, provenance, created } = meta;
     const presented = (await kept?.read(id)) ?? [];
     const required = isOpen(judgement.status) ? (meta.required ?? []) : [];
-    const { approvals } = countApprovals(panelOf?.(id), { id, provenance }, presented, required);
+    const { approvals } = countApprovals(panelOf?.(id), { id, provenance, created }, presented, required);
     return { ...planSummaryDocument(listed), approvals };
   };
 }

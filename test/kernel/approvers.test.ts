@@ -117,8 +117,10 @@ describe("an approval does not revive", () => {
     await crew.remove("bob");
     await crew.add("bob", "writer");
     expect(chainFormat(crew)).toBe(1);
+    // The chain goes by the real clock.
+    crew.clock.now = Date.now() + 1;
     const id = await crew.storePlan();
-    await crew.signAnyway(id, "bob", new Date(Date.now() + 1).toISOString());
+    await crew.signAnyway(id, "bob");
     expect((await crew.described())[0].approvals.approvers).toEqual(["bob"]);
     await crew.remove("bob");
     await crew.add("bob", "writer");

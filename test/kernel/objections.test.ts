@@ -121,7 +121,7 @@ describe("a rejected plan", () => {
 
       // The first release takes such a cache for a damaged one, reads the log, and refuses the entry's format.
       expect([team.text(cache).startsWith(start), JSON.parse(team.text(log(3))).format]).toEqual([true, 2]);
-      expect(JSON.parse(team.text(log(4))).format).toBe(1);
+      expect([log(4), "meta.json"].map((key) => JSON.parse(team.text(key)).format)).toEqual([1, 2]);
       team.clock.jump(40 * DAY);
       await team.apply({ spec: resized(6) });
       expect(team.text(cache).startsWith(start.replace("2", "1"))).toBe(true);

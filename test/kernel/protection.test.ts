@@ -24,7 +24,7 @@ async function formsOf(team: Team, id: string) {
     markdown: planMarkdown({ plan }, MASKED).join("\n"),
     json: pravo.planDocument(plan, MASKED),
     row: planRows([{ ...(await team.listed(id)), approvals: NO_APPROVALS }], team.clock.now).join(),
-    viewer: planDetail(examined, undefined, new URLSearchParams()),
+    viewer: planDetail(examined, undefined, { histories: [], running: new Set() }, new URLSearchParams()),
   };
 }
 

@@ -52,7 +52,7 @@ async function pipeline({ file, head, pair }: (typeof ROOTS)[number]) {
     );
   };
 
-  const roles = { alice: "admin", bob: "writer", planner: "reader", applier: "writer" } as const;
+  const roles = { alice: "admin", bob: "writer", planner: "reader", applier: "applier" } as const;
   const suite = { name: "nacl", load: async () => nacl };
   checkOut([]);
   for (const [name, role] of Object.entries(roles)) {

@@ -40,7 +40,8 @@ export async function runTranscript(name: string, parameters: Record<string, str
     } else {
       clock.tick();
       const script = `exec 2>&1; pravo() { "$NODE" "$LAUNCHER" "$@"; }; ${head.slice(2)}`;
-      const { stdout, code } = await sandbox.spawn("bash", ["-o", "pipefail", "-c", script]).done;
+      // Without --norc, a top-level bash whose input is a socket reads .bashrc in place of BASH_ENV.
+      const { stdout, code } = await sandbox.spawn("bash", ["--norc", "-o", "pipefail", "-c", script]).done;
       const printed = code === 0 ? stdout : `${stdout}[exit ${code}]\n`;
       // The comparison only shows how they differ.
       if (!matches(body, printed)) expect(`${head}\n${printed}`).toBe([head, ...body, ""].join("\n"));

@@ -34,7 +34,7 @@ export async function crewNeeding(...required: Approvals[]) {
     described: () => crew.run(async (root) => describePlans(root, await pravo.listPlans(root))),
     has: (held: string, id: string) => refused(crew.applyStored(id), "refused", `this plan has ${held},`),
 
-    /** As a client that checks nothing would. With `time`, it is what the first release wrote. */
+    /** As a client that checks nothing would. Without `time`, it is what the first release wrote. */
     async signAnyway(id: string, actor: string, time?: string) {
       const { digest, plan } = await stored(id);
       const signature = await signed(actor, "approval", `${digest} ${plan.expires}`);
