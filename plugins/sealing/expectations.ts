@@ -1,7 +1,16 @@
 import { PravoError, type Head, type SealContext } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import { Memory } from "./memory.ts";
-import { findPin, isStranger, otherRoots, savePin, saveUnsealed, TRUST_FILE, type Pin } from "./pins.ts";
+import {
+  findLogPin,
+  findPin,
+  isStranger,
+  otherRoots,
+  savePin,
+  saveUnsealed,
+  TRUST_FILE,
+  type Pin,
+} from "./pins.ts";
 import { Place } from "./place.ts";
 
 /** The object that holds the membership chain. */
@@ -138,6 +147,11 @@ export class Expectations {
 
   pin({ head }: Chain, log?: Head): void {
     this.#pins = [savePin(this.context.root, this.#place, { state: this.#place.name, ...head, log })];
+  }
+
+  /** A state that moves keeps the pin of its log, so that the move cannot be a rollback. */
+  pinCopy(chain: Chain): void {
+    this.pin(chain, this.pinned > 0 ? undefined : findLogPin(this.context.root, chain));
   }
 
   #refusal(problem: string, next: string): PravoError {

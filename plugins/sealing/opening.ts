@@ -65,7 +65,7 @@ export async function restoreSeal(
     // A push may have been killed between the chain and its pin.
     if (expected.pinned === 0 && held.has(chain.head)) {
       expected.require(held);
-      expected.pin(held);
+      expected.pinCopy(held);
     }
     if (!chain.has(held.head) || held.head.hash === chain.head.hash) return;
   } else if ((await store.list("")).length > 0) {
@@ -93,5 +93,5 @@ async function replaceChain(store: Store, chain: Chain, version: Version | "abse
       next: '"pravo seal status" shows the members.',
     });
   });
-  expected.pin(chain);
+  expected.pinCopy(chain);
 }

@@ -60,6 +60,12 @@ export function findPin(root: string, place: Place): Pin | undefined {
   return readTrust(root)?.states.find(({ state }) => place.isCalled(state, root));
 }
 
+/** The latest log entry that the root pins, in any place, of the state that has this chain. */
+export function findLogPin(root: string, chain: { has(link: Head): boolean }): Head | undefined {
+  const logs = readTrust(root)?.states.flatMap((pin) => (pin.log && chain.has(pin) ? pin.log : []));
+  return logs?.sort((a, b) => a.sequence - b.sequence).at(-1);
+}
+
 /** Whether the root has a trust file that neither pins this state nor lists it as unsealed. */
 export function isStranger(root: string, place: Place): boolean {
   const trust = readTrust(root);
@@ -80,9 +86,10 @@ export function savePin(root: string, place: Place, given: Pin): Pin {
     });
     return pin;
   } catch (error) {
+    const isOfLog = current && given.log;
     throw new PravoError("failed", {
-      summary: `${given.log ? "" : "the state has changed, but "}${TRUST_FILE} cannot be written: ${messageOf(error)}`,
-      next: `Make the root writable, and run "pravo seal ${given.log ? "pin" : "init"}" to pin the state.`,
+      summary: `${isOfLog ? "" : "the state has changed, but "}${TRUST_FILE} cannot be written: ${messageOf(error)}`,
+      next: `Make the root writable, and run "pravo seal ${isOfLog ? "pin" : "init"}" to pin the state.`,
     });
   }
 }

@@ -4,6 +4,9 @@ import { describe, expect, test } from "vitest";
 import * as pravo from "../../../kernel/host.ts";
 import { rekeyState } from "../../../plugins/sealing/commands/members.ts";
 import { pinLog } from "../../../plugins/sealing/commands/pin.ts";
+import { pauseAt } from "../../kernel/rig/steps.ts";
+import { LEASE } from "../../kernel/rig/team.ts";
+import { MemoryStore } from "../../support/memory-store.ts";
 import { Crew, findings, log, pushPolicies, refused, specOf } from "./crew.ts";
 
 const carol = { actor: "carol" };
@@ -103,6 +106,29 @@ test("later changes keep the pin, and only a file with a pin has the second form
   await crew.run((workspace) => pravo.pushState(workspace, "copy"));
   crew.forgetAll();
   expect([await findings(crew, carol), trustOf(crew).states[0].log]).toEqual(["", before.log]);
+});
+
+test("a move keeps the pin, though it is killed half-way, and so cannot start from an older copy", async () => {
+  const crew = await Crew.sealed();
+  await crew.run((workspace) => pravo.pullState(workspace, "older"));
+  await crew.apply({ spec: (crew.spec = specOf(2)) });
+  await crew.run(pinLog);
+  await crew.run((workspace) => pravo.pullState(workspace, "latest"));
+  const push = (copy: string, run: object) => crew.run((workspace) => pravo.pushState(workspace, copy), run);
+  const placeAt = (location: string) => ({ store: Object.assign(new MemoryStore(), { location }) });
+
+  const there = placeAt("there");
+  const { gate, reached } = pauseAt(`put ${log(2)}`);
+  void push("latest", { ...there, gate });
+  await reached;
+  crew.clock.jump(2 * LEASE);
+  await push("latest", there);
+  const [first, second] = trustOf(crew).states;
+  expect([second.log.sequence, second.log, await findings(crew, there)]).toEqual([4, first.log, ""]);
+
+  const behind = placeAt("behind");
+  await push("older", behind);
+  await refused(crew.plan(behind), "bad-state", "pravo.trust pins it");
 });
 
 test("it pins no state whose members are not pinned", async () => {
