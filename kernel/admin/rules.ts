@@ -21,7 +21,7 @@ export async function orderOf(workspace: Workspace): Promise<Order> {
 
 /** Opens the state even if the spec names a plugin that is not installed. */
 function stateDespitePlugins(workspace: Workspace): Promise<State> {
-  return workspace.run.states.own(async () => (await workspace.spec()).settings());
+  return workspace.run.states.own(() => workspace.spec());
 }
 
 export async function requiredPlugins(workspace: Workspace): Promise<readonly RequiredPlugin[]> {

@@ -37,9 +37,6 @@ export interface Language {
   /** Whether it reads `variables` and `workspace` in a request. If not, the kernel refuses them. */
   readonly takesVariables?: boolean;
 
-  /** Whether its specs have `divide`, so that a large state is best kept in parts too. */
-  readonly divides?: boolean;
-
   readonly habits?: Habits;
 }
 

@@ -7,7 +7,7 @@ import type { Plugin, PluginHost } from "../ports/plugin.ts";
 import type { Order } from "../ports/rules.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal, SealContext } from "../ports/sealer.ts";
-import type { Settings } from "../ports/spec.ts";
+import type { Settings, Spec } from "../ports/spec.ts";
 import type { StateAccess, Store } from "../ports/store.ts";
 import type { CustodianNeeds } from "../state/custodian.ts";
 import { retirementOf } from "../state/rulebook.ts";
@@ -27,7 +27,7 @@ interface Needs {
   };
   readonly root: string;
   readonly redactor: Redactor;
-  readonly language: Pick<Language, "spell" | "projectOf" | "divides">;
+  readonly language: Pick<Language, "spell" | "projectOf">;
   readonly warn: (warning: Diagnostic) => void;
   readonly keptShards?: KeptShards;
 }
@@ -42,8 +42,8 @@ export class States {
   constructor(private readonly needs: Needs) {}
 
   /** The first call says where the root's own state is. */
-  own(settings: () => Promise<Settings>, custody?: CustodianNeeds): Promise<State> {
-    return (this.#own ??= settings().then((given) => this.#openOwn(given, custody)));
+  own(spec: () => Promise<Spec>, custody?: CustodianNeeds): Promise<State> {
+    return (this.#own ??= spec().then((opened) => this.#openOwn(opened, custody)));
   }
 
   /** Comes before `own`, in a command that may use a state which the root's trust does not name yet. */
@@ -117,10 +117,11 @@ export class States {
     return this.#stateOn(await this.#openStore(place), context);
   }
 
-  async #openOwn({ state: place, crypto }: Settings, custody?: CustodianNeeds): Promise<State> {
+  async #openOwn(spec: Spec, custody?: CustodianNeeds): Promise<State> {
+    const [{ state: place, crypto }, isReadInParts] = [spec.settings(), spec.divide !== undefined];
     const store = await this.#openStore(place);
     const rescue = this.needs.host.stores.find(FOLDER_BACKEND) && (await this.inFolder(RESCUE_FOLDER));
-    return this.#stateOn(store, { ...this.ownContext(place), crypto }, rescue?.store, custody);
+    return this.#stateOn(store, { ...this.ownContext(place), crypto }, rescue?.store, custody, isReadInParts);
   }
 
   async #stateOn(
@@ -128,8 +129,9 @@ export class States {
     context: SealContext,
     rescue?: Store,
     custody?: CustodianNeeds,
+    isReadInParts = false,
   ): Promise<State> {
-    const { host, redactor, language } = this.needs;
+    const { host, redactor } = this.needs;
     const seal = await host.sealer.find()?.open(store, context);
     const state = new State(
       seal?.store ?? store,
@@ -138,7 +140,7 @@ export class States {
       redactor,
       seal,
       custody,
-      language.divides,
+      isReadInParts,
       context.relation === "own" ? this.needs.keptShards : undefined,
     );
     // Another root's plugins are that root's business.

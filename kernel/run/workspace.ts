@@ -158,7 +158,7 @@ export class Workspace {
   state(): Promise<State> {
     const { custodyOf } = this.language;
     return this.run.states.own(
-      () => this.settings(),
+      () => this.settings().then(() => this.spec()),
       custodyOf && {
         open: async (state) => custodyOf(await this.spec(), state),
         estateOf: async (foreign) => foreign.estate(await this.packagesFor(foreign.sources)),

@@ -97,7 +97,7 @@ test("a language from outside keeps its optional members, and is given back its 
   });
   const offered = {
     name: "toml",
-    divides: true,
+    takesVariables: true,
     detect() {},
     isSpecFile() {},
     spell() {},
@@ -114,7 +114,7 @@ test("a language from outside keeps its optional members, and is given back its 
   const opened = await language.open({});
   const custody = await language.custodyOf(opened);
 
-  expect([language.divides, language.spellSetting("lease")]).toEqual([true, "[settings] lease"]);
+  expect([language.takesVariables, language.spellSetting("lease")]).toEqual([true, "[settings] lease"]);
   expect(await opened.install({})).toEqual([{ name: "net", source: "git" }]);
   expect(await custody.foreign()).toBe(true);
   const part = 'the language "toml" of the plugin acme';

@@ -43,9 +43,9 @@ export function requireWithinBounds(
   const isWithin =
     [...stirred].every((address) => part.mayChange(address) && !behindProviders.has(address)) &&
     hasSameProviders(settled, providers) &&
-    // An object that is gone, or is imported, is compared with all the others.
+    // An object that is gone, moved or imported is compared with all the others.
     !differing.some((address) => refresher.divergence(address)?.found === null) &&
-    ![...drafts.values()].some((draft) => draft.import !== undefined);
+    ![...drafts.values()].some((draft) => (draft.import ?? draft.from) !== undefined);
   if (!isWithin) throw new TooNarrow();
 }
 

@@ -28,8 +28,8 @@ export async function noteSettled(workspace: Workspace, { data, destroy }: Plan)
     if (destroy || !spec.divide || !state.logHead) return;
     const narrowing = await narrowed(workspace);
     if (narrowing) {
-      const found = await compare(workspace, narrowing.part, narrowing.snapshot, data);
-      if (hasSameProviders(narrowing.settled, found.providers))
+      const found = await compare(workspace, narrowing.part, narrowing.snapshot, data).catch(() => undefined);
+      if (found && hasSameProviders(narrowing.settled, found.providers))
         return write(workspace, narrowing.glance, found);
     }
     const [part, glance] = [spec.divide()?.part([]), await state.glance()];

@@ -44,6 +44,7 @@ import { missedVersions } from "./requirements.ts";
 import { isTyped, nodeAt, PROVISIONERS, type Hosted, type Node, type Role } from "./role.ts";
 import { misspeltHolders, strayFields, type Mentions } from "./stray-fields.ts";
 import type { Supplies } from "./supplies.ts";
+import type { Survey } from "./units/survey.ts";
 import type * as host from "../eval/host.ts";
 
 export class SpecEvaluation implements Evaluation {
@@ -63,6 +64,7 @@ export class SpecEvaluation implements Evaluation {
     private readonly mentions: Mentions,
     private readonly requirements: readonly ProviderRequirement[],
     private readonly betrays: SpecRequest["betrays"],
+    private readonly survey?: Survey,
   ) {}
 
   supply(address: Address, value: Marked<Attributes>): void {
@@ -113,6 +115,7 @@ export class SpecEvaluation implements Evaluation {
       const evaluated = declared
         ? this.#evaluate(declared.hosted.path, mistakes, declared.node)
         : this.#evaluate(this.#pathOf(address), mistakes);
+      if (evaluated) this.survey?.evaluated(address, evaluated);
       if (evaluated && mistakes.length === 0) return evaluated;
       // This run will not get as far as `check`.
       const others = this.#hasFailed ? [] : this.#mistakesOutsideNodes();
@@ -235,6 +238,7 @@ export class SpecEvaluation implements Evaluation {
     this.#ephemerals = new Ephemerals(found);
     this.#checks = found.declared.flatMap(({ hosted }) => (isCheck(hosted) ? [hosted.path] : []));
     this.#groups = new Groups(this.cue.root, found);
+    this.survey?.discovered(found, this.#groups);
     return { ...found, groups: this.#groups };
   }
 

@@ -40,7 +40,7 @@ export function versionedDecls({ main, packages, imports }: LoadedRoot): Decl[] 
   }
   main.files.flatMap(mentioningVersion).filter(setsVersion).forEach(take);
   if (templates.size > 0) {
-    const users = indexed(main, referencesIn);
+    const users = indexed(main.files, referencesIn);
     for (const template of templates) {
       // Every resource uses a `$` field, its provider, and takes no version from it.
       const heirs = users

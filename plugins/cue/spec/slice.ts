@@ -1,6 +1,6 @@
 import type { Package } from "../eval/package.ts";
 import type { LoadedPackage } from "../load/loader.ts";
-import type { Decl, Expr } from "../syntax/ast.ts";
+import type { Decl, Expr, File } from "../syntax/ast.ts";
 import { labelName } from "../syntax/labels.ts";
 import { walk } from "../syntax/walk.ts";
 import { importedName } from "./import-paths.ts";
@@ -50,7 +50,7 @@ class Declarations {
 
   of(name: string): readonly Decl[] {
     if (++this.#searches > SEARCHES)
-      return (this.#index ??= indexed(this.main, namesDeclaredBy)).get(name) ?? [];
+      return (this.#index ??= indexed(this.main.files, namesDeclaredBy)).get(name) ?? [];
     const declares = (decl: Decl) =>
       decl.kind === "field" && decl.label.kind === "ident" && !decl.alias
         ? decl.label.name === name
@@ -61,7 +61,7 @@ class Declarations {
 
 /** The top-level declarations, under each of the names that `namesOf` gives them. */
 export function indexed(
-  { files }: LoadedPackage,
+  files: readonly File[],
   namesOf: (decl: Decl) => Iterable<string>,
 ): Map<string, Decl[]> {
   const index = new Map<string, Decl[]>();

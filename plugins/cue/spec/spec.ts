@@ -1,4 +1,5 @@
 import {
+  ensure,
   equal,
   type Evaluation,
   type ProviderPackage,
@@ -6,7 +7,9 @@ import {
   type Settings,
   type Spec,
   type SpecRequest,
+  type Units,
 } from "../../../kernel/index.ts";
+import type { Package } from "../eval/package.ts";
 import { CueError } from "../eval/problem.ts";
 import { loadRoot, type LoadedRoot } from "../load/loader.ts";
 import { LoadFailure } from "../load/problem.ts";
@@ -24,6 +27,10 @@ import { misnamedSettings, settingsOf } from "./settings.ts";
 import { slice, type Slice } from "./slice.ts";
 import { Mentions } from "./stray-fields.ts";
 import { Supplies } from "./supplies.ts";
+import { canBeDivided, Division } from "./units/division.ts";
+import { unpackNotes } from "./units/notes.ts";
+import { partOf } from "./units/part.ts";
+import type { Survey } from "./units/survey.ts";
 
 export function openSpec(request: SpecRequest): Spec {
   const provides = (path: string) => path === PRAVO || path === CIDR || sourceOf(path) !== undefined;
@@ -35,9 +42,12 @@ export function openSpec(request: SpecRequest): Spec {
 }
 
 class CueSpec implements Spec {
+  readonly divide: Spec["divide"];
   /** Kept so that a second evaluation compiles nothing. */
   readonly #linkers = new WeakMap<readonly ProviderPackage[], Linker>();
   readonly #mentions: Mentions;
+  readonly #units = new Map<string | undefined, Units | undefined>();
+  #division: Division | undefined;
   #settings: Settings | undefined;
   #hasAsked = false;
   #requirements: readonly ProviderRequirement[] | undefined;
@@ -47,6 +57,8 @@ class CueSpec implements Spec {
     private readonly loaded: LoadedRoot,
   ) {
     this.#mentions = new Mentions(loaded);
+    if (canBeDivided(loaded.main))
+      this.divide = (notes) => ensure(this.#units, notes, () => this.#unitsBy(notes));
   }
 
   settings(): Settings {
@@ -84,10 +96,24 @@ class CueSpec implements Spec {
   }
 
   begin(providers: readonly ProviderPackage[], { isValidating = false } = {}): Evaluation {
+    const placeholders = isValidating && placeholdersIn(this.loaded, this.#reporterIfLinkable(providers));
+    if (placeholders) this.request.warn?.(placeholders);
+    return this.#evaluationOf(this.loaded.main, providers);
+  }
+
+  #unitsBy(text: string | undefined): Units | undefined {
+    const { loaded, request } = this;
+    const notes = text === undefined ? undefined : unpackNotes(text);
+    if (loaded.problems.length > 0 || (text !== undefined && !notes)) return undefined;
+    const division = (this.#division ??= new Division(loaded, request.tags));
+    if (notes && notes.frame !== division.frame) return undefined;
+    return { part: (doubts) => partOf(division, notes, doubts, (...args) => this.#evaluationOf(...args)) };
+  }
+
+  #reporterIfLinkable(providers: readonly ProviderPackage[]): Reporter {
     const { loaded } = this;
-    const providerOf = (source: string) => providers.find((provider) => provider.source === source);
     const missing = providerImports(loaded)
-      .filter(({ source }) => !providerOf(source))
+      .filter(({ source }) => !providers.some((provider) => provider.source === source))
       .map(({ source, spec }) => ({
         message: `the provider ${source} is not installed`,
         positions: [spec],
@@ -95,14 +121,21 @@ class CueSpec implements Spec {
       }));
     const reporter = this.#reporter(providers);
     reporter.refuse([...loaded.problems, ...missing]);
-    const placeholders = isValidating && placeholdersIn(loaded, reporter);
-    if (placeholders) this.request.warn?.(placeholders);
-    const linker = this.#linkers.get(providers) ?? new Linker(loaded, this.request.env, providerOf);
-    this.#linkers.set(providers, linker);
+    return reporter;
+  }
+
+  #evaluationOf(main: Package, providers: readonly ProviderPackage[], survey?: Survey): Evaluation {
+    const reporter = this.#reporterIfLinkable(providers);
+    const providerOf = (source: string) => providers.find((provider) => provider.source === source);
+    const linker = ensure(
+      this.#linkers,
+      providers,
+      () => new Linker(this.loaded, this.request.env, providerOf),
+    );
     this.#hasAsked = true;
     return reporter.guard(() => {
       const supplies = new Supplies();
-      const evaluation = linker.start(loaded.main, supplies);
+      const evaluation = linker.start(main, supplies);
       this.#confirmSettings(evaluation.root, reporter);
       return new SpecEvaluation(
         evaluation,
@@ -111,6 +144,7 @@ class CueSpec implements Spec {
         this.#mentions,
         this.requirements(),
         this.request.betrays,
+        survey,
       );
     });
   }

@@ -14,7 +14,6 @@ export const terraform = (tools: InstallTools): Language => ({
   spell,
   spellSetting,
   takesVariables: true,
-  divides: true,
   // Only the root's default configurations. One with an alias, or in a module, must outlast its resources.
   isImplied: (provider) => /^provider\["[^"]+"\]$/.test(provider),
   habits: { insistsOnImports: true, ignoresStrayReplace: true, destroysForgotten: true },

@@ -1,10 +1,9 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { applyPlan, forget, inMemory, type Plugin } from "../../../../../kernel/host.ts";
-import { checkout } from "../../../../../plugins/checkout/index.ts";
-import type { Gate } from "../../../../kernel/rig/steps.ts";
-import { actionsOf, addresses } from "../../../../kernel/rig/team.ts";
+import { applyPlan, forget, inMemory, type Plugin } from "../../../kernel/host.ts";
+import { checkout } from "../../../plugins/checkout/index.ts";
+import { addresses } from "../../kernel/rig/team.ts";
 import { Site } from "./site.ts";
 
 const note = (name: string, input: string, rest = "") =>
@@ -24,26 +23,6 @@ class Estate extends Site {
     });
     await estate.apply({ given });
     return estate;
-  }
-
-  write(files: Record<string, string>) {
-    for (const [name, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.root, name)), { recursive: true });
-      writeFileSync(join(this.root, name), text);
-    }
-  }
-
-  edit(name: string, from: string, to: string) {
-    this.write({ [name]: readFileSync(join(this.root, name), "utf8").replace(from, to) });
-  }
-
-  /** The plan's changes, which must be those of a plan without the caches, and how many shards it took. */
-  async outcome(run = {}) {
-    let shards = 0;
-    const gate: Gate = ({ target }, perform) => ((shards += Number(target.includes("shards/"))), perform());
-    const { plan, isWhole } = await this.plan({ ...run, gate });
-    expect(plan).toEqual((await this.plan({ ...run, isPlain: true })).plan);
-    return { actions: actionsOf(plan).sort(), isWhole, shards };
   }
 }
 

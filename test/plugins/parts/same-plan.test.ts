@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
-import { forget, PravoError, recover, verifyState, type Address } from "../../../../../kernel/host.ts";
-import { seeded } from "../../../../kernel/rig/clock.ts";
-import { isChange, outage, type Gate } from "../../../../kernel/rig/steps.ts";
-import { Checkout } from "./checkout.ts";
+import { forget, PravoError, recover, verifyState, type Address } from "../../../kernel/host.ts";
+import { seeded } from "../../kernel/rig/clock.ts";
+import { isChange, outage, type Gate } from "../../kernel/rig/steps.ts";
+import type { Checkout } from "./checkout.ts";
+import { CueCheckout } from "./cue-checkout.ts";
+import { HclCheckout } from "./hcl-checkout.ts";
 import { Site } from "./site.ts";
 
 // For a longer search, or another: PRAVO_PARTS_RUNS=200 PRAVO_PARTS_SEED=7 npx vitest run same-plan
@@ -27,9 +29,9 @@ const withoutNotes: Gate = ({ call, target }, perform) =>
   call === "put" && target === "cache/settled" ? Promise.reject(outage()) : perform();
 
 /** Returns how many of its plans with changes left a part of the spec alone. */
-async function follow(seed: number): Promise<number> {
+async function follow(Root: new (random: () => number) => Checkout, seed: number): Promise<number> {
   const [site, random] = [new Site(), seeded(seed)];
-  let checkout = new Checkout(random);
+  let checkout = new Root(random);
   const apply = (own: Checkout, gate?: Gate) => {
     own.write(site.root);
     return site.apply({ ...own, refresh: undefined, gate }).catch(refusal);
@@ -52,10 +54,7 @@ async function follow(seed: number): Promise<number> {
         .plan({ ...as(), refresh: checkout.pick(["all", "age"] as const), noWrite: false })
         .catch(refusal);
     },
-    forget: () =>
-      site
-        .run((root) => forget(root, ['module.fleet["c"].terraform_data.b' as Address]), as())
-        .catch(refusal),
+    forget: () => site.run((root) => forget(root, [checkout.leaf as Address]), as()).catch(refusal),
     recover: () => site.run((root) => recover(root), as()).catch(refusal),
     wait: async () => void (site.now += 3_000_000),
   };
@@ -84,9 +83,15 @@ async function follow(seed: number): Promise<number> {
   return partial;
 }
 
-test("whatever is edited, applied, killed or drifts, a plan is the same with the caches as without", async () => {
-  let partial = 0;
-  for (let seed = firstSeed; seed < firstSeed + runs; seed++) partial += await follow(seed);
-  // Plans that all fell back on the whole spec would prove nothing.
-  expect(partial).toBeGreaterThan((runs * STEPS) / 5);
-});
+test.each([
+  ["HCL", HclCheckout],
+  ["CUE", CueCheckout],
+])(
+  "whatever is edited, applied, killed or drifts in %s, a plan is the same with the caches as without",
+  async (_, Root) => {
+    let partial = 0;
+    for (let seed = firstSeed; seed < firstSeed + runs; seed++) partial += await follow(Root, seed);
+    // Plans that all fell back on the whole spec would prove nothing.
+    expect(partial).toBeGreaterThan((runs * STEPS) / 5);
+  },
+);

@@ -1,15 +1,18 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished, vi } from "vitest";
-import * as pravo from "../../../../../kernel/host.ts";
-import { systemRuntime } from "../../../../../kernel/ports/runtime.ts";
-import { installTools } from "../../../../../plugins/provider-grpc/index.ts";
-import { localState } from "../../../../../plugins/state-local/index.ts";
-import { terraformPlugin } from "../../../../../plugins/terraform/plugin.ts";
-import { Cloud, SCHEMAS, SOURCE } from "../../../../kernel/rig/cloud.ts";
-import { gatedProvider, gatedStore, open, type Gate } from "../../../../kernel/rig/steps.ts";
-import { MemoryStore } from "../../../../support/memory-store.ts";
+import { expect, onTestFinished, vi } from "vitest";
+import * as pravo from "../../../kernel/host.ts";
+import { systemRuntime } from "../../../kernel/ports/runtime.ts";
+import { cuePlugin } from "../../../plugins/cue/spec/index.ts";
+import { installTools } from "../../../plugins/provider-grpc/index.ts";
+import { localState } from "../../../plugins/state-local/index.ts";
+import { terraformPlugin } from "../../../plugins/terraform/plugin.ts";
+import { Cloud, SCHEMAS, SOURCE } from "../../kernel/rig/cloud.ts";
+import { gatedProvider, gatedStore, open, type Gate } from "../../kernel/rig/steps.ts";
+import { actionsOf } from "../../kernel/rig/team.ts";
+import { MemoryStore } from "../../support/memory-store.ts";
+import { writeFiles } from "./checkout.ts";
 
 interface Run extends pravo.PlanOptions {
   readonly gate?: Gate;
@@ -24,7 +27,7 @@ const schemas = {
   settings: { version: 0, attributes: { region: { type: "string", optional: true } } },
 };
 
-/** An HCL root whose state counts as large, run in this process. */
+/** A root whose state counts as large, run in this process. */
 export class Site {
   readonly root = mkdtempSync(join(tmpdir(), "pravo-parts-"));
   readonly store = new MemoryStore();
@@ -51,13 +54,17 @@ export class Site {
         providerSource.register({ install: async () => [], open: async () => ({ packages: [], files: {} }) });
       },
     };
-    const kernel = new pravo.Kernel([terraformPlugin(installTools({})), localState, ports, ...this.plugins], {
-      ...systemRuntime,
-      now: () => this.now,
-      largeState: isPlain ? Infinity : 2,
-    });
-    const variables = Object.entries(given).map(([name, text]) => ({ name, text }));
-    return kernel.run({ root: this.root, actor: "alice", command: "pravo", variables }, job);
+    const kernel = new pravo.Kernel(
+      [cuePlugin, terraformPlugin(installTools({})), localState, ports, ...this.plugins],
+      {
+        ...systemRuntime,
+        now: () => this.now,
+        largeState: isPlain ? Infinity : 2,
+      },
+    );
+    const isCue = existsSync(join(this.root, "cue.mod"));
+    const variables = isCue ? undefined : Object.entries(given).map(([name, text]) => ({ name, text }));
+    return kernel.run({ root: this.root, actor: "alice", command: "pravo", variables, env: given }, job);
   }
 
   /** Also tells whether the whole spec was evaluated. */
@@ -75,5 +82,22 @@ export class Site {
       const { plan, graph } = await pravo.planForApply(workspace, run);
       return pravo.applyPlan(workspace, pravo.inMemory(plan), { justMade: true, graph });
     }, run);
+  }
+
+  write(files: Record<string, string>) {
+    writeFiles(this.root, files);
+  }
+
+  edit(name: string, from: string, to: string) {
+    this.write({ [name]: readFileSync(join(this.root, name), "utf8").replace(from, to) });
+  }
+
+  /** The plan's changes, which must be those of a plan without the caches, and how many shards it took. */
+  async outcome(run = {}) {
+    let shards = 0;
+    const gate: Gate = ({ target }, perform) => ((shards += Number(target.includes("shards/"))), perform());
+    const { plan, isWhole } = await this.plan({ ...run, gate });
+    expect(plan).toEqual((await this.plan({ ...run, isPlain: true })).plan);
+    return { actions: actionsOf(plan).sort(), isWhole, shards };
   }
 }

@@ -1,7 +1,4 @@
-// A root that is edited at random, and written out as files.
-
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { Checkout } from "./checkout.ts";
 
 const NAMES = Array.from({ length: 12 }, (_, i) => i);
 const EXTRAS = [
@@ -21,33 +18,17 @@ interface Item {
   isShown: boolean;
 }
 
-export class Checkout {
-  items: Item[];
+export class HclCheckout extends Checkout {
+  readonly leaf = 'module.fleet["c"].terraform_data.b';
+  items = NAMES.map((i) => this.#newItem(i));
   services: Record<string, string> = { a: "1", b: "1", c: "1" };
   sizes = "1";
-  given = { plain: "p", secret: "secret-of-some-length" };
   files = { "notes.txt": "n", "extra/a.txt": "" } as Record<string, string>;
   inner = "one";
   region = '"north"';
   moved = "";
-  version = "1.0.0";
   refresh = "0s";
 
-  constructor(private readonly random: () => number) {
-    this.items = [];
-    for (const i of NAMES) this.items.push(this.#newItem(i));
-  }
-
-  pick<T>(choices: readonly T[]): T {
-    return choices[Math.floor(this.random() * choices.length)] as T;
-  }
-
-  copy(): Checkout {
-    const { random, ...rest } = this;
-    return Object.assign(new Checkout(random), structuredClone(rest));
-  }
-
-  /** Returns what it did. */
   edit(): string {
     const [i, word] = [this.pick(NAMES), this.pick(["x", "y", "z"])];
     const item = this.items[i] as Item;
@@ -79,7 +60,7 @@ export class Checkout {
     return `${name} ${i}`;
   }
 
-  write(root: string): void {
+  protected texts() {
     const files = {
       ...this.files,
       "pravo.hcl": `refresh = "${this.refresh}"\nstate {\n backend = "memory"\n}`,
@@ -98,11 +79,7 @@ export class Checkout {
     };
     for (const [i, item] of this.items.entries())
       files[`part${item.file}.tf`] = `${files[`part${item.file}.tf`] ?? ""}${this.#blockOf(i, item)}\n`;
-    rmSync(root, { recursive: true, force: true });
-    for (const [name, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, name)), { recursive: true });
-      writeFileSync(join(root, name), `${text}\n`);
-    }
+    return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, `${text}\n`]));
   }
 
   #newText(): string {
