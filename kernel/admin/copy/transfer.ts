@@ -3,6 +3,7 @@ import { PravoError } from "../../model/diagnostics.ts";
 import { mapLimited } from "../../model/schedule.ts";
 import { timestamp } from "../../model/time.ts";
 import { listSome } from "../../model/words.ts";
+import { noteSettled } from "../../planning/parts/noting.ts";
 import type { Order } from "../../ports/rules.ts";
 import type { Seal } from "../../ports/sealer.ts";
 import { requireRole } from "../../ports/trust.ts";
@@ -110,7 +111,7 @@ export async function pushState(workspace: Workspace, folder: string, lockTimeou
         "the members or the required plugins differ in the state, where they may be newer, and are kept",
     });
 
-  return repairing(workspace, exclusive, lockTimeout, async () => {
+  const pushed = await repairing(workspace, exclusive, lockTimeout, async () => {
     await requireFastForward(copy, state);
     await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
@@ -122,6 +123,8 @@ export async function pushState(workspace: Workspace, folder: string, lockTimeou
     await copyIndex(copy, state, copies);
     return { objects: copies.size, location: state.store.location };
   });
+  await noteSettled(workspace);
+  return pushed;
 }
 
 /** In case the copy is of a retired state. The root's own state cannot say who the caller is before it is filled. */

@@ -18,11 +18,14 @@ import { SpecGraph } from "../spec-graph.ts";
 import { hasSameProviders, narrowed, providersOf } from "./settled.ts";
 
 /**
- * After an apply, notes which resources and outputs a plan would leave alone. It takes nobody's word for that: it
+ * After an apply or a push, notes which resources and outputs a plan would leave alone. It takes nobody's word for that: it
  * evaluates the spec with the records as they stand, and asks no provider. It is only a cache, so a failure is none
  * of the run's.
  */
-export async function noteSettled(workspace: Workspace, { data, destroy }: Plan): Promise<void> {
+export async function noteSettled(
+  workspace: Workspace,
+  { data = {}, destroy }: Partial<Plan> = {},
+): Promise<void> {
   const note = async () => {
     const [spec, state] = [await workspace.spec(), await workspace.state()];
     if (destroy || !spec.divide || !state.logHead) return;
