@@ -2,7 +2,8 @@ import type { Address } from "../model/address.ts";
 import { entryOf, extended } from "../model/collections.ts";
 import { throwAll } from "../model/diagnostics.ts";
 import type { Draft } from "../model/plan/change.ts";
-import { DESTROYING, DRIFTED, FORGOTTEN, GONE, REMOVED } from "../model/plan/reasons.ts";
+import { isPartial, type PlanOptions } from "../model/plan/options.ts";
+import { DESTROYING, DESTROYING_PART, DRIFTED, FORGOTTEN, GONE, REMOVED } from "../model/plan/reasons.ts";
 import { objectOf } from "../model/record.ts";
 import { schedule } from "../model/schedule.ts";
 import { requireNoFormerSettings } from "../run/providers/undeclared.ts";
@@ -85,6 +86,11 @@ async function removal(existing: Existing, context: PlanContext): Promise<Draft>
     prior,
     settings: connection.settings,
     lastApplied,
-    reasons: [context.options.destroy ? DESTROYING : REMOVED],
+    reasons: [whyDestroyed(context.options)],
   });
+}
+
+function whyDestroyed(options: PlanOptions): string {
+  if (!options.destroy) return REMOVED;
+  return isPartial(options) ? DESTROYING_PART : DESTROYING;
 }

@@ -9,6 +9,7 @@ test.each([
   [{ ports: [80, 443] }, { ports: [22, 80, 443] }, ["ports[0] is null in the plan, and 22 now"]],
   [{ ports: [22, 80, 443] }, { ports: [22, 443] }, ["ports[1] is 80 in the plan, and null now"]],
   [{ tags: null }, { tags: {} }, ["tags is null in the plan, and {} now"]],
+  [{ ids: [UNKNOWN] }, { ids: UNKNOWN }, ["ids is partly known in the plan, and unknown until apply now"]],
   [{ id: UNKNOWN }, { id: "i" }, ['id is unknown until apply in the plan, and "i" now']],
   [{ a: [1] }, { a: [1] }, []],
 ])("%j planned again as %j", (shown, now, lines) => {

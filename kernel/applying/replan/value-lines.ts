@@ -9,6 +9,7 @@ import {
   isList,
   isWhollyKnown,
   partOf,
+  UNKNOWN,
   type Marked,
   type Path,
   type Value,
@@ -63,7 +64,7 @@ function pairsOf(shown: Marked, now: Marked): [step: Path[number], Marked, Marke
 }
 
 function brief(value: Value): string {
-  if (!isWhollyKnown(value)) return "unknown until apply";
+  if (!isWhollyKnown(value)) return value === UNKNOWN ? "unknown until apply" : "partly known";
   const text = toJson(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }

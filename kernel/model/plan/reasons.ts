@@ -12,3 +12,4 @@ export const FORGOTTEN = "the specification says to stop managing it";
 export const DEPOSED = "it was replaced earlier, and is not destroyed yet";
 
 export const DESTROYING = "the plan destroys everything";
+export const DESTROYING_PART = "the plan destroys the part that it was given";
