@@ -25,12 +25,10 @@ import { outputRecords, resourceRecords } from "./records.ts";
 import { Rulebook } from "./rulebook.ts";
 import { SettledCache } from "./settled.ts";
 import { Snapshot, type Beyond } from "./snapshot.ts";
-import { StoredIndex, type Entry, type KeptShards } from "./stored-index.ts";
+import { shardSize, StoredIndex, type Entry, type KeptShards } from "./stored-index.ts";
 
 /** Up to here one request lists the records, which is as cheap as the feed, and sees more. */
 const LARGE_STATE = 1000;
-/** Small enough that one change reads little, and few enough that all are quick to fetch. */
-const SHARDS = { most: 128, leastSize: 500 };
 const NOWHERE = { head: undefined, open: new Map() };
 
 export interface Reading {
@@ -269,9 +267,7 @@ export class State {
     if (!feed.isOn || !(await feed.catchUp()) || (await feed.needsRenewal())) await this.#listed();
     if (!feed.isOn) return this.index.repack();
     await feed.pack(this.index.knownUnder(EFFECTS), (records) =>
-      this.isReadInParts
-        ? Math.max(Math.min(this.largeFrom, SHARDS.leastSize), Math.ceil(records / SHARDS.most))
-        : Infinity,
+      this.isReadInParts ? shardSize(records) : Infinity,
     );
     this.#isPacked = true;
   }

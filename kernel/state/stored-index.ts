@@ -22,6 +22,10 @@ export interface Shard {
   readonly last: Address;
 }
 
+/** A change may lie in every shard, so there are five until they are large. From then on one change reads little. */
+export const shardSize = (records: number): number =>
+  Math.ceil(Math.max(Math.min(records / 5, 2000), records / 128, 1));
+
 /** A transaction that may have written more than the log says. */
 export interface Open {
   readonly txn: string;

@@ -25,7 +25,7 @@ test("an edit reaches the users of a name, and loads no other records", async ()
   const site = await applied(
     `_size: 1\na: ${thing("a", "size: _size")}\nb: ${thing("b", "links: [a.etag]")}`,
   );
-  expect(await site.outcome()).toEqual({ actions: [], isWhole: false, shards: 0 });
+  expect(await site.outcome()).toEqual({ actions: [], isWhole: false, shards: 1 });
   site.edit("main.cue", "_size: 1", "_size: 2");
   expect(await site.outcome()).toEqual({ actions: ["update a", "update b"], isWhole: false, shards: 1 });
 });
