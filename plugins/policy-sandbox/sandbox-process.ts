@@ -53,8 +53,8 @@ export class SandboxProcess {
       const child = this.#child ?? (await this.#start(label));
       child.send(request());
       for (let asked = 0; ;) {
-        const reply = await this.#reply<T>(child, label, TIME_LIMIT_S);
-        if ("answer" in reply) return reply.answer;
+        const reply = await this.#reply(child, label, TIME_LIMIT_S);
+        if ("answer" in reply) return reply.answer as T;
         if (!answerer) throw new PolicyFailure(label, "asked the estate outside a hook");
         asked += reply.queries.length;
         if (asked > MOST_QUERIES)
@@ -96,8 +96,8 @@ export class SandboxProcess {
     child.kill("SIGKILL");
   }
 
-  async #reply<T>(child: ChildProcess, label: string, seconds: number): Promise<{ answer: T } | Pause> {
-    const reply = JSON.parse(await this.#nextMessage(child, seconds)) as Reply<T> | Pause;
+  async #reply(child: ChildProcess, label: string, seconds: number): Promise<{ answer: unknown } | Pause> {
+    const reply = JSON.parse(await this.#nextMessage(child, seconds)) as Reply<unknown> | Pause;
     if ("error" in reply) throw new PolicyFailure(label, reply.error);
     return reply;
   }

@@ -32,12 +32,12 @@ export function waive(policy: Policy, waivers: readonly Waiver[]): Policy {
   return definePolicy({
     ...policy,
     ...(beforeApply && {
-      beforeApply: (event: Events["beforeApply"]) => unlessWaived(general, event, beforeApply),
+      beforeApply: (event: Events["beforeApply"]) => unlessWaived(general, event, beforeApply.bind(policy)),
     }),
     ...(eachChange && {
       eachChange(event: Events["eachChange"]) {
         const own = scoped.filter(({ isExcepted }) => isExcepted(event.change));
-        return unlessWaived(own, event, eachChange);
+        return unlessWaived(own, event, eachChange.bind(policy));
       },
     }),
   });

@@ -159,7 +159,7 @@ describe("the estate", () => {
     expect(team.record("a")).toBeUndefined();
   });
 
-  test("in a large state is read from the index, and no more of it than is asked for", async () => {
+  test("in a large state is read from the index", async () => {
     const fleet = Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`n${i}`, thing({ size: i })]));
     const team = new Team(fleet);
     team.largeState = 8;
@@ -171,6 +171,24 @@ describe("the estate", () => {
     );
     expect(requests.filter((request) => request.includes("resources/"))).toEqual([]);
   });
+});
+
+test("of an index in shards, a question about one address reads one", async () => {
+  const team = new Team(
+    Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`n${i}`, thing({ size: i })])),
+  );
+  team.largeState = 8;
+  await team.run(async (root) => {
+    root.language.divides = true;
+    await pravo.applyPlan(root, pravo.inMemory(await pravo.makePlan(root)));
+  });
+  const shards: string[] = [];
+  const gate: Gate = ({ target }, perform) => (target.includes("shards/") && shards.push(target), perform());
+  const answers = asking(team, async (estate) => [(await estate.get("n7")).attributes.size, shards.length]);
+  // In a run of its own, since this language's plans read every shard.
+  const plan = await team.plan();
+  await team.run((root) => pravo.reviewPlan(root, plan), { gate });
+  expect([answers, team.keys("cache/shards/").length]).toEqual([[[7, 1]], 4]);
 });
 
 describe("a provider's settings", () => {

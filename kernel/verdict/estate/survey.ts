@@ -79,7 +79,7 @@ export class Survey {
       <T>(ask: (view: EstateView, subject: string) => Promise<T>) =>
       (subject: string): Promise<T> => {
         const answer = this.#view(reach).then((view) => ask(view, subject));
-        const settle = () => void pending--;
+        const settle = () => pending--;
         pending++;
         answer.then(settle, settle);
         return answer;
