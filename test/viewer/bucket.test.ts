@@ -35,7 +35,10 @@ describeWith(["minio", "providers"], "the viewer on a bucket", () => {
 
     bob.declare(value("a") + value("b"));
     await bob.apply();
-    expect((await events?.read())?.value).toMatch(/"state":[1-9]/);
+    // Heartbeats may come first.
+    await expect
+      .poll(async () => (await events?.read())?.value, { timeout: 120_000 })
+      .toMatch(/"state":[1-9]/);
     await expect
       .poll(() => viewer.get("log"), { timeout: 120_000 })
       .toMatchObject({ total: 2, items: [{ changes: [{ addr: "b" }] }, {}] });
