@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { serve } from "./loopback.ts";
@@ -23,13 +24,16 @@ export const newKmsKey = async (moto: Moto): Promise<string> =>
 /** Stands where KMS would, for the length of a test, and notes each call. An answer with a `__type` is a refusal. */
 export async function kmsEndpoint(answer: (call: KmsCall) => object | Promise<object>) {
   const calls: KmsCall[] = [];
-  const { endpoint, stop } = await serve(async (request, response) => {
+  async function handle(request: IncomingMessage, response: ServerResponse) {
     const { "x-amz-target": target, authorization } = request.headers;
     const body = (await json(request)) as KmsCall["body"];
     calls.push({ action: String(target).split(".")[1], region: authorization.split("/")[2], body });
     const reply = await answer(calls.at(-1));
     response.writeHead("__type" in reply ? 400 : 200, { "content-type": "application/x-amz-json-1.1" });
     response.end(JSON.stringify(reply));
+  }
+  const { endpoint, stop } = await serve((request, response) => {
+    handle(request, response).catch(() => response.destroy());
   });
   onTestFinished(stop);
   return { endpoint, calls };

@@ -18,7 +18,7 @@ export async function changeSuite(
     await requireNoRun(await workspace.state(), `pravo seal rekey --crypto ${suite}`);
     await seal.admin.changeSuite(suite, offered, reason);
   });
-  if (!wasInSuite) await leaveIfDamaged(workspace, warnOfPlans(workspace, suite));
+  await leaveIfDamaged(workspace, warnOfPlans(workspace, suite));
   return { ...report, wasInSuite };
 }
 
