@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { withObjections } from "../../bin/history.ts";
 import * as pravo from "../../kernel/host.ts";
 import { log, refused } from "../plugins/sealing/crew.ts";
+import { MemoryStore } from "../support/memory-store.ts";
 import { crewNeeding } from "./rig/approving.ts";
 import { thing } from "./rig/blueprint.ts";
 import { pauseAt, type Gate } from "./rig/steps.ts";
@@ -91,6 +92,18 @@ describe("a rejected plan", () => {
     restore();
     await isRejected(team.applyStored(id));
     expect(team.cloud.objects.size).toBe(1);
+  });
+
+  test("stays rejected in a copy of the state, which the first release then refuses too", async () => {
+    const team = new Team(spec);
+    const id = await team.storePlan();
+    const copy = new MemoryStore();
+    for (const [key, { body }] of team.store.objects) await copy.put(key, body, "absent");
+    await reject(team, id);
+    await team.run((root) => pravo.pullState(root, "backup"));
+    await team.run((root) => pravo.pushState(root, "backup"), { store: copy });
+    await isRejected(team.applyStored(id, { store: copy }));
+    expect(JSON.parse(Buffer.from(copy.objects.get("meta.json").body).toString()).format).toBe(2);
   });
 
   test("keeps no secret in its reason", async () => {

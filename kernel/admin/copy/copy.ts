@@ -86,7 +86,9 @@ export async function copyMeta(from: State, to: State, order: Order): Promise<vo
   await to.metaFile.update((current) => {
     const own = current?.acts ?? [];
     const isBehind = own.length < acts.length && digestOf(own) === digestOf(acts.slice(0, own.length));
-    return !current || isBehind ? arriving : undefined;
+    const hasRejections = current?.hasRejections ?? source.data.hasRejections;
+    if (!current || isBehind) return { ...arriving, hasRejections };
+    return hasRejections && !current.hasRejections ? { ...current, hasRejections } : undefined;
   });
 }
 
