@@ -4,10 +4,10 @@ import type { Workspace } from "../run/workspace.ts";
 import { rejectionOf } from "../state/objections.ts";
 import { Snapshot } from "../state/snapshot.ts";
 import { outlineOf } from "../verdict/outline.ts";
-import type { SavedPlan } from "../verdict/saved-plan.ts";
+import { storedIdOf, type SavedPlan } from "../verdict/saved-plan.ts";
 import { learnSecrets } from "../verdict/secrets.ts";
 import { judge } from "../verdict/status.ts";
-import { metaOf, storedIdOf } from "./layout.ts";
+import { metaOf } from "./layout.ts";
 import { planSummaryDocument } from "./summary.ts";
 
 export type Examined = Awaited<ReturnType<typeof examinePlan>>;

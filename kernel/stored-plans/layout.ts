@@ -1,5 +1,4 @@
 import { ensure } from "../model/collections.ts";
-import { digestOf } from "../model/digest.ts";
 import { is, listOf, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import { summaryOf } from "../model/plan/documents.ts";
 import type { Plan, Summary } from "../model/plan/plan.ts";
@@ -10,7 +9,7 @@ import type { Objects } from "../state/objects.ts";
 import type { Requirement } from "../verdict/requirements.ts";
 import { outlineOf, type Outline, type OutputStep, type Step } from "../verdict/outline.ts";
 import { DIGESTED, PROGRESS, type Digested } from "../verdict/plan-file.ts";
-import { NO_PROGRESS, type Progress, type Provenance, type SavedPlan } from "../verdict/saved-plan.ts";
+import { NO_PROGRESS, planIdOf, type Progress, type Provenance } from "../verdict/saved-plan.ts";
 
 // The objects of a stored plan.
 
@@ -21,13 +20,6 @@ export type Part = (typeof PARTS)[number];
 export type Parts = ReadonlySet<Part>;
 
 export const partKey = (id: string, part: Part) => `${PLANS}${id}.${part}.json`;
-
-export const planIdOf = (digest: string) => `plan-${digest.slice(0, 8)}`;
-
-/** The id of the stored plan that this is, or was pulled from. Only storing gives a plan an expiry. */
-export function storedIdOf({ id, plan }: SavedPlan): string | undefined {
-  return id ?? (plan.expires === undefined ? undefined : planIdOf(digestOf(plan)));
-}
 
 export interface Signed extends Digested {
   /** Of the digest, by the plan's `authorKey`. */

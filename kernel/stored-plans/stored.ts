@@ -6,7 +6,7 @@ import { listSome } from "../model/words.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { rejectionOf } from "../state/objections.ts";
 import { DIGEST_MISMATCH, unusablePlan } from "../verdict/plan-file.ts";
-import type { SavedPlan } from "../verdict/saved-plan.ts";
+import { planIdOf, type SavedPlan } from "../verdict/saved-plan.ts";
 import { requireSound } from "../verdict/soundness.ts";
 import { judge } from "../verdict/status.ts";
 import { findLabelled, hasSameLabel } from "./labels.ts";
@@ -15,7 +15,6 @@ import {
   isWhole,
   metaOf,
   partKey,
-  planIdOf,
   provenanceOf,
   readProgress,
   SIGNED,

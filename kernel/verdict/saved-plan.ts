@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { digestOf } from "../model/digest.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import type { Timestamp } from "../model/time.ts";
 
@@ -38,6 +39,13 @@ export interface SavedPlan {
   readonly provenance?: Provenance;
   progress(): Promise<Progress>;
   advance(change: (progress: Progress) => Progress): Promise<void>;
+}
+
+export const planIdOf = (digest: string) => `plan-${digest.slice(0, 8)}`;
+
+/** The id of the stored plan that this is, or was pulled from. Only storing gives a plan an expiry. */
+export function storedIdOf({ id, plan }: SavedPlan): string | undefined {
+  return id ?? (plan.expires === undefined ? undefined : planIdOf(digestOf(plan)));
 }
 
 /** A plan whose progress lives in this process. */

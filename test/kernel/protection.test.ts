@@ -24,7 +24,12 @@ async function formsOf(team: Team, id: string) {
     markdown: planMarkdown({ plan }, MASKED).join("\n"),
     json: pravo.planDocument(plan, MASKED),
     row: planRows([{ ...(await team.listed(id)), approvals: NO_APPROVALS }], team.clock.now).join(),
-    viewer: planDetail(examined, undefined, { histories: [], running: new Set() }, new URLSearchParams()),
+    viewer: planDetail(
+      { ...examined, txns: [] },
+      undefined,
+      { histories: [], running: new Set() },
+      new URLSearchParams(),
+    ),
   };
 }
 

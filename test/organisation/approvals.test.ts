@@ -15,10 +15,16 @@ describeWith(["minio"], "on MinIO", () => {
     await walkThrough(["approval-groups.md", "rejecting.md"], `state: ${JSON.stringify(state)}`, env, {
       after: [
         "$ as alice seal remove dave --group dba > /dev/null",
-        "$ as ci state log | grep -e '^  required' -e 'dave.*writer in' | sed 's/ (nacl:[^)]*)//'",
-        "  member:  dave, writer in dba",
+        "$ as ci state log | sed 's/ (nacl:[^)]*)//' > log",
+        "$ grep -A 4 '^  required' log",
         "  required: 2 approvals by the group dba, by policy databases",
+        "  approved by: alice, carol, dave",
+        "    alice, admin, <time>",
+        "    carol, writer in dba, <time>",
         "    dave, writer in dba, <time>",
+        "$ grep -A 1 'groups changed' log",
+        "<time>  alice  groups changed",
+        "  member:  dave, writer",
         "$ as ci state verify > /dev/null",
       ].join("\n"),
     });
