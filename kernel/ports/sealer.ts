@@ -82,8 +82,8 @@ export interface Seal {
   readonly raw: Store;
   readonly chainKey: string;
   readonly memory: LogMemory;
-  /** Only an admin may amend them, and nobody can roll them back unseen. */
-  readonly rules: RulesHome;
+  /** Only an admin may amend them, and nobody can roll them back unseen. Without it, they stay in `meta.json`. */
+  readonly rules?: RulesHome;
 
   /** Spares the check of the signature on each object that `isVouchedFor` knows by other means. */
   spare(isVouchedFor: (key: string, body: Uint8Array) => boolean): void;

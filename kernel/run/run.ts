@@ -1,4 +1,5 @@
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
+import { SECOND } from "../model/duration.ts";
 import { Redactor } from "../model/secrets/redactor.ts";
 import type { RunEvent } from "../ports/events.ts";
 import type { Language } from "../ports/language.ts";
@@ -32,6 +33,7 @@ export interface WorkspaceOptions {
   readonly keptShards?: KeptShards;
 }
 
+const LONG_WAIT = 5 * SECOND;
 const SETTING = /\$settings\.(\w+(?:\.\w+)*)/g;
 
 interface Host extends PluginHost {
@@ -85,7 +87,7 @@ export class Run {
     return { ...masked, summary: respelt(masked.summary), next: masked.next && respelt(masked.next) };
   }
 
-  /** `work` must not reject. */
+  /** `work` is the telling of observers, and must not reject. */
   endAfter(work: Promise<void>): void {
     this.#background.push(work);
   }
@@ -95,8 +97,18 @@ export class Run {
       await this.providers.close();
       await this.states.close();
     } finally {
-      await Promise.all(this.#background);
+      if (this.#background.length > 0) await this.#awaitObservers();
     }
+  }
+
+  /** A command that has said all, and does not end, says why. */
+  async #awaitObservers(): Promise<void> {
+    const over = new AbortController();
+    const all = Promise.all(this.#background).then(() => over.abort());
+    await this.host.runtime.sleep(LONG_WAIT, over.signal);
+    if (!over.signal.aborted)
+      this.options.onEvent?.({ kind: "waiting", reason: "an observer has not finished" });
+    await all;
   }
 }
 

@@ -76,7 +76,7 @@ export async function restoreSeal(
   }
   requireRole(copy.trust, "admin", "push a copy into the state");
   expected.require(chain);
-  const opening = order && reopening(await copy.rules.read("known"), order);
+  const opening = order && copy.rules && reopening(await copy.rules.read("known"), order);
   const arriving = opening ? withRules(chain, new Keyring(chain.epochs, suite), opening) : chain;
   await replaceChain(store, arriving, current?.version ?? "absent", expected);
 }
