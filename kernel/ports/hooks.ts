@@ -5,20 +5,13 @@ import type { ChangeDocument, PlanDocument } from "../model/plan/documents.ts";
 import type { PlanSummaryDocument } from "../model/plan/summary-document.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { EstateReader } from "./estate.ts";
+import type { HookContext } from "./hook-context.ts";
 import { observerHook, type ObserverHooks } from "./observers.ts";
 import type { Settings } from "./spec.ts";
 import type { Store } from "./store.ts";
 import type { Approval, Role, Trust } from "./trust.ts";
 
-export interface HookContext {
-  readonly root: string;
-  readonly state: string;
-  readonly tags: Readonly<Record<string, string>>;
-  /** Absent in a language that has no workspaces. */
-  readonly workspace?: string;
-  readonly actor: string;
-  readonly now: Timestamp;
-}
+export type { HookContext };
 
 export interface Surroundings {
   readonly context: HookContext;

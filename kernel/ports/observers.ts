@@ -5,7 +5,8 @@ import type { ChangeDocument, PlanDocument } from "../model/plan/documents.ts";
 import type { DriftedResource } from "../model/plan/drift-document.ts";
 import type { Timestamp } from "../model/time.ts";
 import type { Value } from "../model/value.ts";
-import type { Surroundings } from "./hooks.ts";
+import type { HookContext } from "./hook-context.ts";
+import type { Settings } from "./spec.ts";
 import type { Member } from "./trust.ts";
 
 // What observers are told. Secrets are masked. Fields and kinds may be added, and never changed or removed.
@@ -82,7 +83,9 @@ export interface ObserverSubjects {
 }
 
 /** What every observer is handed. It has no way to the state, and all of it is the tap's own copy. */
-export interface Outlook extends Pick<Surroundings, "context" | "settings"> {
+export interface Outlook {
+  readonly context: HookContext;
+  readonly settings: Settings;
   readonly warn: (message: string) => void;
   /** Aborts when the tap's time is up. */
   readonly signal: AbortSignal;

@@ -26,7 +26,7 @@ describeWith(["minio"], "in a sealed state on MinIO", () => {
     const key = randomBytes(32);
     const [posts, bodies] = [new Map(), [] as string[]];
     let isDown = false;
-    const receiver = await serve(async (request, reply) => {
+    const receive = async (request, reply) => {
       const body = Buffer.concat(await request.toArray()).toString();
       const { "webhook-id": id, "webhook-timestamp": time, "webhook-signature": signature } = request.headers;
       const isSigned =
@@ -36,7 +36,8 @@ describeWith(["minio"], "in a sealed state on MinIO", () => {
       bodies.push(body);
       if (isSigned && isRepeat && !isDown) posts.set(id, JSON.parse(body));
       reply.writeHead(posts.has(id) ? 204 : 503).end();
-    });
+    };
+    const receiver = await serve((request, reply) => void receive(request, reply));
     onTestFinished(receiver.stop);
 
     const place = Object.entries(await minio.newState()).map(
