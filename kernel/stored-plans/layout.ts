@@ -74,7 +74,7 @@ export const PLAN_META: Shape<PlanMeta> = {
       expires: is.time,
       authorKey: is.string,
       signature: is.string,
-      for: optional(is.struct),
+      for: optional(shaped<Plan["for"] & object>({ name: is.string, key: optional(is.string) })),
     }),
   ),
   required: optional(

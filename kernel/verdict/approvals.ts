@@ -169,5 +169,5 @@ function isAuthentic({ trust, members }: Panel, { authorKey, digest, signature }
 /** The one whom a plan is for stays excluded under a new name, and with a new key or a first one. */
 function stakeOf({ name, key }: Member, { authorKey, for: other }: Stakes): "by" | "for" | undefined {
   if (key === authorKey) return "by";
-  return other && (key === other.key || looksAlike(name, String(other.name))) ? "for" : undefined;
+  return other && (key === other.key || looksAlike(name, other.name)) ? "for" : undefined;
 }
