@@ -94,14 +94,18 @@ export class Feed {
     return turn;
   }
 
-  /** The front, and of the shards all, or at least what lies in `ranges`. Undefined if one of them is lost. */
+  /** The front, and of the shards all, or what lies in `ranges`. Undefined if one of them is lost. */
   async entries(ranges?: readonly Range[]): Promise<Entry[] | undefined> {
     const [front, { shards = [] } = {}] = [this.#front, this.#catalog];
     const wanted = shards.filter(
       ({ first, last }) => ranges?.some(([from, to]) => from <= last && first <= to) ?? true,
     );
     const base = await this.index.entriesIn(wanted);
-    const all = base && [...base.filter(({ key }) => !front.has(key)), ...front.values()];
+    const isWanted = ranges ? coveredBy(ranges) : () => true;
+    const all = base && [
+      ...base.filter(({ key, data }) => isWanted(data.address) && !front.has(key)),
+      ...front.values(),
+    ];
     // As a listing gives them, so that nothing that goes through the records can tell the two apart.
     return all?.sort((a, b) => ascending(a.key, b.key));
   }
@@ -306,6 +310,16 @@ export class Feed {
     }
     return true;
   }
+}
+
+/** Gives a test, which must be asked of addresses in ascending order. */
+function coveredBy(ranges: readonly Range[]): (address: Address) => boolean {
+  const ahead = ranges.toSorted(([a], [b]) => ascending(b, a));
+  return (address) => {
+    while ((ahead.at(-1)?.[1] ?? address) < address) ahead.pop();
+    const next = ahead.at(-1);
+    return next !== undefined && next[0] <= address;
+  };
 }
 
 function unlessBadState(error: unknown): undefined {
