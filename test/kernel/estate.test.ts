@@ -179,7 +179,7 @@ test("of an index in shards, a question about one address reads one", async () =
   );
   team.largeState = 8;
   await team.run(async (root) => {
-    root.language.divides = true;
+    (await root.spec()).divide = () => undefined;
     await pravo.applyPlan(root, pravo.inMemory(await pravo.makePlan(root)));
   });
   const shards: string[] = [];
@@ -188,7 +188,7 @@ test("of an index in shards, a question about one address reads one", async () =
   // In a run of its own, since this language's plans read every shard.
   const plan = await team.plan();
   await team.run((root) => pravo.reviewPlan(root, plan), { gate });
-  expect([answers, team.keys("cache/shards/").length]).toEqual([[[7, 1]], 4]);
+  expect([answers, team.keys("cache/shards/").length]).toEqual([[[7, 1]], 5]);
 });
 
 describe("a provider's settings", () => {
