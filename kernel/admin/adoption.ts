@@ -3,7 +3,7 @@ import { digestOf } from "../model/digest.ts";
 import { mapLimited } from "../model/schedule.ts";
 import { distinctPaths } from "../model/secrets/sensitivity.ts";
 import { listSome } from "../model/words.ts";
-import type { Estate } from "../ports/custody.ts";
+import type { Holdings } from "../ports/custody.ts";
 import type { Spelling } from "../ports/language.ts";
 import { transact } from "../run/claiming.ts";
 import { interruption, type Workspace } from "../run/workspace.ts";
@@ -15,7 +15,7 @@ import type { Snapshot } from "../state/snapshot.ts";
  */
 export async function adopt(
   workspace: Workspace,
-  estate: Estate,
+  estate: Holdings,
   { lockTimeout, onBegin }: { readonly lockTimeout?: number; readonly onBegin: () => Promise<void> },
 ): Promise<void> {
   const exclusive = [...estate.resources.keys()].sort();
@@ -38,7 +38,7 @@ export async function adopt(
   });
 }
 
-function refuseTaken({ resources, outputs }: Estate, snapshot: Snapshot, spell: Spelling): void {
+function refuseTaken({ resources, outputs }: Holdings, snapshot: Snapshot, spell: Spelling): void {
   const differs = (a: unknown, b: unknown) => a !== undefined && digestOf(a) !== digestOf(b);
   const taken = [
     ...[...resources].filter(([address, { origin, attributes }]) => {

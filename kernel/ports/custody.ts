@@ -6,7 +6,7 @@ import type { Output, Resource } from "../model/record.ts";
 import type { ProviderPackage } from "./provider.ts";
 
 /** What another tool has recorded, in pravo's terms. */
-export interface Estate {
+export interface Holdings {
   readonly resources: ReadonlyMap<Address, Resource>;
   readonly outputs: ReadonlyMap<Address, Output>;
 }
@@ -19,7 +19,7 @@ export interface ForeignState {
   readonly refusal: Diagnostic;
   /** The sources of the providers that `estate` needs. */
   readonly sources: readonly string[];
-  estate(packages: readonly ProviderPackage[]): Estate;
+  estate(packages: readonly ProviderPackage[]): Holdings;
 }
 
 export interface Custody {

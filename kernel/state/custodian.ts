@@ -1,7 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import type { BaseRecord, Output, Resource } from "../model/record.ts";
-import type { Custody, Estate, ForeignState } from "../ports/custody.ts";
+import type { Custody, Holdings, ForeignState } from "../ports/custody.ts";
 import { outputKey, resourceKey } from "../ports/keys.ts";
 import type { StateAccess, Version } from "../ports/store.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -11,14 +11,14 @@ const UNRECORDED = "unrecorded";
 
 export interface CustodianNeeds {
   readonly open: (state: StateAccess) => Promise<Custody>;
-  readonly estateOf: (foreign: ForeignState) => Promise<Estate>;
+  readonly estateOf: (foreign: ForeignState) => Promise<Holdings>;
 }
 
 /** Keeps a run from writing while another tool has the root, and gives it that tool's records to read. */
 export class Custodian {
   #custody: Promise<Custody> | undefined;
   #isOwn = false;
-  #last: { readonly foreign: ForeignState; readonly estate: Promise<Estate> } | undefined;
+  #last: { readonly foreign: ForeignState; readonly estate: Promise<Holdings> } | undefined;
 
   constructor(
     private readonly state: StateAccess,

@@ -13,7 +13,7 @@ import {
   typeOfPart,
   type Address,
   type Attributes,
-  type Estate,
+  type Holdings,
   type Output,
   type Path,
   type ProviderPackage,
@@ -54,7 +54,7 @@ export function estateOf(
   state: TfState,
   required: readonly string[],
   packages: readonly ProviderPackage[],
-): Estate {
+): Holdings {
   const edgesOf = edgesAmong(state.managed);
   const resources = state.managed.map((instance): [Address, Resource] => {
     const source = sourceOf(instance, required);

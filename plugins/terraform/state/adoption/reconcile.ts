@@ -5,7 +5,7 @@ import {
   listSome,
   PravoError,
   type Address,
-  type Estate,
+  type Holdings,
   type Output,
   type ProviderPackage,
   type Resource,
@@ -24,8 +24,8 @@ export interface Reconciled {
 }
 
 interface Sides {
-  readonly ours: Estate;
-  readonly theirs: Estate;
+  readonly ours: Holdings;
+  readonly theirs: Holdings;
   /** Of `theirs`, and of the state that both began from. */
   readonly prints: Prints;
   readonly base: Prints;
@@ -35,7 +35,7 @@ interface Sides {
 }
 
 /** For a first adoption. What `ours` has is from one that was cut short. */
-export function mirrored(ours: Estate, theirs: Estate): Reconciled {
+export function mirrored(ours: Holdings, theirs: Holdings): Reconciled {
   const over = <T>(old: ReadonlyMap<Address, T>, fresh: ReadonlyMap<Address, T>) =>
     new Map<Address, T | null>([...Array.from(old.keys(), (address) => [address, null] as const), ...fresh]);
   const [resources, outputs] = [over(ours.resources, theirs.resources), over(ours.outputs, theirs.outputs)];
