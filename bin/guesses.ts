@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { Interfaces } from "@oclif/core";
-import { didYouMean, listSome, nearest } from "../kernel/host.ts";
+import { didYouMean, likeliest, listSome } from "../kernel/host.ts";
 
 /** Other tools' words for what pravo has. */
 const SYNONYMS = new Map([
@@ -24,7 +24,7 @@ function synonymOf(typed: string, names: readonly string[]): string | undefined 
 export function guessName(typed: string, names: readonly string[]): string | undefined {
   const word = typed.toLowerCase();
   const isPart = (name: string) => word.length > 2 && `-${name}`.includes(`-${word}`);
-  return synonymOf(word, names) ?? nearest(word, names) ?? names.find(isPart);
+  return synonymOf(word, names) ?? likeliest(word, names) ?? names.find(isPart);
 }
 
 /** The commands and topics that help lists, each as its words. */

@@ -39,7 +39,7 @@ export { mask, SENSITIVE } from "./model/secrets/redactor.ts";
 export { leavesOf, markResult, marksIn, upToSecrets } from "./model/secrets/sensitivity.ts";
 export { commonItems, inOrder, interleave, type Match } from "./model/sequences.ts";
 export { isInSetOrder } from "./model/sets.ts";
-export { didYouMean, nearest } from "./model/suggest.ts";
+export { didYouMean, likeliest } from "./model/suggest.ts";
 export { timestamp, type Timestamp } from "./model/time.ts";
 export { isComputedOnly } from "./model/types.ts";
 export { isBlank } from "./model/value.ts";

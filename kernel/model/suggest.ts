@@ -17,7 +17,7 @@ function isAnagram(one: string, other: string): boolean {
 }
 
 /** The candidate that is fewest edits away, of those that are near enough to be worth saying. */
-export function nearest<T extends string>(
+export function likeliest<T extends string>(
   typed: string,
   among: Iterable<T>,
   isNear = (candidate: T) => isSlip(typed, candidate),
@@ -40,5 +40,5 @@ export function didYouMean(meant: string | undefined): string | undefined {
 /** "Did you mean …?", if `name` is a slip for one of these names, or one word of it. */
 export function suggest(name: string, among: Iterable<string>): string | undefined {
   const names = [...among];
-  return didYouMean(nearest(name, names) ?? names.find((other) => other.split(/[_-]/).includes(name)));
+  return didYouMean(likeliest(name, names) ?? names.find((other) => other.split(/[_-]/).includes(name)));
 }

@@ -2,7 +2,7 @@
 // the kernel otherwise does.
 
 import type { Address } from "../model/address.ts";
-import { didYouMean, isSlip, nearest } from "../model/suggest.ts";
+import { didYouMean, isSlip, likeliest } from "../model/suggest.ts";
 import type { Addressing } from "../ports/language.ts";
 
 /** "Did you mean …?", for an address that names none of `among`. With `addressing`, it may mean a group of them. */
@@ -29,7 +29,7 @@ export function suggestAddress(
   const untyped = typed.slice(typed.indexOf(".") + 1);
   if (untyped !== typed && candidates.get(untyped) === untyped) return didYouMean(untyped);
   return didYouMean(
-    nearest(typed, candidates.keys(), isNear) ?? shortestWith(steps, candidates.keys(), isAddress),
+    likeliest(typed, candidates.keys(), isNear) ?? shortestWith(steps, candidates.keys(), isAddress),
   );
 }
 

@@ -1,7 +1,7 @@
 import { PravoError } from "../model/diagnostics.ts";
 import { digestOf } from "../model/digest.ts";
 import { FormatError } from "../model/format.ts";
-import { didYouMean, nearest } from "../model/suggest.ts";
+import { didYouMean, likeliest } from "../model/suggest.ts";
 import { listSome } from "../model/words.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { rejectionOf } from "../state/objections.ts";
@@ -54,7 +54,7 @@ export async function resolvePlanId(workspace: Workspace, typed: string): Promis
 
 function suggestId(digits: string, ids: readonly string[]): string | undefined {
   const byStart = new Map(ids.map((id) => [id.replace("plan-", "").slice(0, digits.length), id]));
-  return didYouMean(byStart.get(nearest(digits, byStart.keys()) ?? ""));
+  return didYouMean(byStart.get(likeliest(digits, byStart.keys()) ?? ""));
 }
 
 export async function openStoredPlan(workspace: Workspace, typed: string): Promise<StoredPlan> {
