@@ -8,6 +8,8 @@ export const RECORD_FORMAT = 2;
 export const PLAN_FORMAT = 2;
 /** Of a log entry that objects to a plan, and of a cache that holds one. A reader of the first would not heed it. */
 export const OBJECTION_FORMAT = 2;
+/** Of `meta.json` and of a claim, where either holds a rule that a reader of the first would overlook. */
+export const RULED_FORMAT = 2;
 
 export type Check = (value: Value | undefined) => boolean;
 

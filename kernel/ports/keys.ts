@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { sha256 } from "../model/digest.ts";
-import { FORMAT, OBJECTION_FORMAT, PLAN_FORMAT, RECORD_FORMAT } from "../model/format.ts";
+import { FORMAT, OBJECTION_FORMAT, PLAN_FORMAT, RECORD_FORMAT, RULED_FORMAT } from "../model/format.ts";
 import type { Role } from "./trust.ts";
 
 export const META = "meta.json";
@@ -37,9 +37,6 @@ export function isObjectKey(key: string): boolean {
 export function isDisposable(key: string): boolean {
   return isReadTimes(key) || [MARKS, EFFECTS, CLAIMS, HISTORY].some((prefix) => key.startsWith(prefix));
 }
-
-/** Of `meta.json` and of a claim, where either holds a rule that a reader of the first would overlook. */
-const RULED_FORMAT = 2;
 
 /** The version that `document` is written in. It is the lowest that older clients may safely be left to read. */
 export function formatOf(
