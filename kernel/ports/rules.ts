@@ -34,13 +34,15 @@ export interface Amendment {
   readonly change: RuleChange;
 }
 
+/** `known` asks the store only if this run has not, and `recent` only if a write would have to. */
+export type Freshness = "known" | "recent" | "latest";
+
 /** Where a state keeps its rules. */
 export interface RulesHome {
   /** In milliseconds: how long after an amendment a write that was checked before it may still land. */
   readonly notice: number;
 
-  /** `known` asks the store only if this run has not, and `recent` only if a write would have to. */
-  read(freshness: "known" | "recent" | "latest"): Promise<Rules>;
+  read(freshness: Freshness): Promise<Rules>;
 
   /** Writes what `decide` makes of the latest rules, whoever else is writing them. False if it made nothing. */
   amend(decide: (rules: Rules) => Amendment | undefined): Promise<boolean>;

@@ -2,7 +2,7 @@ import { is, listOf, oneOf, optional, shaped, type Shape } from "../model/format
 import type { Timestamp } from "../model/time.ts";
 import { META } from "../ports/keys.ts";
 import { RULE_CHANGE, RULES } from "../ports/rules.ts";
-import type { Amendment, RuleChange, Rules, RulesHome } from "../ports/rules.ts";
+import type { Amendment, Freshness, RuleChange, Rules, RulesHome } from "../ports/rules.ts";
 import type { Fetched, Objects } from "./objects.ts";
 
 export interface Meta {
@@ -46,7 +46,7 @@ export class MetaFile implements RulesHome {
     return this.#noted(await this.objects.update(META_SHAPE, META, change));
   }
 
-  async read(freshness: Parameters<RulesHome["read"]>[0]): Promise<Rules> {
+  async read(freshness: Freshness): Promise<Rules> {
     if (!this.#known || freshness === "latest") await this.fetch();
     return this.#known ?? {};
   }

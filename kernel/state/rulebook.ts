@@ -1,11 +1,9 @@
 import { PravoError, type Diagnostic } from "../model/diagnostics.ts";
 import { shellWord } from "../model/words.ts";
 import { CLAIMS, LATE } from "../ports/keys.ts";
-import type { Order, Rules, RulesHome } from "../ports/rules.ts";
+import type { Freshness, Order, Rules, RulesHome } from "../ports/rules.ts";
 import type { Store } from "../ports/store.ts";
 import { unlessDamaged } from "./objects.ts";
-
-type Freshness = Parameters<RulesHome["read"]>[0];
 
 /** The run that the rules bind. */
 export interface Subject {

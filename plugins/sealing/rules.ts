@@ -1,5 +1,5 @@
 import { decode, FORMAT, RULES, sha256, toJson } from "../../kernel/index.ts";
-import type { Amendment, Rules, RulesHome } from "../../kernel/index.ts";
+import type { Amendment, Freshness, Rules, RulesHome } from "../../kernel/index.ts";
 import { because } from "./acts.ts";
 import type { Chain } from "./chain.ts";
 import { CHAIN } from "./expectations.ts";
@@ -10,7 +10,7 @@ import { toBytes, toText } from "./suite.ts";
 /** Among the chain's documents. No plugin's storage reaches it. */
 const KEY = "rules.json";
 
-export function rulesIn({ file }: Chain, keyring: Keyring): Rules {
+function rulesIn({ file }: Chain, keyring: Keyring): Rules {
   const text = file.documents[KEY];
   if (text === undefined) return {};
   const { plugins, retired } = decode(RULES, new TextDecoder().decode(keyring.decrypt(toBytes(text))));
@@ -42,7 +42,7 @@ export class ChainRules implements RulesHome {
     readonly notice: number,
   ) {}
 
-  async read(freshness: Parameters<RulesHome["read"]>[0]): Promise<Rules> {
+  async read(freshness: Freshness): Promise<Rules> {
     if (freshness !== "known") await this.membership.refresh(freshness === "recent" ? FRESH : 0);
     return this.#rulesIn(this.membership.chain);
   }
