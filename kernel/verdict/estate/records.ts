@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Address } from "../../model/address.ts";
 import type { Snapshot } from "../../state/snapshot.ts";
 import type { State } from "../../state/state.ts";
@@ -8,7 +9,7 @@ const MOST_PARTS = 8;
 /** The state, of which no more is read than a question needs. */
 export class Records {
   readonly #parts: Snapshot[];
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly state: State,
@@ -34,14 +35,12 @@ export class Records {
   }
 
   #find(isEnough: (part: Snapshot) => boolean, read: () => Promise<Snapshot>): Promise<Snapshot> {
-    const turn = this.#turn.then(async () => {
+    return this.#inTurn(async () => {
       const known = this.#parts.find(isEnough);
       if (known) return known;
       const part = await read();
       this.#parts.unshift(part);
       return part;
     });
-    this.#turn = turn.catch(() => undefined);
-    return turn;
   }
 }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Address } from "../../model/address.ts";
 import { digestOf } from "../../model/digest.ts";
 import type { Change } from "../../model/plan/change.ts";
@@ -43,7 +44,7 @@ export class Survey {
   readonly #asked: Asked;
   /** The extent of what was asked when the claim last covered all of it. */
   #covered: number;
-  #covering: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #snapshot: Snapshot | undefined;
   #changes: readonly Change[];
   /** Made on first use, and again whenever what they show has changed. */
@@ -140,14 +141,12 @@ export class Survey {
   }
 
   #cover({ cover }: Binding): Promise<void> {
-    const turn = this.#covering.then(async () => {
+    return this.#inTurn(async () => {
       const { extent, reads } = this.#asked;
       if (extent === this.#covered) return;
       this.#snapshot = await cover(reads);
       [this.#covered, this.#views] = [extent, {}];
     });
-    this.#covering = turn.catch(() => undefined);
-    return turn;
   }
 
   #view(reach: Reach): Promise<EstateView> {
