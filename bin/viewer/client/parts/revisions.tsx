@@ -2,7 +2,8 @@ import type { Commit, History, Revision } from "../../documents.ts";
 import { amended, planHref, resourceHref, useQuery } from "../router.ts";
 import { counted, type Tone } from "../words.ts";
 import { toTop } from "./layout.tsx";
-import { Badge, Time } from "./marks.tsx";
+import { Badge } from "./marks.tsx";
+import { Who } from "./transactions.tsx";
 import { Values } from "./values.tsx";
 
 const TONES: readonly (readonly [RegExp, Tone])[] = [
@@ -48,12 +49,7 @@ function Entry({ isHere, ...told }: Revision & { isHere: boolean }) {
   const [, tone = "info"] = TONES.find(([pattern]) => pattern.test(outcome)) ?? [];
   return (
     <li tabIndex={-1} data-item>
-      <div>
-        <strong>{actor}</strong>
-        <p class="muted">
-          <Time time={time} />
-        </p>
-      </div>
+      <Who actor={actor} time={time} />
       <div>
         <p>
           <Badge tone={tone}>{outcome}</Badge>{" "}

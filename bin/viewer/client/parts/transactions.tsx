@@ -106,7 +106,7 @@ function TransactionEntry(transaction: Transaction) {
   );
 }
 
-function Who({ actor, time }: { actor: string; time: string }) {
+export function Who({ actor, time }: { actor: string; time: string }) {
   return (
     <div>
       <strong>{actor}</strong>
