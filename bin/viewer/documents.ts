@@ -319,6 +319,8 @@ export interface Drift {
   readonly time: string;
   /** Its provider reports that there is no such object. */
   readonly gone: boolean;
+  /** The values may hold a secret, and there are no rows until the object is read again. */
+  readonly isWithheld: boolean;
   /** From what is recorded to what is real. */
   readonly rows: readonly Row[];
   /** Names exactly what is shown. Accepting hands it back, and is refused if a new read finds anything else. */

@@ -15,6 +15,8 @@ import type { Snapshot } from "../state/snapshot.ts";
 /** What an earlier read found, as a plan would show it. */
 export interface MarkedDrift extends Pick<Drift, "gone" | "attributes"> {
   readonly time: Timestamp;
+  /** No run has searched what was found for secrets, so `attributes` is empty until the object is read again. */
+  readonly isWithheld?: true;
   /** Names the record and these differences. No secret can be guessed from it without the record's stamp. */
   readonly fingerprint: string;
 }
@@ -29,6 +31,8 @@ export async function markedDrift(
   if (!resource || !mark || !isDrift(mark)) return undefined;
   const { time, stamp, found } = mark;
   if (!found) return { time, gone: true, attributes: [], fingerprint: digestOf([stamp]) };
+  if (!mark.echoes)
+    return { time, gone: false, attributes: [], isWithheld: true, fingerprint: digestOf([stamp, null]) };
 
   const schemaOf = await withSecretsLearnt(workspace, snapshot);
   const schema = schemaOf(resource);

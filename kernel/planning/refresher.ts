@@ -14,7 +14,7 @@ import { listSome } from "../model/words.ts";
 import type { Lifecycle } from "../ports/spec.ts";
 import type { Connection } from "../run/providers/connection.ts";
 import type { Workspace } from "../run/workspace.ts";
-import { findingOf, isDrift, leaveMark, saysTheSame, type DriftMark } from "../state/marks.ts";
+import { findingOf, isDrift, leaveMark, saysTheSame, searched, type DriftMark } from "../state/marks.ts";
 import type { ReadTimes } from "../state/read-times.ts";
 import type { Snapshot } from "../state/snapshot.ts";
 import type { State } from "../state/state.ts";
@@ -264,9 +264,10 @@ export class Refresher {
     if (stamp && (hasDrifted || !found || this.#pending.has(address))) {
       const pending = hasDrifted ? undefined : true;
       const mark: DriftMark = { address: this.snapshot.storedAt(address), stamp, time, found, pending };
-      if (standing && saysTheSame(standing.data, mark)) return;
+      const same = standing && saysTheSame(standing.data, mark) ? standing.data : undefined;
+      if (same && searched(same, state.redactor) === same) return;
       await leaveMark(state, mark);
-      this.#marks.set(address, findingOf(mark));
+      this.#marks.set(address, findingOf(same ?? mark));
     } else if (standing) {
       await state.objects.remove(standing);
       this.#marks.delete(address);

@@ -3,7 +3,7 @@ import { digestOf } from "../model/digest.ts";
 import { is, nullable, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { RemoteObject, Resource } from "../model/record.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
-import { joined } from "../model/secrets/sensitivity.ts";
+import { distinctPaths, joined } from "../model/secrets/sensitivity.ts";
 import type { Timestamp } from "../model/time.ts";
 import { equal, type Marked, type Path } from "../model/value.ts";
 import { markKey } from "../ports/keys.ts";
@@ -20,7 +20,10 @@ export interface DriftMark {
   readonly pending?: true;
   /** The digest of the first `found`, once a side effect has been added to that. */
   readonly finding?: string;
-  /** Where `found` repeats a secret that its run knew. The state alone may not tell, as for one from a data source. */
+  /**
+   * Where `found` repeats a secret that a run which read it knew. The state alone may not tell, as for one from a
+   * data source. Absent if no run has searched it.
+   */
   readonly echoes?: readonly Path[];
 }
 
@@ -53,13 +56,23 @@ export function withEchoesOf({ echoes }: DriftMark, resource: Resource): Resourc
   return echoes ? joined(resource, { sensitive: echoes, echoes }) : resource;
 }
 
-/** A standing mark stays if it is later, or if it says the same. */
+/** `mark` with the echoes of this run's secrets too. It is `mark` itself if the search tells nothing new. */
+export function searched(mark: DriftMark, redactor: Redactor): DriftMark {
+  if (!mark.found) return mark;
+  const seen = redactor.markEchoes<Marked>({ value: mark.found.attributes, sensitive: mark.echoes ?? [] });
+  const echoes = distinctPaths(seen.sensitive);
+  return echoes.length === mark.echoes?.length ? mark : { ...mark, echoes };
+}
+
+/** A standing mark stays if it is later, or if it says the same. In the second case it may gain echoes. */
 export function leaveMark(
   { objects, redactor }: { readonly objects: Objects; readonly redactor: Redactor },
   mark: DriftMark,
 ): Promise<Fetched<DriftMark> | undefined> {
-  const { echoes } = redactor.markEchoes<Marked>({ value: mark.found?.attributes ?? null, sensitive: [] });
-  return objects.update(DRIFT_MARK, markKey(mark.address, mark.stamp), (standing) =>
-    standing && (standing.time > mark.time || saysTheSame(standing, mark)) ? undefined : { ...mark, echoes },
-  );
+  return objects.update(DRIFT_MARK, markKey(mark.address, mark.stamp), (standing) => {
+    const isSame = standing !== undefined && saysTheSame(standing, mark);
+    if (!isSame && standing && standing.time > mark.time) return undefined;
+    const next = searched(isSame ? standing : mark, redactor);
+    return next === standing ? undefined : next;
+  });
 }

@@ -43,6 +43,47 @@ test("a secret that only the plan knew stays hidden in what was found, and once 
   expect(mask(attributes)).toMatchObject({ links: ["(sensitive value)"] });
 });
 
+/** The object repeats a secret that is in no record, and its mark is as earlier releases left it. */
+async function markedWithoutEchoes() {
+  const team = await Team.applied({ net: thing() });
+  team.spec = { net: thing(), db: thing({ secret: "not-in-the-state-yet" }) };
+  team.cloud.tamper("net", { size: 9, links: ["not-in-the-state-yet"] });
+  await team.drift();
+  const [key] = team.keys("marks/");
+  await team.overwrite(key, JSON.stringify({ ...JSON.parse(team.text(key)), echoes: undefined }));
+  return team;
+}
+
+test("a mark that nobody searched shows no value until a read, which turns no plan stale", async () => {
+  const team = await markedWithoutEchoes();
+  expect((await shownBy(team)).rows).toEqual([]);
+  const id = await team.storePlan();
+  await team.drift();
+  expect((await shownBy(team)).rows).toEqual([
+    ["links", null, ["(sensitive value)"]],
+    ["size", null, 9],
+  ]);
+  expect(await team.status(id)).toBe("pending");
+});
+
+test("accepting a mark that nobody searched keeps the secret hidden in the record", async () => {
+  const team = await markedWithoutEchoes();
+  await accept(team);
+  const { attributes } = await team.run((workspace) => showResource(workspace, NET));
+  expect(mask(attributes)).toMatchObject({ size: 9, links: ["(sensitive value)"] });
+});
+
+test("a mark gains the echoes of a later run's secrets, and loses none", async () => {
+  const secrets = ["the-first-secret", "the-second-secret"];
+  const team = await Team.applied({ net: thing() });
+  team.cloud.tamper("net", { links: secrets });
+  for (const secret of secrets) {
+    team.spec = { net: thing(), db: thing({ secret }) };
+    await team.drift();
+  }
+  expect((await shownBy(team)).rows).toEqual([["links", null, ["(sensitive value)", "(sensitive value)"]]]);
+});
+
 test.each([
   ["another value", { size: 10 }],
   ["another secret", { secret: "newer" }],

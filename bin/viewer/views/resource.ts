@@ -42,12 +42,13 @@ export function resourceDetail(
   };
 }
 
-export function drift({ time, gone, attributes, fingerprint }: MarkedDrift, query: URLSearchParams): Drift {
+export function drift(marked: MarkedDrift, query: URLSearchParams): Drift {
+  const { time, gone, isWithheld = false, attributes, fingerprint } = marked;
   const whole = wantsWhole(query);
   const rows = attributes.flatMap(({ path, recorded, real }) =>
     rowsOf(diff(recorded, real), { name: "", path, whole }),
   );
-  return { time, gone, rows, fingerprint };
+  return { time, gone, isWithheld, rows, fingerprint };
 }
 
 export function history(

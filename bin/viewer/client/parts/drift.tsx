@@ -67,25 +67,43 @@ function Finding({ addr, hindrance, onAccept }: Props & { onAccept: (drift: Drif
                   <strong>{drift.gone ? "Reported gone by its provider" : "Changed outside pravo"}</strong>
                   <p class="muted">
                     Found <Time time={drift.time} />
-                    {!drift.gone && " · recorded → real"}
+                    {drift.rows.length > 0 && " · recorded → real"}
                     {hindrance && ` · ${hindrance}`}
                   </p>
                 </div>
                 <button
                   class="button"
-                  disabled={hindrance !== undefined || !isCurrent}
+                  disabled={hindrance !== undefined || drift.isWithheld || !isCurrent}
                   onClick={() => onAccept(drift)}
                 >
                   Accept…
                 </button>
               </header>
-              {!drift.gone && <Values rows={drift.rows} isDifference />}
+              <Difference drift={drift} />
             </div>
           )
         }
       </Loaded>
     </Section>
   );
+}
+
+function Difference({ drift: { gone, isWithheld, rows } }: { drift: Drift }) {
+  if (gone)
+    return (
+      <p class="footnote">
+        It may still exist: some providers, such as that of <code>local_file</code>, say the same of an object
+        that was edited.
+      </p>
+    );
+  if (isWithheld)
+    return (
+      <p class="footnote">
+        An earlier release of pravo found this, and did not note which values repeat a secret. To see the
+        values, run <code>pravo drift</code> again.
+      </p>
+    );
+  return <Values rows={rows} isDifference />;
 }
 
 function Question({
