@@ -43,7 +43,7 @@ export type * from "./ports/custody.ts";
 export type { EstateProvider, EstateReader, EstateResource } from "./ports/estate.ts";
 export type { Fingerprinter, Unknown } from "./ports/fingerprints.ts";
 export type { ChangeReview, HookSubjects, Voice } from "./ports/hooks.ts";
-export { PLANS, roleToWrite } from "./ports/keys.ts";
+export { logKey, PLANS, roleToWrite } from "./ports/keys.ts";
 export type { Addressing, Habits, Language, Spelling, Term } from "./ports/language.ts";
 export type {
   ChangeResult,

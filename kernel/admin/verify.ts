@@ -24,6 +24,7 @@ import { HISTORY_FILE, listHistory } from "../state/history/files.ts";
 import { LATE_RESULT } from "../state/late.ts";
 import { LOG_ENTRY, type LogEntry, type LoggedRecord } from "../state/log.ts";
 import { DRIFT_MARK } from "../state/marks.ts";
+import { unfinishedCopy } from "../state/meta.ts";
 import { READ_TIMES } from "../state/read-times.ts";
 import type { Fetched } from "../state/objects.ts";
 import { outputRecords, readRecord, resourceRecords, type RecordKind } from "../state/records.ts";
@@ -74,6 +75,13 @@ export async function verifyState(state: State): Promise<Verification> {
   const log = [...before, ...(await readEach(tail, readEntry))];
 
   const meta = await readEach([{ key: META }], () => state.meta());
+  // All else that is wrong follows from this.
+  if (meta[0]?.data.isArriving)
+    return {
+      records: records.length,
+      logEntries: log.length,
+      problems: [unfinishedCopy(state.store.location)],
+    };
   await readEach([{ key: READS }, { key: EARLIER_READS }], (key) => objects.read(READ_TIMES, key));
   await readEach(await objects.list(MARKS), (key) => objects.read(DRIFT_MARK, key));
   await readRecords(effectRecords);

@@ -41,9 +41,10 @@ export function isDisposable(key: string): boolean {
 /** The version that `document` is written in. It is the lowest that older clients may safely be left to read. */
 export function formatOf(
   key: string,
-  document: Partial<Record<"rules" | "hasRejections" | "kind" | "queries", unknown>>,
+  document: Partial<Record<"rules" | "hasRejections" | "isArriving" | "kind" | "queries", unknown>>,
 ): number {
-  if (key === META) return (document.rules ?? document.hasRejections) ? RULED_FORMAT : FORMAT;
+  if (key === META)
+    return (document.rules ?? document.hasRejections ?? document.isArriving) ? RULED_FORMAT : FORMAT;
   if (key.startsWith(CLAIMS))
     return document.kind === "retirement" || document.queries ? RULED_FORMAT : FORMAT;
   if (key.startsWith(LOG))

@@ -37,6 +37,9 @@ export interface Amendment {
 /** `known` asks the store only if this run has not, and `recent` only if a write would have to. */
 export type Freshness = "known" | "recent" | "latest";
 
+/** Given the rules of a copy that is about to be written: what opens it in its new place, if it is retired. */
+export type Reopen = (rules: Rules) => Amendment | undefined;
+
 /** Where a state keeps its rules. */
 export interface RulesHome {
   /** In milliseconds: how long after an amendment a write that was checked before it may still land. */

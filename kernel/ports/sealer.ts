@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../model/diagnostics.ts";
 import type { Attributes } from "../model/value.ts";
 import type { Project } from "./language.ts";
-import type { Order, RulesHome } from "./rules.ts";
+import type { Reopen, RulesHome } from "./rules.ts";
 import type { Store, Version } from "./store.ts";
 import type { Member, Trust } from "./trust.ts";
 
@@ -98,10 +98,10 @@ export interface Sealer {
   open(store: Store, context: SealContext): Promise<Seal | undefined>;
 
   /**
-   * Gives `store` the members of `copy`, if it is empty or has an earlier form of them. If the copy is retired,
-   * the same write reopens the state in `store`, by `order`.
+   * Gives `store` the members of `copy`, if it is empty or has an earlier form of them. The same write makes
+   * the amendment that `reopen` gives.
    */
-  restore(store: Store, context: SealContext, copy: Seal, order?: Order): Promise<void>;
+  restore(store: Store, context: SealContext, copy: Seal, reopen?: Reopen): Promise<void>;
 
   /** Opens what `Trust.encrypt` made. `name` is for messages. */
   decrypt(encrypted: string, name: string): Promise<string>;

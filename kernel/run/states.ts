@@ -4,7 +4,7 @@ import type { Redactor } from "../model/secrets/redactor.ts";
 import type { Output } from "../model/record.ts";
 import type { Language } from "../ports/language.ts";
 import type { Plugin, PluginHost } from "../ports/plugin.ts";
-import type { Order } from "../ports/rules.ts";
+import type { Reopen } from "../ports/rules.ts";
 import type { Runtime } from "../ports/runtime.ts";
 import type { Seal, SealContext } from "../ports/sealer.ts";
 import type { Settings, Spec } from "../ports/spec.ts";
@@ -100,9 +100,9 @@ export class States {
   }
 
   /** Comes before `own`, which refuses a store that lacks the members that the root pins. */
-  async restoreMembers(copy: Seal, { state: place }: Settings, order: Order): Promise<void> {
+  async restoreMembers(copy: Seal, { state: place }: Settings, reopen: Reopen): Promise<void> {
     const store = await this.#openStore(place);
-    await this.needs.host.sealer.get().restore(store, this.ownContext(place), copy, order);
+    await this.needs.host.sealer.get().restore(store, this.ownContext(place), copy, reopen);
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../model/diagnostics.ts";
 import { is, listOf, oneOf, optional, shaped, type Shape } from "../model/format.ts";
 import type { Timestamp } from "../model/time.ts";
 import { META } from "../ports/keys.ts";
@@ -15,6 +16,8 @@ export interface Meta {
   readonly acts?: readonly RuleChange[];
   /** The first release reads no log in an unsealed state, so this is what makes it refuse one with a rejected plan. */
   readonly hasRejections?: true;
+  /** From the first write of a copy into an empty place to its last. A part of a state could pass for a smaller one. */
+  readonly isArriving?: true;
 }
 
 export const META_SHAPE: Shape<Meta> = {
@@ -23,7 +26,15 @@ export const META_SHAPE: Shape<Meta> = {
   rules: optional(shaped(RULES)),
   acts: optional(listOf(shaped(RULE_CHANGE))),
   hasRejections: optional(oneOf(true)),
+  isArriving: optional(oneOf(true)),
 };
+
+export function unfinishedCopy(location: string): Diagnostic {
+  return {
+    summary: `${location} holds only a part of a state: the copy into it has not finished`,
+    next: 'If the "pravo state push" or "pravo state pull" that began it is no longer running, run it again.',
+  };
+}
 
 export function amended(meta: Meta, { rules, change }: Amendment): Meta {
   const isEmpty = !rules.retired && !rules.plugins?.length;

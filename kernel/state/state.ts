@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { PravoError } from "../model/diagnostics.ts";
 import { FormatError } from "../model/format.ts";
 import { markedOf, type OutputRecord, type ResourceRecord } from "../model/record.ts";
 import type { Redactor } from "../model/secrets/redactor.ts";
@@ -15,7 +16,7 @@ import { Feed } from "./feed.ts";
 import { EFFECTS, LOG, MARKS, META, OUTPUTS, RESOURCES } from "../ports/keys.ts";
 import { LogCheck } from "./log-check.ts";
 import { DRIFT_MARK, type DriftMark } from "./marks.ts";
-import { MetaFile, type Meta } from "./meta.ts";
+import { MetaFile, unfinishedCopy, type Meta } from "./meta.ts";
 import type { Objections } from "./objections.ts";
 import { Objects, type Fetched, type Versioned } from "./objects.ts";
 import { withOldEchoes } from "./old-echoes.ts";
@@ -151,7 +152,13 @@ export class State {
     };
   }
 
-  readonly #lineageIfAny = async () => (await this.meta())?.data.lineage ?? null;
+  readonly #lineageIfAny = async () => (await this.#metaOfWhole())?.data.lineage ?? null;
+
+  async #metaOfWhole(): Promise<Fetched<Meta> | undefined> {
+    const meta = await this.meta();
+    if (meta?.data.isArriving) throw new PravoError("bad-state", unfinishedCopy(this.store.location));
+    return meta;
+  }
 
   async #recorded({ isThorough, used, ranges }: Reading): Promise<Snapshot> {
     this.#isPacked &&= !used;
@@ -163,7 +170,7 @@ export class State {
   /** It is read before the records, so that what has another stamp than its record is certainly the older. */
   #beside(): Promise<Beside> {
     return Promise.all([
-      this.meta(),
+      this.#metaOfWhole(),
       this.objects.readAll(DRIFT_MARK, MARKS),
       this.index.load(effectRecords),
     ]);

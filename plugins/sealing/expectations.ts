@@ -1,4 +1,4 @@
-import { PravoError, type Head, type SealContext } from "../../kernel/index.ts";
+import { logKey, PravoError, sha256, type Head, type SealContext, type Store } from "../../kernel/index.ts";
 import type { Chain } from "./chain.ts";
 import { Memory } from "./memory.ts";
 import {
@@ -151,7 +151,24 @@ export class Expectations {
 
   /** A state that moves keeps the pin of its log, so that the move cannot be a rollback. */
   pinCopy(chain: Chain): void {
-    this.pin(chain, this.pinned > 0 ? undefined : findLogPin(this.context.root, chain));
+    this.pin(chain, this.#logPinOf(chain));
+  }
+
+  /** Before a push. A store that has the pinned entry is ahead of the copy, which then only mends it. */
+  async requirePinnedLog(chain: Chain, copy: Store, store: Store): Promise<void> {
+    const pin = this.#logPinOf(chain);
+    if (!pin) return;
+    const key = logKey(pin.sequence);
+    const entry = await copy.get(key);
+    if ((entry && sha256(entry.body) === pin.hash) || (await store.get(key))) return;
+    throw new PravoError("bad-state", {
+      summary: `${copy.location} lacks the entry ${pin.sequence} of the log that ${TRUST_FILE} pins: it is an older copy`,
+      next: `Push a newer copy. To go back to this one on purpose, first check out the ${TRUST_FILE} from its time.`,
+    });
+  }
+
+  #logPinOf(chain: Chain): Head | undefined {
+    return this.pinned > 0 ? this.#pins[0]?.log : findLogPin(this.context.root, chain);
   }
 
   #refusal(problem: string, next: string): PravoError {

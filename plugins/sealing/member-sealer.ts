@@ -1,4 +1,4 @@
-import type { Order, PluginHost, Rules, Seal, SealContext, Sealer, Store } from "../../kernel/index.ts";
+import type { PluginHost, Reopen, Rules, Seal, SealContext, Sealer, Store } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
 import { CHAIN, Expectations } from "./expectations.ts";
 import type { IdentitySource } from "./identity/index.ts";
@@ -51,9 +51,9 @@ export class MemberSealer implements Sealer {
     this.#expectedOf(store, context).allowUnsealed();
   }
 
-  async restore(store: Store, context: SealContext, copy: Seal, order?: Order): Promise<void> {
+  async restore(store: Store, context: SealContext, copy: Seal, reopen?: Reopen): Promise<void> {
     const { restoreSeal, caller } = await this.#load();
-    await restoreSeal(store, this.#expectedOf(store, context), caller, copy, order);
+    await restoreSeal(store, this.#expectedOf(store, context), caller, copy, reopen);
   }
 
   async decrypt(encrypted: string, name: string): Promise<string> {

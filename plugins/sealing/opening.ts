@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { KEY_BYTES, PravoError, reopening, requireRole, VersionConflict } from "../../kernel/index.ts";
-import type { Order, Rules, Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
+import { KEY_BYTES, PravoError, requireRole, VersionConflict } from "../../kernel/index.ts";
+import type { Reopen, Rules, Seal, Store, StoredObject, Version } from "../../kernel/index.ts";
 import type { Caller } from "./caller.ts";
 import { Chain } from "./chain.ts";
 import { withDocument } from "./documents.ts";
@@ -49,7 +49,7 @@ export async function restoreSeal(
   expected: Expectations,
   caller: Caller,
   copy: Seal,
-  order?: Order,
+  reopen?: Reopen,
 ): Promise<void> {
   const [offered, current] = [await copy.raw.get(CHAIN), await store.get(CHAIN)];
   if (!offered) return;
@@ -58,6 +58,7 @@ export async function restoreSeal(
     about(CHAIN, place, () => new Chain(decodeChainFile(body), suite));
 
   const chain = chainIn(copy.raw, offered);
+  await expected.requirePinnedLog(chain, copy.store, store);
   if (current) {
     await suiteFor(store, current, caller);
     const held = chainIn(store, current);
@@ -76,7 +77,7 @@ export async function restoreSeal(
   }
   requireRole(copy.trust, "admin", "push a copy into the state");
   expected.require(chain);
-  const opening = order && copy.rules && reopening(await copy.rules.read("known"), order);
+  const opening = copy.rules && reopen?.(await copy.rules.read("known"));
   const arriving = opening ? withRules(chain, new Keyring(chain.epochs, suite), opening) : chain;
   await replaceChain(store, arriving, current?.version ?? "absent", expected);
 }

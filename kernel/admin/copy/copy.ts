@@ -17,7 +17,7 @@ import {
   READS,
   RESOURCES,
 } from "../../ports/keys.ts";
-import { reopening, type Order } from "../../ports/rules.ts";
+import type { Reopen } from "../../ports/rules.ts";
 import type { Seal, SealedStore } from "../../ports/sealer.ts";
 import { unlessOvertaken, type Store, type Version } from "../../ports/store.ts";
 import { within } from "../../state/confined.ts";
@@ -28,13 +28,13 @@ import type { State } from "../../state/state.ts";
 const MAX_PASSES = 5;
 
 /**
- * Each group is copied before the next, so that a copy cut short can be run again. Claims stay behind with
- * their holders, and the cache is rebuilt.
+ * Each group is copied before the next, so that a copy cut short can be run again. The last takes the place of
+ * what `beginCopy` wrote. Claims stay behind with their holders, and the cache is rebuilt.
  */
 const GROUPS = [
-  [META],
   [LOG],
   [RESOURCES, OUTPUTS, MARKS, EFFECTS, PLANS, LATE, READS, EARLIER_READS, HISTORY, PLUGINS],
+  [META],
 ];
 
 /** A copy may fill an empty state, or bring an earlier copy of the same state forward. Nothing else. */
@@ -71,25 +71,44 @@ export async function hashOf(store: Store, key: string): Promise<string | undefi
   return found && sha256(found.body);
 }
 
+/** Marks an empty folder as a copy of this state that nothing may use yet. */
+export async function beginCopy(from: State, to: State): Promise<void> {
+  const source = await from.meta();
+  await to.metaFile.update((current) =>
+    current ? undefined : source && { ...source.data, isArriving: true },
+  );
+}
+
 /**
- * Makes an empty target a state of the same lineage, before a claim on it would start one of its own. The target
- * takes the source's rules unless it has changed its own since, and never takes a retirement.
+ * Makes an empty target an unfinished copy of the same lineage, before a claim on it would start one of its own. The
+ * target takes the source's rules unless it has changed its own since, and never takes a retirement.
  */
-export async function copyMeta(from: State, to: State, order: Order): Promise<void> {
+export async function copyMeta(from: State, to: State, reopen: Reopen): Promise<void> {
   const source = await from.meta();
   if (!source) return;
-  const opening = reopening(source.data.rules ?? {}, order);
-  if (!opening && !(await to.meta())) await unlessOvertaken(to.store.put(META, source.body, "absent"));
-
-  const arriving = opening ? amended(source.data, opening) : source.data;
-  const { acts = [] } = source.data;
+  const { acts = [], rules = {} } = source.data;
   await to.metaFile.update((current) => {
     const own = current?.acts ?? [];
     const isBehind = own.length < acts.length && digestOf(own) === digestOf(acts.slice(0, own.length));
     const hasRejections = current?.hasRejections ?? source.data.hasRejections;
-    if (!current || isBehind) return { ...arriving, hasRejections };
+    if (!current || isBehind) {
+      const opening = reopen(rules);
+      const isArriving = current ? current.isArriving : true;
+      return { ...(opening ? amended(source.data, opening) : source.data), hasRejections, isArriving };
+    }
     return hasRejections && !current.hasRejections ? { ...current, hasRejections } : undefined;
   });
+}
+
+/** Lets what `copyMeta` began be used. False if it had begun nothing. */
+export async function endCopy({ metaFile }: State): Promise<boolean> {
+  let wasArriving = false;
+  await metaFile.update((current) => {
+    if (!current?.isArriving) return undefined;
+    wasArriving = true;
+    return { ...current, isArriving: undefined };
+  });
+  return wasArriving;
 }
 
 /** An earlier copy may hold marks and late results that have been settled since, and revisions that have been collected. */

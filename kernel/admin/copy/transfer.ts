@@ -4,14 +4,16 @@ import { mapLimited } from "../../model/schedule.ts";
 import { timestamp } from "../../model/time.ts";
 import { listSome } from "../../model/words.ts";
 import { noteSettled } from "../../planning/parts/noting.ts";
-import type { Order } from "../../ports/rules.ts";
+import { reopening, type Order, type Reopen } from "../../ports/rules.ts";
 import type { Seal } from "../../ports/sealer.ts";
 import { requireRole } from "../../ports/trust.ts";
 import {
+  beginCopy,
   copyIndex,
   copyMeta,
   copyObjects,
   dropSettled,
+  endCopy,
   firstDeparture,
   isUnlogged,
   mirrorSealed,
@@ -24,12 +26,18 @@ import { fingerprintOf, governanceOf, keepReceipt } from "./receipt.ts";
 import { scrubHistory } from "../../state/history/upkeep.ts";
 import { Objects, unlessDamaged } from "../../state/objects.ts";
 import { State } from "../../state/state.ts";
+import { announce } from "../../run/observers.ts";
 import type { Workspace } from "../../run/workspace.ts";
 
 export interface Copied {
   readonly objects: number;
   /** Of the root's own state. */
   readonly location: string;
+}
+
+export interface Pushed extends Copied {
+  /** An empty place was filled from a state that was not retired, and so may have gone on since. */
+  readonly isOfOpenState?: boolean;
 }
 
 export async function pullState(workspace: Workspace, folder: string): Promise<Copied> {
@@ -62,6 +70,7 @@ async function pullPlain(state: State, copy: State): Promise<Copied> {
   await requireFastForward(state, copy);
   // A damaged state must not overwrite a good copy.
   if (await copy.meta()) await state.snapshot({ isThorough: true });
+  await beginCopy(state, copy);
   const { size: objects } = await copyObjects(state.store, copy.store);
   await dropSettled(state, copy);
   return { objects, location: state.store.location };
@@ -80,16 +89,23 @@ async function pullSealed(workspace: Workspace, state: State, seal: Seal, copy: 
   }
   const isBarelyBegun = !meta && (await copy.store.list("")).every(({ key }) => key === seal.chainKey);
   if (!isBarelyBegun) await requireFastForward(state, opened);
+  await beginCopy(state, opened);
   return { objects: await mirrorSealed(seal, copy), location: state.store.location };
 }
 
 /** Takes a claim but no snapshot of the target: restoring a damaged record is a reason to push. */
-export async function pushState(workspace: Workspace, folder: string, lockTimeout?: number): Promise<Copied> {
+export async function pushState(workspace: Workspace, folder: string, lockTimeout?: number): Promise<Pushed> {
   workspace.run.states.enrol();
   const copy = await workspace.run.states.unsealed(await openCopy(workspace, folder));
   const exclusive = [...(await copy.snapshot({ isThorough: true })).records.keys()];
   const order = await orderToReopen(workspace, copy);
-  if (copy.seal) await workspace.run.states.restoreMembers(copy.seal, await workspace.settings(), order);
+  const { retired } = await copy.rulebook.home.read("known");
+  const openings: Order[] = [];
+  const reopen: Reopen = (rules) => {
+    if (rules.retired) openings.push(order);
+    return reopening(rules, order);
+  };
+  if (copy.seal) await workspace.run.states.restoreMembers(copy.seal, await workspace.settings(), reopen);
   const state = await workspace.state();
   requireRole(state.seal?.trust, "admin", "push a copy into the state");
   await unlessDamaged(state.rulebook.requireWritable("known"));
@@ -104,14 +120,14 @@ export async function pushState(workspace: Workspace, folder: string, lockTimeou
     return { objects: mended.length, location: state.store.location };
   }
   await requireFastForward(copy, state);
-  await copyMeta(copy, state, order);
+  await copyMeta(copy, state, reopen);
   if ((await governanceOf(copy)) !== (await governanceOf(state)))
     workspace.warn({
       summary:
         "the members or the required plugins differ in the state, where they may be newer, and are kept",
     });
 
-  const pushed = await repairing(workspace, exclusive, lockTimeout, async () => {
+  const { objects, wasEmpty } = await repairing(workspace, exclusive, lockTimeout, async () => {
     await requireFastForward(copy, state);
     await requireNoNewerRecord(new Objects(target, state.runtime));
     const keeps = (key: string) => {
@@ -120,11 +136,13 @@ export async function pushState(workspace: Workspace, folder: string, lockTimeou
       return key === META || isUnlogged(key);
     };
     const copies = await copyObjects(copy.store, target, { keeps });
+    const wasEmpty = await endCopy(state);
     await copyIndex(copy, state, copies);
-    return { objects: copies.size, location: state.store.location };
+    return { objects: copies.size, wasEmpty };
   });
+  if (retired && (wasEmpty || openings.length > 0)) announce(workspace, () => ({ kind: "state.reopened" }));
   await noteSettled(workspace);
-  return pushed;
+  return { objects, location: state.store.location, isOfOpenState: wasEmpty && !retired };
 }
 
 /** In case the copy is of a retired state. The root's own state cannot say who the caller is before it is filled. */

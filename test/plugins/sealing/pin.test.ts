@@ -127,8 +127,14 @@ test("a move keeps the pin, though it is killed half-way, and so cannot start fr
   expect([second.log.sequence, second.log, await findings(crew, there)]).toEqual([4, first.log, ""]);
 
   const behind = placeAt("behind");
-  await push("older", behind);
-  await refused(crew.plan(behind), "bad-state", "pravo.trust pins it");
+  await refused(push("older", behind), "bad-state", "lacks the entry 4 of the log that pravo.trust pins");
+  expect([behind.store.objects.size, trustOf(crew).states.length]).toEqual([0, 2]);
+
+  // The older copy still mends a state that has the entry, and fills none that has lost it.
+  await crew.plant(log(1), new Uint8Array());
+  expect(await push("older", {})).toMatchObject({ objects: 1 });
+  crew.store.objects.clear();
+  await refused(push("older", {}), "bad-state", "lacks the entry 4");
 });
 
 test("it pins no state whose members are not pinned", async () => {
