@@ -50,7 +50,7 @@ export async function tryClaim(
           objects.write(pending.key, { ...claim, status: "held" as const, expires: expiry() }, pending),
         );
     // Like any renewal, this counts only if it is answered in time: it may have brought a removed claim back.
-    if (held && isLive(claim, runtime.now())) return new Lease(state, held, duration, request.writes);
+    if (held && isLive(claim, runtime.now())) return new Lease(state, held, duration);
     await withdraw();
     return clash;
   } catch (error) {
@@ -64,7 +64,7 @@ export async function tryClaim(
  * A rival that reads what this claim writes is no obstacle: that rival waits.
  */
 export async function tryWidening(state: State, lease: Lease, reads: Reads): Promise<Clash | undefined> {
-  const held = await lease.amend((claim) => published({ ...withReads(claim, reads), writes: lease.writes }));
+  const held = await lease.amend((claim) => published(withReads(claim, reads)));
   return held && firstClash(state, { ...held, exclusive: [], imports: undefined });
 }
 

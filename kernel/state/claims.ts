@@ -64,11 +64,11 @@ export function withReads<T extends Pick<ClaimRequest, "exclusive" | "shared" | 
   return { ...request, shared, queries: { types, dependents } };
 }
 
-/** What others are told of a request. Where no hook uses the estate, nobody is likely to ask what it writes. */
+/** What others are told of a request. It has `queries` only if it asks something, since older releases refuse those. */
 export function published<T extends ClaimRequest>(request: T): T {
-  const { queries, writes } = request;
+  const { queries } = request;
   const isAsking = queries && queries.types.length + queries.dependents.length > 0;
-  return { ...request, queries: isAsking ? queries : undefined, writes: queries && writes };
+  return { ...request, queries: isAsking ? queries : undefined };
 }
 
 export function readClaims(objects: Objects): Promise<Fetched<Claim>[]> {

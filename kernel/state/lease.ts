@@ -3,7 +3,6 @@ import { timestamp } from "../model/time.ts";
 import { CLAIM, isStanding, type Claim } from "./claims.ts";
 import { CLAIMS } from "../ports/keys.ts";
 import type { Versioned } from "./objects.ts";
-import type { Footprint } from "./queries.ts";
 import type { State } from "./state.ts";
 
 /** A claim that this run holds, renewed in the background until it is released or lost. */
@@ -18,8 +17,6 @@ export class Lease {
     private readonly state: State,
     claim: Versioned<Claim>,
     private readonly duration: number,
-    /** What its holder writes, whether or not the claim says so. */
-    readonly writes?: Footprint,
   ) {
     this.#claim = claim;
   }

@@ -206,13 +206,28 @@ describe("formats and costs", () => {
     await team.apply(adding("bob", { b: thing() }));
   });
 
-  test("a claim that does not say what it writes may write a match", async () => {
+  /** Bob's apply has no tap and is under way, and the next one will ask. */
+  async function besideAPlainRun() {
     const team = await Team.applied(BASE);
     await underway(team, adding("bob", { b: thing() }));
-    expect(Object.keys(claims(team)[0])).not.toContain("writes");
     team.tap("p", ({ beforeApply }) =>
-      beforeApply.tapPromise("p", async ({ estate }) => void (await estate.ofType("vm"))),
+      beforeApply.tapPromise("p", async ({ estate }) => {
+        await Promise.all([estate.ofType("vm"), estate.dependents("net")]);
+      }),
     );
+    return team;
+  }
+
+  test("a run that has no use for the estate says what it writes, and is not waited for", async () => {
+    const team = await besideAPlainRun();
+    expect(claims(team)).toMatchObject([{ format: 1, writes: { types: ["thing"], edges: [] } }]);
+    expect(await team.apply(alice)).toMatchObject({ applied: { add: 1 } });
+  });
+
+  test("a claim that does not say what it writes may write a match", async () => {
+    const team = await besideAPlainRun();
+    const [claim] = claims(team);
+    await team.overwrite(`claims/${claim.id}.json`, JSON.stringify({ ...claim, writes: undefined }));
     await expect(team.apply(alice)).rejects.toThrow("bob holds b");
   });
 
