@@ -85,7 +85,8 @@ export interface ObserverSubjects {
 /** What every observer is handed. It has no way to the state, and all of it is the tap's own copy. */
 export interface Outlook {
   readonly context: HookContext;
-  readonly settings: Settings;
+  /** Only the entry of the tap's own plugin, which alone is not masked. */
+  readonly settings: Pick<Settings, "plugins">;
   readonly warn: (message: string) => void;
   /** Aborts when the tap's time is up. */
   readonly signal: AbortSignal;
@@ -95,10 +96,14 @@ export interface Outlook {
 export const DEFAULT_PATIENCE = 30 * SECOND;
 
 /** Runs one tap apart from the others: `call` takes what that tap is handed. */
-export type Attend = (
-  tap: { name: string; timeout?: number },
-  call: (seen: object) => unknown,
-) => Promise<void>;
+export type Attend = (tap: ObserverTap, call: (seen: object) => unknown) => Promise<void>;
+
+interface ObserverTap {
+  readonly name: string;
+  readonly timeout?: number;
+  /** The plugin that made it, whatever the tap is called. */
+  plugin?: string;
+}
 
 export type ObserverHook<Subject> = AsyncParallelHook<[Subject & Outlook], { timeout?: number }>;
 
@@ -117,10 +122,21 @@ export function observerHook<Subject>(): ObserverHook<Subject> {
           Promise.resolve(fn(seen, (error) => (error ? reject(error) : resolve()))).catch(reject);
         });
       const call = tap.type === "async" ? withCallback : fn;
-      return { ...tap, type: "promise", fn: (attend: Attend) => attend(tap, call) };
+      const attended: typeof tap = {
+        ...tap,
+        type: "promise",
+        fn: (attend: Attend) => attend(attended, call),
+      };
+      return attended;
     },
   });
   return hook;
+}
+
+/** Comes when a plugin has been set up: the taps that are nobody's yet are its own. */
+export function ascribeTaps({ afterApply, onEvent }: ObserverHooks, plugin: string): void {
+  const taps: ObserverTap[] = [...afterApply.taps, ...onEvent.taps];
+  for (const tap of taps) tap.plugin ??= plugin;
 }
 
 export function attendAll<Subject>(hook: ObserverHook<Subject>, attend: Attend): Promise<void> {

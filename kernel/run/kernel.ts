@@ -6,6 +6,7 @@ import { createHooks } from "../ports/hooks.ts";
 import type { KeyHolder } from "../ports/key-holder.ts";
 import { pluginPrefix } from "../ports/keys.ts";
 import type { Language } from "../ports/language.ts";
+import { ascribeTaps } from "../ports/observers.ts";
 import { lib, type Plugin, type PluginHost } from "../ports/plugin.ts";
 import type { ProviderPackage, ProviderSource } from "../ports/provider.ts";
 import type { Provisioner } from "../ports/provisioner.ts";
@@ -85,6 +86,7 @@ export class Kernel implements PluginHost {
       outcome.catch(() => undefined);
       throw refusal("has an async apply, and must register and tap without waiting");
     }
+    ascribeTaps(this.hooks, plugin.name);
     this.plugins.push(plugin);
   }
 }

@@ -5,10 +5,12 @@ import { planDocument } from "../model/plan/documents.ts";
 import { driftDocument } from "../model/plan/drift-document.ts";
 import type { Plan } from "../model/plan/plan.ts";
 import { timestamp } from "../model/time.ts";
+import type { Value } from "../model/value.ts";
 import { count } from "../model/words.ts";
 import { attendAll, DEFAULT_PATIENCE } from "../ports/observers.ts";
 import type { Attend, Happening, ObserverHook, PlanHappening } from "../ports/observers.ts";
 import type { RequiredPlugin } from "../ports/rules.ts";
+import type { Settings } from "../ports/spec.ts";
 import { contextOf, withRequired } from "./hooks.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -74,8 +76,8 @@ export function observe<Subject extends object>(
     const [built, context] = [await subject(), await contextOf(workspace)];
     const { plugins = [] } = await (await workspace.state()).rulebook.home.read("known");
     const settings = withRequired((await workspace.spec()).settings(), required ?? plugins);
-    const seen = { ...built, context: { ...context, tags: await maskedTags(workspace) }, settings };
-    await attendAll(hook, attendant(workspace, occasionOf(built), toJson(seen)));
+    const seen = { ...built, context: { ...context, tags: await maskedTags(workspace) } };
+    await attendAll(hook, attendant(workspace, occasionOf(built), toJson(seen), settings));
   };
   workspace.run.endAfter(
     tell().catch((error: unknown) =>
@@ -91,9 +93,15 @@ async function maskedTags(workspace: Workspace): Promise<Record<string, string>>
   return Object.fromEntries(tags.map(([name, value]) => [name, workspace.redactor.setting(value)]));
 }
 
+/** A plugin may need a secret among its own settings. Those of the state and of other plugins are not for it. */
+function settingsFor(plugin: string, { plugins }: Settings): Value {
+  const own = Object.entries(plugins).filter(([name]) => name === plugin);
+  return parseJson(toJson({ plugins: Object.fromEntries(own) }));
+}
+
 /** Each tap reads its own copy from `json`. */
-function attendant(workspace: Workspace, occasion: string, json: string): Attend {
-  return async ({ name, timeout = DEFAULT_PATIENCE }, call) => {
+function attendant(workspace: Workspace, occasion: string, json: string, all: Settings): Attend {
+  return async ({ name, plugin = name, timeout = DEFAULT_PATIENCE }, call) => {
     const [late, over] = [new AbortController(), new AbortController()];
     const warn = (message: unknown) => {
       if (!over.signal.aborted) workspace.warn({ summary: `${name}: ${String(message)}` });
@@ -105,7 +113,8 @@ function attendant(workspace: Workspace, occasion: string, json: string): Attend
       });
 
     const answer = async () => {
-      await call({ ...(parseJson(json) as object), warn, signal: late.signal });
+      const settings = settingsFor(plugin, all);
+      await call({ ...(parseJson(json) as object), settings, warn, signal: late.signal });
       return true;
     };
     try {

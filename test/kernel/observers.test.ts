@@ -169,6 +169,24 @@ describe("an observer that fails", () => {
     expect(team.warnings).toEqual([expect.stringContaining("did not finish in 5 seconds")]);
   });
 
+  test("gets the settings of its own plugin, whatever its tap is called, and no others", async () => {
+    const team = new Team(spec);
+    team.settings.plugins = { chat: { token: "xoxb-1" }, pager: { key: "pd-2" } };
+    const handed = {};
+    for (const [plugin, tap] of [
+      ["chat", "pager"],
+      ["pager", "page"],
+      ["mute", "chat"],
+    ])
+      team.tap(plugin, ({ onEvent }) => onEvent.tap(tap, ({ settings }) => void (handed[plugin] = settings)));
+    await team.storePlan();
+    expect(handed).toEqual({
+      chat: { plugins: { chat: { token: "xoxb-1" } } },
+      pager: { plugins: { pager: { key: "pd-2" } } },
+      mute: { plugins: {} },
+    });
+  });
+
   test("alters nothing that pravo or the next observer uses", async () => {
     const team = new Team(spec);
     team.settings.plugins = { vandal: { level: 1 } };
