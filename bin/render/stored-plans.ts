@@ -168,12 +168,21 @@ function noteOn(plan: StoredPlanDocument, now: number): string {
 }
 
 function lifetime(
-  { applied, rejection, expires, reserved_until: reserved, status, changes }: StoredPlanDocument,
+  {
+    applied,
+    applied_by: applier,
+    rejection,
+    expires,
+    reserved_until: reserved,
+    status,
+    changes,
+  }: StoredPlanDocument,
   now: number,
 ): string {
   if (rejection)
     return `rejected by ${rejection.by} ${describeAge(now - Date.parse(rejection.time))}: ${rejection.reason}`;
-  if (applied !== null) return `applied ${describeAge(now - Date.parse(applied))}`;
+  if (applied !== null)
+    return `applied${applier === null ? "" : ` by ${applier}`} ${describeAge(now - Date.parse(applied))}`;
   const left = Date.parse(expires) - now;
   if (left <= 0) return `expired ${describeSpan(-left)} ago`;
   return [

@@ -4,7 +4,6 @@ import { PravoError, throwAll } from "../model/diagnostics.ts";
 import { mutates, type Change, type FedOutput, type Tally } from "../model/plan/change.ts";
 import { announcementsOf, completes, orderOf, tallyOf, type Task } from "../model/plan/order.ts";
 import { schedule } from "../model/schedule.ts";
-import { timestamp } from "../model/time.ts";
 import type { Declarations } from "../model/trail.ts";
 import type { SpecGraph } from "../planning/spec-graph.ts";
 import { interruption, type Workspace } from "../run/workspace.ts";
@@ -174,12 +173,15 @@ async function take(
 
   // A data source is read again by each run that needs it.
   const done = [...finished.values()].filter(({ action }) => action !== "read").map(({ address }) => address);
-  const completed = left === 0 && errors.length === 0 ? timestamp(workspace.now()) : undefined;
+  const completion = left === 0 && errors.length === 0 ? transaction.attribution() : undefined;
   await saved
     .advance((progress) => ({
       ...progress,
       done: sortedSet([...progress.done, ...done]),
-      completed: progress.completed ?? completed,
+      ...(progress.completed === undefined && {
+        completed: completion?.time,
+        completedBy: completion?.actor,
+      }),
     }))
     .catch(note);
   const result = { txn: transaction.id, applied: tallyOf(carriedOut), left };

@@ -39,6 +39,7 @@ export function planSummaryDocument(listed: ListedPlan): PlanSummaryDocument {
       ? { by: rejection.actor, time: rejection.time, reason: rejection.reason ?? "" }
       : null,
     applied: judgement.appliedAt ?? null,
+    applied_by: judgement.appliedBy ?? null,
     reserved_until: reservedUntil ?? null,
   };
 }

@@ -18,6 +18,7 @@ export const PROGRESS: Shape<Omit<Progress, "supersededBy">> = {
   txns: is.strings,
   done: is.strings,
   completed: optional(is.time),
+  completedBy: optional(is.string),
   staleSince: optional(is.time),
   rejectedAt: optional(is.integer),
 };
@@ -28,9 +29,9 @@ export const DIGEST_MISMATCH = "does not match its digest: it was edited or dama
 
 export function encodePlanFile(
   plan: Plan,
-  { txns, done, completed, rejectedAt }: Progress = NO_PROGRESS,
+  { txns, done, completed, completedBy, rejectedAt }: Progress = NO_PROGRESS,
 ): string {
-  return `${toJson({ format: PLAN_FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed, rejectedAt } })}\n`;
+  return `${toJson({ format: PLAN_FORMAT, digest: digestOf(plan), plan, progress: { txns, done, completed, completedBy, rejectedAt } })}\n`;
 }
 
 /** `save` is given the whole new text of the file each time its progress moves. */

@@ -20,6 +20,7 @@ export interface Progress {
   /** Known to be finished, even if someone has changed the record since. */
   readonly done: readonly Address[];
   readonly completed?: Timestamp;
+  readonly completedBy?: string;
   /** When a collection first saw that no part of the plan can be applied. */
   readonly staleSince?: Timestamp;
   /** The log entry that rejected it. The log decides: this only keeps the plan shut if that entry is lost. */

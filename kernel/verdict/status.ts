@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import { sortedSet } from "../model/collections.ts";
+import { ascending, sortedSet } from "../model/collections.ts";
 import { reachable, reversed } from "../model/graph.ts";
 import { destroys, mutates } from "../model/plan/change.ts";
 import type { Basis } from "../model/plan/plan.ts";
@@ -23,6 +23,8 @@ export interface Judgement {
   readonly applicable: readonly Address[];
   /** When its last change was made, if it is applied. */
   readonly appliedAt?: Timestamp;
+  /** Who made that change, where that is still known. */
+  readonly appliedBy?: string;
   readonly rejection?: Objection;
 }
 
@@ -102,13 +104,16 @@ export function judge(
     status = applicable.length > 0 ? "partly-stale" : "stale";
   else status = txns.size > 0 ? "partial" : "pending";
 
-  // A run that was killed after its last change noted no time, but its records did.
-  const lastChange = finished
-    .map(({ address }) => snapshot.record(address)?.changed?.time)
-    .sort()
+  // A run that was killed after its last change noted no time or actor, but its records did.
+  const last = finished
+    .flatMap(({ address }) => snapshot.record(address)?.changed ?? [])
+    .sort((a, b) => ascending(a.time, b.time))
     .at(-1);
-  const appliedAt = status === "applied" ? (progress.completed ?? lastChange ?? outline.created) : undefined;
-  return { status, done, remaining, conflicts, applicable, appliedAt, rejection };
+  const applied = status === "applied" && {
+    appliedAt: progress.completed ?? last?.time ?? outline.created,
+    appliedBy: progress.completedBy ?? last?.actor,
+  };
+  return { status, done, remaining, conflicts, applicable, ...applied, rejection };
 }
 
 /** Why no part of the plan applies, whatever the records say. */

@@ -159,7 +159,7 @@ function summaryOf(changes: readonly Packed[]): Summary {
 }
 
 function storedAt(now: string): StoredPlan {
-  const times = { created: now, expires: now, applied: null };
+  const times = { created: now, expires: now, applied: null, applied_by: null };
   const origin = { author: "tester", reason: null, command: "pravo plan --store" };
   return {
     id: "plan-000000000000",

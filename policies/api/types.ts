@@ -147,6 +147,7 @@ export interface StoredPlan {
   readonly created: string;
   readonly expires: string;
   readonly applied: string | null;
+  readonly applied_by: string | null;
   readonly summary: Summary;
   readonly changes: readonly { readonly addr: string; readonly action: string; readonly done: boolean }[];
 }

@@ -3,8 +3,10 @@ import {
   applyPlan,
   encodePlanFile,
   forget,
+  listPlans,
   openPlanFile,
   openStoredPlan,
+  planSummaryDocument,
   releaseReservations,
 } from "../../kernel/host.ts";
 import { output, thing } from "./rig/blueprint.ts";
@@ -25,6 +27,18 @@ describe("the status of a stored plan", () => {
     expect(await team.status(id)).toBe("applied");
     await expect(team.applyStored(id)).rejects.toThrow("this plan has already been applied");
     expect(team.cloud.objects.size).toBe(2);
+  });
+
+  test("names who finished it, also once others have changed its resources", async () => {
+    const team = new Team(pair);
+    const id = await team.storePlan();
+    const applier = () =>
+      team.run(async (root) => (await listPlans(root)).map(planSummaryDocument)[0].applied_by);
+    await team.applyStored(id, { actor: "bob", only: addresses("net") });
+    expect(await applier()).toBe(null);
+    await team.applyStored(id, { actor: "carol" });
+    await team.apply({ actor: "dave", spec: {} });
+    expect(await applier()).toBe("carol");
   });
 
   test("is partial after a closed part, and the same command applies the rest", async () => {

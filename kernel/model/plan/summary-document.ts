@@ -35,5 +35,7 @@ export interface PlanSummaryDocument {
   readonly superseded: boolean;
   readonly rejection: { readonly by: string; readonly time: Timestamp; readonly reason: string } | null;
   readonly applied: Timestamp | null;
+  /** Who finished it. */
+  readonly applied_by: string | null;
   readonly reserved_until: Timestamp | null;
 }
