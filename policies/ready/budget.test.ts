@@ -37,6 +37,23 @@ test("an estate that is over its budget may shrink, move or stay, and nothing in
   assertDenied(await withFleet(20, { ...change("z", 1, 1), action: "import", import: "i-1" }), "with z");
 });
 
+test("a replace into a dearer region adds to the cost", async () => {
+  const regional = budget({
+    types: ["vm"],
+    max: 10,
+    cost: ({ attributes, provider }) =>
+      Number(attributes.cores) * (provider.settings.region === "dear" ? 3 : 1),
+  });
+  const into = (action: "replace" | "update", cores: number) =>
+    judge(regional, {
+      estate: [vm("a", 5)],
+      changes: [{ ...change("a", 5, cores), action, provider: { settings: { region: "dear" } } }],
+    });
+  assertDenied(await into("replace", 5), "would come to 15");
+  assertAllowed(await into("replace", 3));
+  assertAllowed(await into("update", 4));
+});
+
 test("an unknown cost is denied, unless the price allows for it", async () => {
   assertDenied(await withFleet(1, change("new", null, unknown)), "attributes.cores of new is unknown");
   const cautious = budget({

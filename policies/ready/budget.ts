@@ -35,10 +35,21 @@ export function budget(options: Options): Policy {
   }
 
   /** What no longer has a price can still be changed to something that has. */
-  function costBefore({ addr, from, before, before_type: type, import: id }: Change, now: Resource): number {
+  function costBefore(change: Change, now: Resource): number {
+    const { addr, from, action, before, before_type: type, import: id } = change;
     if (!before || type === null || !isCounted(type) || id !== null) return 0;
     try {
-      return costOf({ addr: from ?? addr, type, attributes: before, unknown: [], provider: now.provider });
+      return costOf({
+        addr: from ?? addr,
+        type,
+        attributes: before,
+        unknown: [],
+        get provider() {
+          // The old object may lie elsewhere, such as in a cheaper region, and a change does not say where.
+          if (action === "replace") throw new Error("its provider is not known");
+          return now.provider;
+        },
+      });
     } catch {
       return 0;
     }
