@@ -44,7 +44,8 @@ export type ChangeReview = (
   event: Pick<Voice, "context" | "warn" | "deny"> & {
     readonly change: ChangeDocument;
     readonly estate: EstateReader;
-    readonly undecided: (by?: string) => void;
+    /** `why` names the value, for a denial. */
+    readonly undecided: (by?: string, why?: string) => void;
   },
 ) => void | Promise<void>;
 

@@ -220,14 +220,15 @@ export class Gate {
     const ask = async ({ by: reviewer, review }: { by: string; review: ChangeReview }) => {
       const deny = (message: string, by = reviewer) => void denials.push({ address, ...denial(by, message) });
       const warn = (summary: string) => void warnings.push({ address, summary });
-      const undecided = (by = reviewer) => {
+      const undecided = (by = reviewer, why?: string) => {
+        const refuse = (message: string) => deny(why === undefined ? message : `${message}: ${why}`, by);
         this.#undecided.set(address, by);
         if (!isFinal && change.unknown.length + change.config_unknown.length === 0)
           ensure(this.#waiting, address, () => new Set()).add(change);
-        if (isFinal) deny("it needs a value that is unknown until the change is made", by);
+        if (isFinal) refuse("it needs a value that is unknown until the change is made");
         // A refusal at apply would come after the old object is gone.
         else if (change.action === "replace" && !change.create_before_destroy)
-          deny("it needs an unknown value, and a replace destroys before that is known", by);
+          refuse("it needs an unknown value, and a replace destroys before that is known");
         else warn(`undecided: ${by} needs an unknown value, and decides just before the change is made`);
       };
       let loan: Loan | undefined;

@@ -127,7 +127,7 @@ function pass(statement: Statement, listener: Listener, by: string): void {
       listener.warn(`${by}: ${statement.message}`);
       break;
     case "undecided":
-      listener.undecided?.(by);
+      listener.undecided?.(by, statement.message);
       break;
     case "estate":
       // The kernel notes that it is taken.

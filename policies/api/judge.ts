@@ -45,7 +45,7 @@ function record(verdict: Verdict, statement: Statement, question: Question): unk
     case "undecided":
       return action === "replace"
         ? verdict.denials.push(
-            `${prefix}it needs an unknown value, and a replace destroys before that is known`,
+            `${prefix}it needs an unknown value, and a replace destroys before that is known: ${statement.message}`,
           )
         : verdict.undecided.push(addr);
     case "approvals":

@@ -53,8 +53,8 @@ async function eachChange(
 ): Promise<void> {
   let current = -1;
   const undecided = new Set<number>();
-  const putOff = () => {
-    if (!undecided.has(current)) say({ kind: "undecided", about: current });
+  const putOff = ({ message }: UnknownValue) => {
+    if (!undecided.has(current)) say({ kind: "undecided", message, about: current });
     undecided.add(current);
   };
   const inquiry = inquiryWith(putOff);
@@ -65,7 +65,7 @@ async function eachChange(
         say({ kind: "failed", message: `read an unknown outside its turn: ${describeError(read)}` });
         return;
       }
-      putOff();
+      putOff(read);
     });
     current = about;
     try {

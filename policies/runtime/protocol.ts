@@ -53,9 +53,9 @@ export function decodeAnswers(encoded: string): Packed[][] {
 
 /** In `eachChange`, `about` is the index of the change. */
 export type Statement = { readonly about?: number } & (
-  | { readonly kind: "warn" | "deny" | "keep" | "failed"; readonly message: string }
-  /** With "estate", the policy has taken that from its event. */
-  | { readonly kind: "undecided" | "estate" }
+  | { readonly kind: "warn" | "deny" | "keep" | "failed" | "undecided"; readonly message: string }
+  /** The policy has taken that from its event. */
+  | { readonly kind: "estate" }
   | { readonly kind: "wait"; readonly milliseconds: number }
   | { readonly kind: "approvals"; readonly approvals: Approvals }
 );

@@ -43,7 +43,9 @@ server: $std.#Resource.std_value & {input: port: chosen.result}
 test("a value that only the provider's call decides is denied before that call", async () => {
   const root = guarded(`eachChange({ change }) { try { change.after.hex; } catch {} }`);
   const { code, stderr } = await root.run("apply", "--auto-approve");
-  expect(stderr).toContain("token: refused by policy guard: it needs a value that is unknown until");
+  expect(stderr).toContain(
+    "token: refused by policy guard: it needs a value that is unknown until the change is made: after.hex of token is unknown",
+  );
   expect(code).toBe(5);
   expect(await root.ok("state", "list")).toBe("");
 });
