@@ -28,7 +28,7 @@ export type {
   Type,
   Typings,
 } from "./model/schema.ts";
-export { marksOf, marksWhere, partAt, secretPaths } from "./model/secrets/sensitivity.ts";
+export { marksOf, marksWhere, partAt, secretPaths, secretsOf } from "./model/secrets/sensitivity.ts";
 export { canonicalSet } from "./model/sets.ts";
 export { suggest } from "./model/suggest.ts";
 export { attributeOf, holdsOneObject, isNested, isSet, typeOfObject, typeOfPart } from "./model/types.ts";

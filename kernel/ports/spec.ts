@@ -86,7 +86,15 @@ export interface Part {
   /** How many resources the spec declares outside it. */
   readonly skipped: number;
   /** Notes on the whole spec, given the resources that the part declares. They hold no secret. */
-  notes(resources: readonly Address[]): string | undefined;
+  notes(resources: readonly Address[], secrets: Unrecorded): string | undefined;
+}
+
+/** The secrets that no record holds, such as a provider's password. One could be guessed from a digest of a little text. */
+export interface Unrecorded {
+  /** Whether a piece of the spec spells one out. */
+  areIn(text: string): boolean;
+  /** Whether an input, such as a variable's value, holds one or is a part of one. */
+  areMadeOf(input: string): boolean;
 }
 
 /** The addresses from the first to the second, both included, in the order of their text. */

@@ -2,7 +2,6 @@ import type { Address } from "../../model/address.ts";
 import { sortedSet } from "../../model/collections.ts";
 import type { Plan } from "../../model/plan/plan.ts";
 import { markedOf } from "../../model/record.ts";
-import { secretsOf } from "../../model/secrets/sensitivity.ts";
 import type { Part } from "../../ports/spec.ts";
 import { Connections } from "../../run/providers/connections.ts";
 import type { Workspace } from "../../run/workspace.ts";
@@ -16,6 +15,7 @@ import { reasonsToPlan } from "../reasons.ts";
 import { Refresher } from "../refresher.ts";
 import { SpecGraph } from "../spec-graph.ts";
 import { hasSameProviders, narrowed, providersOf } from "./settled.ts";
+import { searchFor, unrecordedOf } from "./unrecorded.ts";
 
 /**
  * After an apply or a push, notes which resources and outputs a plan would leave alone. It takes nobody's word for that: it
@@ -85,13 +85,16 @@ async function compare(workspace: Workspace, part: Part, snapshot: Snapshot, dat
     snapshot,
   );
   const all = sortedSet([...graph.nodes.keys(), ...snapshot.resources.keys(), ...snapshot.outputs.keys()]);
+  const unsettled = all.filter((address) => !isSettled(address, graph, declarer, context));
+  const providers = providersOf(graph, declarer);
+  const secrets = [...unsettled, ...providers.keys()].flatMap((at) => unrecordedOf(at, graph, context));
   return {
-    doubts: [
-      ...all.filter((address) => !isSettled(address, graph, declarer, context)),
-      ...graph.deferred.map(({ address }) => address),
-    ],
-    providers: providersOf(graph, declarer),
-    notes: part.notes(graph.resources().map(({ address }) => address)),
+    doubts: [...unsettled, ...graph.deferred.map(({ address }) => address)],
+    providers,
+    notes: part.notes(
+      graph.resources().map(({ address }) => address),
+      searchFor(secrets),
+    ),
   };
 }
 
@@ -108,13 +111,10 @@ function isSettled(address: Address, graph: SpecGraph, declarer: Declarer, conte
   if (node.kind !== "resource" || !resource || marks.has(address)) return false;
 
   const declaration = declarer.declare(node, evaluated);
-  // A plan learns the secrets of what it leaves alone from the records.
-  const recorded = new Set(secretsOf(markedOf(resource)));
   return (
     reasonsToPlan(declaration, [], context).length === 0 &&
-    secretsOf(context.connections.withSecrets(node, evaluated.config)).every((secret) =>
-      recorded.has(secret),
-    ) &&
+    // A plan learns the secrets of what it leaves alone from the records.
+    unrecordedOf(address, graph, context).length === 0 &&
     (graph.evaluation.destinationOf?.(address)?.to ?? address) === address
   );
 }

@@ -20,6 +20,7 @@ const DECODERS = new Map(
 /** Fills the `@embed` fields of one package. Each refers to its data by a name that no user can declare. */
 export class Embedder {
   readonly data: Record<string, Data> = {};
+  readonly files = new Map<string, Buffer>();
   #count = 0;
 
   constructor(
@@ -91,6 +92,7 @@ export class Embedder {
     const name = this.reader.nameOf(path);
     const bytes = this.reader.bytes(path, attribute);
     this.reader.record(name, bytes);
+    this.files.set(name, bytes);
     if (type === "binary") return new Uint8Array(bytes);
     const decode =
       DECODERS.get(type ?? "") ??

@@ -24,6 +24,8 @@ export interface LoadedPackage {
   readonly files: readonly File[];
   /** The embedded data, by the names that its files use. */
   readonly predeclared: Readonly<Record<string, Data>>;
+  /** The files that it embeds, by name. */
+  readonly embedded: ReadonlyMap<string, Buffer>;
   /** The text of the declarations that its files lack because of syntax errors, and of the files left out. */
   readonly skipped: readonly string[];
 }
@@ -135,7 +137,7 @@ class Loader {
       embedder.embedInto(parsed.file, path, this.#problems);
       return parsed.file;
     });
-    const built = { id, files, predeclared: embedder.data, skipped };
+    const built = { id, files, predeclared: embedder.data, embedded: embedder.files, skipped };
     this.#packages.set(id, built);
 
     this.#loading.push(id);

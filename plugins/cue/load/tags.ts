@@ -107,6 +107,19 @@ export class Tags {
   }
 }
 
+/** The tags of a run that the fields of a declaration take, by key or by shorthand. */
+export function tagsTakenBy(decl: Node, given: Readonly<Record<string, string>>): [string, string][] {
+  const names = new Set<string | undefined>();
+  walk([decl], (node) => {
+    for (const { flags, options } of node.kind === "field" ? tagsOn(node).map(argumentsOf) : [])
+      for (const name of [flags[0], ...(options.get("short")?.split("|") ?? [])]) names.add(name);
+    return true;
+  });
+  return Object.entries(given)
+    .filter(([name]) => names.has(name))
+    .sort();
+}
+
 function tagsOn(field: Field): Attribute[] {
   return field.attributes.filter(({ name }) => name === "tag");
 }

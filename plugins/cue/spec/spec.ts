@@ -106,7 +106,7 @@ class CueSpec implements Spec {
     const notes = text === undefined ? undefined : unpackNotes(text);
     if (loaded.problems.length > 0 || (text !== undefined && !notes)) return undefined;
     const division = (this.#division ??= new Division(loaded, request.tags));
-    if (notes && notes.frame !== division.frame) return undefined;
+    if (notes && notes.redefinesTypes !== division.redefinesTypes) return undefined;
     return { part: (doubts) => partOf(division, notes, doubts, (...args) => this.#evaluationOf(...args)) };
   }
 

@@ -124,7 +124,7 @@ export class TerraformSpec implements Spec {
     const division = unlessFailing(
       () => new Division(this.root, (wanted) => this.#modules.locate(wanted), notes),
     );
-    return notes && notes.frame !== division?.frame ? undefined : division;
+    return !notes || [division?.frame, division?.coarseFrame].includes(notes.frame) ? division : undefined;
   }
 
   #partOf(division: Division, doubts: readonly Address[]): Part {

@@ -171,3 +171,22 @@ test("a folder that has planned only a part has still held the rest", async () =
     { address: "terraform_data.spare3", standing: "current" },
   ]);
 });
+
+test("a secret that no record holds has no print of its own in the notes", async () => {
+  const provider = (token: string) => `provider "thing" {\n token = ${token}\n}\n${thing("a")}`;
+  const local = await Estate.applied({
+    "pin.tf": 'locals {\n pin = "4711"\n}\n',
+    "main.tf": provider("local.pin"),
+  });
+  expect(await local.notes()).toContain('["local.pin",""');
+  expect(await local.outcome()).toMatchObject({ actions: [], isWhole: false });
+
+  const written = await Estate.applied({ "main.tf": provider('"4711"') });
+  expect(await written.outcome()).toMatchObject({ actions: [], isWhole: false });
+  written.edit("main.tf", "provider", "# The rest of the file is in its print.\nprovider");
+  expect(await written.outcome()).toMatchObject({ actions: [], isWhole: true });
+
+  const given = { pin: "4711" };
+  const variable = await Estate.applied({ "main.tf": `variable "pin" {}\n${provider("var.pin")}` }, given);
+  expect(await variable.notes({ given })).toBeUndefined();
+});

@@ -17,6 +17,7 @@ import { writeFiles } from "./checkout.ts";
 interface Run extends pravo.PlanOptions {
   readonly gate?: Gate;
   readonly given?: Record<string, string>;
+  readonly tags?: Record<string, string>;
   readonly version?: string;
   /** As if `cache/` were empty, and the state small. */
   readonly isPlain?: boolean;
@@ -24,7 +25,13 @@ interface Run extends pravo.PlanOptions {
 
 const schemas = {
   ...SCHEMAS,
-  settings: { version: 0, attributes: { region: { type: "string", optional: true } } },
+  settings: {
+    version: 0,
+    attributes: {
+      region: { type: "string", optional: true },
+      token: { type: "string", optional: true, sensitive: true },
+    },
+  },
 };
 
 /** A root whose state counts as large, run in this process. */
@@ -33,6 +40,8 @@ export class Site {
   readonly store = new MemoryStore();
   readonly cloud = new Cloud();
   readonly plugins: pravo.Plugin[] = [];
+  /** The folder of `root` in which the commands run. */
+  folder = ".";
   now = Date.parse("2030-01-01T00:00:00Z");
 
   constructor() {
@@ -40,7 +49,7 @@ export class Site {
   }
 
   run<T>(job: (workspace: pravo.Workspace) => Promise<T>, run: Run = {}): Promise<T> {
-    const { gate = open, given = {}, version = "1.0.0", isPlain } = run;
+    const { gate = open, given = {}, tags, version = "1.0.0", isPlain } = run;
     const store = gatedStore(this.store, (step, perform) =>
       isPlain && step.target.startsWith("cache/") ? Promise.resolve(undefined) : gate(step, perform),
     );
@@ -64,7 +73,10 @@ export class Site {
     );
     const isCue = existsSync(join(this.root, "cue.mod"));
     const variables = isCue ? undefined : Object.entries(given).map(([name, text]) => ({ name, text }));
-    return kernel.run({ root: this.root, actor: "alice", command: "pravo", variables, env: given }, job);
+    return kernel.run(
+      { root: join(this.root, this.folder), actor: "alice", command: "pravo", variables, tags, env: given },
+      job,
+    );
   }
 
   /** Also tells whether the whole spec was evaluated. */
@@ -82,6 +94,11 @@ export class Site {
       const { plan, graph } = await pravo.planForApply(workspace, run);
       return pravo.applyPlan(workspace, pravo.inMemory(plan), { justMade: true, graph });
     }, run);
+  }
+
+  /** What the last apply noted of the spec. */
+  notes(run: Run = {}) {
+    return this.run(async (workspace) => (await (await workspace.state()).settled.read())?.notes, run);
   }
 
   write(files: Record<string, string>) {

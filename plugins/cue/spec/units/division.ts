@@ -2,8 +2,10 @@
 // evaluates the same among the units that it names as in the whole package.
 
 import { hash } from "node:crypto";
-import { entryOf, type SpecRequest } from "../../../../kernel/index.ts";
+import { entryOf, type SpecRequest, type Unrecorded } from "../../../../kernel/index.ts";
+import { fieldName } from "../../eval/names.ts";
 import type { LoadedPackage, LoadedRoot } from "../../load/loader.ts";
+import { tagsTakenBy } from "../../load/tags.ts";
 import type { Decl, File } from "../../syntax/ast.ts";
 import { labelName } from "../../syntax/labels.ts";
 import type { Source } from "../../syntax/source.ts";
@@ -14,8 +16,9 @@ import { Users } from "./users.ts";
 import { hasVolatileImports, redefinesTypes, usesIn, type Uses } from "./uses.ts";
 
 export interface Unit {
-  /** Of its declarations, with the files that they stand in. */
+  /** Of its declarations, with the files that they stand in and the tags that they take. */
   print: string;
+  readonly texts: string[];
   readonly decls: Decl[];
 }
 
@@ -33,20 +36,33 @@ function namesItsFields(decl: Decl): boolean {
     const name = labelName(decl.label);
     return name !== undefined && !GROUP_FIELDS.includes(name);
   }
-  const body = decl.kind === "comprehension" ? decl.body : decl.kind === "embedding" ? decl.expr : undefined;
+  const body = bodyOf(decl);
   return !body || (body.kind === "struct" && body.decls.every(namesItsFields));
 }
+
+const bodyOf = (decl: Decl) =>
+  decl.kind === "comprehension" ? decl.body : decl.kind === "embedding" ? decl.expr : undefined;
+
+const aliasOf = (decl: Decl) => (decl.kind === "field" ? decl.alias?.name : undefined);
 
 const unitsOf = (decl: Decl): string[] => {
   const names = namesDeclaredBy(decl);
   return names.length > 0 ? names : [NAMELESS];
 };
 
+/** Of the files that are imported or embedded. One of a parent folder may be in the root's own package as well. */
+function printOfOthers({ main, packages, digests }: LoadedRoot): string {
+  const namesOf = (each: LoadedPackage) => [
+    each.id,
+    ...each.embedded.keys(),
+    ...(each === main ? [] : each.files.map(({ source }) => source.name)),
+  ];
+  return printOf(JSON.stringify(packages.flatMap(namesOf).map((name) => [name, digests.get(name)])));
+}
+
 /** Only the declarations that are asked about are looked into. */
 export class Division {
   readonly units = new Map<string, Unit>();
-  /** The print of all that bears on every unit. */
-  readonly frame: string;
   readonly redefinesTypes: boolean;
   /** The names of the imported packages that may read the environment or call a provider. */
   readonly volatileImports: string[] = [];
@@ -56,15 +72,13 @@ export class Division {
 
   constructor(
     readonly loaded: LoadedRoot,
-    tags: SpecRequest["tags"],
+    private readonly tags: SpecRequest["tags"],
   ) {
-    const { main, digests, imports } = loaded;
+    const { main, imports } = loaded;
     this.#usesOf = usesIn(main);
     this.#users = new Users(main.files, this.#namesIn);
     this.redefinesTypes = redefinesTypes(loaded);
-    this.frame = printOf(JSON.stringify([Object.entries(tags).sort(), this.redefinesTypes]));
-    const own = new Set(main.files.map(({ source }) => source.name));
-    const others = printOf(JSON.stringify([...digests].filter(([name]) => !own.has(name))));
+    const others = printOfOthers(loaded);
     const areImportsVolatile = hasVolatileImports(loaded);
 
     for (const file of main.files) {
@@ -77,14 +91,43 @@ export class Division {
       }
       decls.forEach((decl, index) => {
         const text = source.text.slice(decl.offset, decls[index + 1]?.offset).trimEnd();
-        for (const name of unitsOf(decl))
-          this.#extend(name, source, text.includes("@embed(") ? text + others : text, decl);
+        const embeds = text.includes("@embed(") ? others : "";
+        const takes = text.includes("@tag(") ? JSON.stringify(tagsTakenBy(decl, tags)) : "";
+        for (const name of unitsOf(decl)) this.#extend(name, source, text + embeds + takes, decl);
       });
     }
   }
 
   isVolatile(name: string): boolean {
     return this.#declsOf(name).some((decl) => this.#usesOf(decl).isVolatile);
+  }
+
+  /** Whether one of the secrets could be guessed from its print. */
+  givesAway(name: string, secrets: Unrecorded): boolean {
+    const { texts = [], decls = [] } = this.units.get(name) ?? {};
+    const tagged = texts.some((text) => text.includes("@tag(")) ? decls : [];
+    return (
+      texts.some((text) => secrets.areIn(text)) ||
+      tagged.flatMap((decl) => tagsTakenBy(decl, this.tags)).some(([, value]) => secrets.areMadeOf(value))
+    );
+  }
+
+  /** Whether the name means the field of that name, in every file. */
+  isPlainField(name: string): boolean {
+    const decls = this.#declsOf(name);
+    const fields = decls.flatMap((decl) => fieldName(decl)?.name ?? []);
+    const hides = (decl: Decl) => decl.kind === "let" || aliasOf(decl) === name;
+    return fields.includes(name) && !decls.some(hides);
+  }
+
+  /** The other names under which the field of this name is used. */
+  aliasesOf(name: string): string[] {
+    const among = (decl: Decl): string[] => {
+      if (decl.kind === "field") return decl.alias && labelName(decl.label) === name ? [decl.alias.name] : [];
+      const body = bodyOf(decl);
+      return body?.kind === "struct" ? body.decls.flatMap(among) : [];
+    };
+    return this.#declsOf(name).flatMap(among);
   }
 
   /** The names that a unit uses or shares a declaration with. Some may be no unit's. */
@@ -104,9 +147,7 @@ export class Division {
   vouchersOf(file: File): string[] {
     const { decls, imports } = file;
     const inFile = new Users([file], this.#namesIn);
-    const scoped = decls.flatMap((decl) =>
-      decl.kind === "let" ? decl.name.name : ((decl.kind === "field" ? decl.alias?.name : undefined) ?? []),
-    );
+    const scoped = decls.flatMap((decl) => (decl.kind === "let" ? decl.name.name : (aliasOf(decl) ?? [])));
     const users = [...scoped, ...imports.map(importedName)].flatMap((name) => {
       const [first] = inFile.of(name);
       return first ? unitsOf(first) : [];
@@ -126,8 +167,9 @@ export class Division {
   #extend(name: string, source: Source, text: string, decl?: Decl): void {
     const unit = this.units.get(name);
     const print = printOf(`${unit?.print ?? ""}\0${source.name}\0${text}`);
-    if (!unit) return void this.units.set(name, { print, decls: decl ? [decl] : [] });
+    if (!unit) return void this.units.set(name, { print, texts: [text], decls: decl ? [decl] : [] });
     unit.print = print;
+    unit.texts.push(text);
     if (decl) unit.decls.push(decl);
   }
 }

@@ -11,12 +11,11 @@ export type Role =
   /** It may give something new in any run. */
   | "volatile";
 
-/** Of one unit: its print, how many resources it declared, and its role. */
+/** Of one unit: its print, which is empty if it counts as edited in every run, how many resources it declared, and its role. */
 export type Noted = readonly [name: string, print: string, size: number, role?: Role];
 
 export interface Notes {
-  /** The print of all that bears on every unit. */
-  readonly frame: string;
+  readonly redefinesTypes: boolean;
   /** The digests of the package's files, by name. */
   readonly files: Readonly<Record<string, string | undefined>>;
   readonly units: readonly Noted[];

@@ -8,6 +8,7 @@ import {
   type Part,
   type ProviderPackage,
   type Range,
+  type Unrecorded,
 } from "../../../../kernel/index.ts";
 import type { Package } from "../../eval/package.ts";
 import type { File } from "../../syntax/ast.ts";
@@ -65,8 +66,10 @@ class PackagePart implements Part {
     );
 
     this.#reached = reachable(stirred, (name) => {
-      const givesOnlyTypes = noted.get(name)?.[3] === "provider" && !division.redefinesTypes;
-      return division.usersOf(name, ({ names }) => !givesOnlyTypes || names.includes(name));
+      const givesOnlyTypes =
+        noted.get(name)?.[3] === "provider" && !division.redefinesTypes && division.isPlainField(name);
+      const users = division.usersOf(name, ({ names }) => !givesOnlyTypes || names.includes(name));
+      return [...users, ...division.aliasesOf(name)];
     });
     this.#members = reachable<string | File>([...this.#reached, ...kept, ...edited], (member) =>
       typeof member === "string"
@@ -103,8 +106,17 @@ class PackagePart implements Part {
     return skipped;
   }
 
-  notes(resources: readonly Address[]): string {
-    const { units, frame, loaded } = this.division;
+  notes(resources: readonly Address[], secrets: Unrecorded): string | undefined {
+    const { units, redefinesTypes, loaded } = this.division;
+    const embedded = loaded.packages.flatMap((each) => [...each.embedded.values()]);
+    // Their digests are in the prints of many units.
+    if (
+      embedded
+        .map((bytes) => bytes.toString().trim())
+        .some((text) => secrets.areIn(text) || secrets.areMadeOf(text))
+    )
+      return undefined;
+
     const byUnit = new Map<string, Address[]>();
     for (const address of resources) ensure(byUnit, unitAt(address), () => []).push(address);
     const { roles } = this.#survey;
@@ -112,15 +124,18 @@ class PackagePart implements Part {
     const kept = reachable(roles.keys(), (name) => this.division.needsOf(name));
 
     const roleOf = (name: string) => {
-      const role = roles.get(name) ?? (kept.has(name) ? "kept" : undefined);
+      const found = roles.get(name) ?? (kept.has(name) ? "kept" : undefined);
+      const role = found === "provider" && !this.division.isPlainField(name) ? "kept" : found;
       return role !== "provider" && this.division.isVolatile(name) ? "volatile" : role;
     };
-    const noteOn = (name: string, print: string): Noted => {
+    const noteOn = (name: string, full: string): Noted => {
       const [size, role] = [byUnit.get(name)?.length ?? 0, roleOf(name)];
+      // One that reads the environment may have a secret's default.
+      const print = this.division.isVolatile(name) || this.division.givesAway(name, secrets) ? "" : full;
       return role ? [name, print, size, role] : [name, print, size];
     };
     return packNotes({
-      frame,
+      redefinesTypes,
       files: Object.fromEntries(
         loaded.main.files.map(({ source: { name } }) => [name, loaded.digests.get(name)]),
       ),

@@ -1,6 +1,6 @@
 // A root as units. Of the files that are as the notes have them, only those with a part of the frame are parsed.
 
-import { entryOf, reachable, reversed } from "../../../../kernel/index.ts";
+import { entryOf, reachable, reversed, type Unrecorded } from "../../../../kernel/index.ts";
 import type { Scope } from "../../eval/scope.ts";
 import { bodyWith } from "../../modules/content.ts";
 import { loadModule } from "../../modules/load.ts";
@@ -34,6 +34,9 @@ export class Division {
   readonly units = new Map<string, Unit>();
   /** The print of all that bears on every unit. */
   readonly frame: string;
+  readonly frameTexts: readonly string[];
+  /** Stands in for `frame` if a secret is written there. It covers the whole of those files. */
+  readonly coarseFrame: string;
   /** What the providers and the imports read. */
   readonly frameReads: readonly string[];
   /** The units that an import names. What it says of them is in no print. */
@@ -61,7 +64,12 @@ export class Division {
         ),
     );
     const settings = settingsFileOf(root) && root.reader.digests.get("pravo.hcl");
-    this.frame = printOf(JSON.stringify([root.workspace, settings, unnamed.map(textAt)]));
+    this.frameTexts = unnamed.map(textAt);
+    this.frame = printOf(JSON.stringify([root.workspace, settings, this.frameTexts]));
+    const digests = [...new Set(unnamed.map(({ source }) => source))].map(({ text }) =>
+      printOf(text.replaceAll("\r\n", "\n")),
+    );
+    this.coarseFrame = printOf(JSON.stringify([this.frame, digests]));
     const readsIn = (items: readonly Item[]) =>
       collecting((report) => items.flatMap((item) => readsOf(item, report)));
     const imports = unnamed.filter(({ type }) => type === "import");
@@ -99,6 +107,25 @@ export class Division {
     return [...parsed, ...this.#earlier.values()]
       .map(({ name }) => name)
       .filter((name) => this.units.get(name)?.print !== this.#earlier.get(name)?.print);
+  }
+
+  /** Of these units, those in which a secret is written. */
+  unitsWith(secrets: Unrecorded, names: Iterable<string>): Set<string> {
+    const { files, reader } = this.root;
+    const print = (text: string) => (secrets.areIn(text) ? "" : "clear");
+    const units = [...new Set(this.#filesOf(names))]
+      .filter((file) => secrets.areIn(reader.source(file)?.text ?? ""))
+      .flatMap(
+        (file) => collecting((report) => unitsIn(file, "", files.parse(file, report), report, print)).units,
+      );
+    return new Set(units.flatMap(({ name, print }) => (print ? [] : name)));
+  }
+
+  /** Whether a secret comes from a variable that does not say so, and so has a print. */
+  hasVariableWith(secrets: Unrecorded): boolean {
+    return [...this.tree.module.variables.values()].some((variable) =>
+      this.#prints.givesAway(variable, secrets),
+    );
   }
 
   /** As `providersNeeded` gives for the whole root. */

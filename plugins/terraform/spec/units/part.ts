@@ -1,6 +1,13 @@
 // Which units a plan must evaluate: those that an edit or a doubt reaches, and all that these read.
 
-import { ensure, reachable, type Address, type Part, type Range } from "../../../../kernel/index.ts";
+import {
+  ensure,
+  reachable,
+  type Address,
+  type Part,
+  type Range,
+  type Unrecorded,
+} from "../../../../kernel/index.ts";
 import type { Division } from "./division.ts";
 import { packNotes, type Instance } from "./notes.ts";
 import { instanceAt, unitAt, type FileUnits, type Unit } from "./unit.ts";
@@ -87,8 +94,11 @@ export class Reach implements Omit<Part, "begin"> {
     return this.#reached.has(unitAt(address)) && this.has(address);
   }
 
-  notes(resources: readonly Address[]): string | undefined {
-    const { files, frame, units, notes } = this.division;
+  notes(resources: readonly Address[], secrets: Unrecorded): string | undefined {
+    const { files, frame, frameTexts, coarseFrame, units, notes } = this.division;
+    if (this.division.hasVariableWith(secrets)) return undefined;
+    // With no print, each counts as edited whenever its file is parsed.
+    const secretive = this.division.unitsWith(secrets, this.names);
     if (!resources.every((address) => units.has(unitAt(address)))) return undefined;
     const sizes = new Map<string | undefined, number>();
     for (const address of resources)
@@ -113,6 +123,7 @@ export class Reach implements Omit<Part, "begin"> {
     const sized = (unit: Unit): Unit => {
       const size =
         (this.names.has(unit.name) ? sizes.get(unit.name) : this.division.noted(unit.name)?.size) ?? 0;
+      if (secretive.has(unit.name)) return { ...unit, size, print: "" };
       return size === unit.size ? unit : { ...unit, size };
     };
     const touched = new Set([...this.names].map((name) => units.get(name)?.file));
@@ -121,6 +132,10 @@ export class Reach implements Omit<Part, "begin"> {
       files,
       ([name, file]) => [name, isUntouched(name) ? file : { ...file, units: file.units.map(sized) }] as const,
     );
-    return packNotes({ frame, files: new Map(counted), instances });
+    return packNotes({
+      frame: frameTexts.some((text) => secrets.areIn(text)) ? coarseFrame : frame,
+      files: new Map(counted),
+      instances: secretive.size > 0 ? new Map() : instances,
+    });
   }
 }

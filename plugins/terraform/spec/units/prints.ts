@@ -1,7 +1,7 @@
 // What a variable or a module call is made from, beyond its own text.
 
 import { posix } from "node:path";
-import { ensure, toJson } from "../../../../kernel/index.ts";
+import { ensure, secretsOf, toJson, type Unrecorded } from "../../../../kernel/index.ts";
 import { evaluate } from "../../eval/evaluate.ts";
 import type { Scope } from "../../eval/scope.ts";
 import { OUTSIDE } from "../../functions/host.ts";
@@ -35,6 +35,12 @@ export class Prints {
   ofVariable(variable: Variable): Print {
     if (isSecretVariable(variable)) return { print: "", role: "volatile" };
     return { print: this.#ofValue(this.root.variables.valueOf(variable), variable.at), role: "kept" };
+  }
+
+  givesAway(variable: Variable, secrets: Unrecorded): boolean {
+    if (isSecretVariable(variable)) return false;
+    const { value } = toKernel(this.root.variables.valueOf(variable), variable.at);
+    return secretsOf({ value, sensitive: [[]] }).some((text) => secrets.areMadeOf(text));
   }
 
   /** Of the files of a module, and of those that it calls. */

@@ -96,12 +96,18 @@ export function readsOf(item: Item, report: Report): string[] {
   return namesOf([...referencesIn(item.read()), ...listed]);
 }
 
-export function unitsIn(file: string, digest: string, body: Body, report: Report): FileUnits {
+export function unitsIn(
+  file: string,
+  digest: string,
+  body: Body,
+  report: Report,
+  print = printOf,
+): FileUnits {
   const providers = new Set<string>();
   const unitOf = (name: string, item: Attribute | Block, role: Role): Unit => {
     const text = textAt(item);
     const reads = [...new Set(readsOf(item, report))];
-    return { name, file, print: printOf(text), role: OUTSIDE.test(text) ? "volatile" : role, reads, size: 0 };
+    return { name, file, print: print(text), role: OUTSIDE.test(text) ? "volatile" : role, reads, size: 0 };
   };
   function roleOf(block: Block): Role {
     if (!RESOURCES.includes(block.type)) {
