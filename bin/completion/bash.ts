@@ -18,20 +18,22 @@ export function bashWrapper(commands: readonly Command.Loadable[]): string {
 _pravo_complete() {
   local ids=${list(commands.map(({ id }) => `${id}:`))}
   local options=${list(["=", ...options.flatMap(({ name, char }) => [`--${name}`, ...(char ? [`-${char}`] : [])])])}
-  local current=\${COMP_WORDS[COMP_CWORD]} name=(pravo) id= previous= word choices=
+  local current=\${COMP_WORDS[COMP_CWORD]} name=(pravo) id= previous= flag= word choices=
   for word in "\${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     if [[ $options != *" $previous "* && $ids == *" $id$word:"* && $id$word != help ]]; then
       name+=("$word")
       id+=$word:
     fi
     previous=$word
+    # bash splits --flag=value into three words.
+    [[ $word == = ]] || flag=$word
   done
 
-  case $previous in
+  case $flag in
 ${[...new Set(choices)].join("\n")}
   esac
   if [[ $options == *" $previous "* ]]; then
-    COMPREPLY=($(compgen -W "$choices" -- "$current"))
+    COMPREPLY=($(compgen -W "$choices" -- "\${current#=}"))
     return
   fi
   local COMP_WORDS=("\${name[@]}" "$current") COMP_CWORD=\${#name[@]}

@@ -39,6 +39,9 @@ test("bash completes commands, flags and choices, also those of a plugin that is
     "pravo plan --store --tt": "--ttl",
     "pravo state show a[0] --show": "--show-sensitive",
     "pravo plan --refresh a": "age all",
+    // As bash splits --refresh=e and --refresh=.
+    "pravo plan --refresh = e": "expired",
+    "pravo plan --refresh =": "age expired all false",
     "pravo plan --out ": "",
     "pravo state gre": "greet",
     "pravo state greet --l": "--loudly",
