@@ -75,13 +75,18 @@ export function compileExpression(expr: ast.Expr, scope: Package): Expr {
 function compilerFor(source: Package, files: readonly ast.File[]): Compiler {
   let shared: Block | undefined;
   const { id, members = {}, predeclared } = source;
-  return new Compiler(source, (at, up) =>
+  const fields = () =>
     (shared ??= new Block(
       undefined,
       files.flatMap(({ decls }) => decls),
-    )).hasField(at.name) || Object.hasOwn(members, at.name)
-      ? { op: "field", at, up, label: identifierLabel(at.name, id) }
-      : nativeExpr(predeclared, at.name, at),
+    ));
+  return new Compiler(
+    source,
+    (at, up) =>
+      fields().hasField(at.name) || Object.hasOwn(members, at.name)
+        ? { op: "field", at, up, label: identifierLabel(at.name, id) }
+        : nativeExpr(predeclared, at.name, at),
+    () => fields().visible(),
   );
 }
 

@@ -21,6 +21,8 @@ export class Compiler {
     readonly source: Package,
     /** The names that no block declares: the package's other files, and the host's. */
     private readonly outermost: (ident: ast.Ident, up: number) => Expr | undefined,
+    /** Those of them that a mistaken name may have meant. */
+    private readonly outermostNames: () => readonly string[],
   ) {}
 
   report(at: Position, message: string, code: ProblemCode = "invalid"): Expr {
@@ -88,7 +90,10 @@ export class Compiler {
     if (found) return found;
     const message = `reference "${at.name}" not found`;
     // Each of thousands of mistakes would otherwise list thousands of names.
-    const candidates = this.problems.length < MOST_ADVISED ? block.visible() : undefined;
+    const candidates =
+      this.problems.length < MOST_ADVISED
+        ? [...new Set([...block.visible(), ...this.outermostNames()])]
+        : undefined;
     this.problems.push({ code: "unresolved", message, path: [], positions: [at], name: at.name, candidates });
     return { op: "bottom", at };
   }
