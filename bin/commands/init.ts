@@ -67,6 +67,9 @@ export default class Init extends BaseCommand<typeof Init> {
       ...(modules.length > 0 ? ["Modules:", ...modules.map(moduleLine)] : []),
       ...(pins.length > 0 ? ["Providers:", ...pins] : ["The spec needs no provider installed."]),
       ...(leftovers.length > 0 ? ["Kept for what the state may still hold:", ...leftovers.map(pinLine)] : []),
+      ...(created.length > 0
+        ? ["Generated the schemas. A new root does not load before this step, which is normal."]
+        : []),
       "",
       ...(toCommit.length > 0 ? [reminder] : []),
       toned("green", 'pravo has been initialised. Run "pravo plan" to see what it would do.'),
