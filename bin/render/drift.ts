@@ -54,6 +54,14 @@ export function closingNotes({ being_changed: changing }: DriftDocument, { notRe
   ];
 }
 
+/** The report's own lines do not tell an object that is gone from one that is only said to be. */
+export function goneNotes({ drifted }: DriftDocument): string[] {
+  if (!drifted.some(({ gone }) => gone)) return [];
+  return [
+    `Where no values are shown, the object is ${REPORTED_GONE}. Some providers say that of an edited one too, such as a local file.`,
+  ];
+}
+
 export function acceptanceLines(
   asked: readonly Address[],
   { txn, accepted, pending }: Acceptance,

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { launcher } from "../support/cli.ts";
 import { actionsOf, expectInOrder, initialised } from "./support.ts";
@@ -79,6 +80,16 @@ test.runIf(hasScript)("a terminal gets colour, unless it is turned off", async (
   expect(await root.apply()).not.toContain(ESCAPE);
 });
 
+test.runIf(hasScript)("a terminal and a summary are told what a drift without values means", async () => {
+  const env = { TERM: "xterm", NODE: process.execPath, PRAVO: launcher };
+  const root = await initialised(["std"], 'a: $std.#Resource.std_file & {path: "a", content: "x"}', env);
+  await root.apply();
+  rmSync(root.path("a"));
+  const { stdout } = await root.spawn("script", ["-qec", '"$NODE" "$PRAVO" drift', "/dev/null"]).done;
+  for (const report of [stdout, await root.exits(2, "drift", "--markdown")])
+    expect(report).toContain("reported gone by its provider");
+});
+
 test("eval and schema print what a spec can use", async () => {
   const root = await initialised(
     ["std"],
@@ -89,6 +100,7 @@ label: "build-\\(seed.hex)"`,
   );
   expectInOrder(await root.ok("eval", "-t", "size=8"), "size: 8", "bytes: 16", "label: (known after apply)");
   expect(await root.json("eval", "-e", "[size + 1]")).toEqual([5]);
+  expect(await root.exits(6, "eval", "-e", "sede.hex")).toContain("Did you mean seed?");
   expectInOrder(
     await root.ok("schema", "std_random"),
     "bytes: number // required",

@@ -2,7 +2,7 @@ import { Flags } from "@oclif/core";
 import { driftDocument, makePlan, partialDocument } from "../../../kernel/host.ts";
 import { BaseCommand } from "../../base-command.ts";
 import { noWrite, parallelism, reporting, targets, toTargets } from "../../flags.ts";
-import { driftLines } from "../../render/drift.ts";
+import { driftLines, goneNotes } from "../../render/drift.ts";
 import { partialNotes } from "../../render/plan.ts";
 import { driftMarkdown } from "../../render/markdown/drift.ts";
 
@@ -42,12 +42,14 @@ export default class Drift extends BaseCommand<typeof Drift> {
     });
 
     const report = driftDocument(plan, this.reveal);
+    // Scripts read the piped report line by line, so only a terminal gets more.
+    const hints = this.screen.isLive ? goneNotes(report) : [];
     this.answer(
       () => ({ time: plan.created, root: chdir ?? ".", ...report, partial: partialDocument(plan) }),
       () =>
         this.flags.markdown
           ? driftMarkdown(report, plan.stats, this.reveal, chdir, plan.inputs.workspace)
-          : driftLines(report, plan.stats, this.reveal),
+          : [...driftLines(report, plan.stats, this.reveal), ...hints],
     );
     if (report.drifted.length > 0) process.exitCode = 2;
   }

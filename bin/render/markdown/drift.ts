@@ -1,6 +1,6 @@
 import type { DriftDocument, Stats } from "../../../kernel/host.ts";
 import { textOf } from "../../terminal/screen.ts";
-import { closingNotes, driftConclusion, driftedLines } from "../drift.ts";
+import { closingNotes, driftConclusion, driftedLines, goneNotes } from "../drift.ts";
 import { heading, page, signFirst } from "./page.ts";
 import type { Style } from "../values.ts";
 
@@ -15,7 +15,7 @@ export function driftMarkdown(
     heading("drift", root, workspace),
     "",
     `**${textOf(driftConclusion(report, stats))}**`,
-    ...closingNotes(report, stats).flatMap((note) => ["", note]),
+    ...[...goneNotes(report), ...closingNotes(report, stats)].flatMap((note) => ["", note]),
   ];
   const sections = report.drifted.map((resource) => {
     const [title = "", ...lines] = driftedLines(resource, style).map(signFirst);
