@@ -119,7 +119,7 @@ describeWith(["chromium", "providers"], "an apply that does not go smoothly, in 
     await shows(region("Progress"), "creating");
     next.child.kill("SIGKILL");
     await shows(region("Progress"), "It may have been interrupted");
-    expect(await main.innerText()).not.toMatch(/applying|creating|It goes on/i);
+    expect(await main.innerText()).not.toMatch(/applying|creating|It goes on|(?<!was )running/i);
     expect(await main.getByRole("button", { name: "Apply" }).isDisabled()).toBe(true);
 
     await page.goto((await restart()).at(`/plans/${id}`));

@@ -42,6 +42,7 @@ describeWith(["chromium", "providers"], "a resource in a browser", () => {
     const drift = region("Drift");
     await page.goto(viewer.at("/estate/motd"));
     await shows(drift, "Reported gone by its provider");
+    await shows(drift, "It may still exist");
     await page.goto(viewer.at("/estate/web.key"));
     await shows(drift, "Changed outside pravo");
     expect(await drift.getByRole("table").innerText()).toMatch(/content\s+sensitive value → sensitive value/);

@@ -65,3 +65,5 @@ export function relative(time: string, now: number): string {
   if (size < 47.5 * 60) return RELATIVE.format(Math.round(minutes / 60), "hour");
   return RELATIVE.format(Math.round(minutes / (24 * 60)), "day");
 }
+
+export const OUT_OF_DATE = "This page is not up to date with the state.";

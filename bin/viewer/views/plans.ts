@@ -9,7 +9,7 @@ import {
 } from "../../../kernel/host.ts";
 import { FILE, type Action, type Counts, type Overlaps, type PlanHead, type PlanList } from "../documents.ts";
 import type { StateView } from "../state-view.ts";
-import { pageOf } from "./paging.ts";
+import { naturally, pageOf } from "./paging.ts";
 
 const PLANS_PER_PAGE = 25;
 const MOST_CONFLICTS = 20;
@@ -112,7 +112,7 @@ function overlapsOf(stateView: StateView): Overlaps {
   const rivals = plans.filter(({ actions }) => [...actions.keys()].some((addr) => contested.has(addr)));
   const drawn = rivals.slice(0, PICTURE.plans);
   const groups = new Map<string, { addrs: Address[]; actions: (Action | null)[] }>();
-  for (const addr of [...contested].sort()) {
+  for (const addr of [...contested].sort(naturally)) {
     const actions = drawn.map((rival) => rival.actions.get(addr) ?? null);
     if (!actions.some(Boolean)) continue;
     const group = groups.get(actions.join()) ?? { addrs: [], actions };

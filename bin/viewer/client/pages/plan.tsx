@@ -14,7 +14,7 @@ import { hindranceIn, Holdups, Verdicts } from "../parts/verdicts.tsx";
 import { href, resourceHref, useQuery } from "../router.ts";
 import { useAnswer, type Answer } from "../server.ts";
 import { useSignal } from "../signal.ts";
-import { ACTIONS, counted, STATUSES } from "../words.ts";
+import { ACTIONS, counted, OUT_OF_DATE, STATUSES } from "../words.ts";
 
 interface Props {
   readonly id: string;
@@ -50,7 +50,7 @@ function Plan({ plan, answer, session, member }: Props & { plan: PlanDetail; ans
   const isApplying = !loss && (isRunningHere || plan.isApplying);
   const isReviewed = isOpen && isCurrent && !isRunningHere;
   const hindrances = {
-    all: isCurrent ? undefined : "This page is not up to date with the state.",
+    all: isCurrent ? undefined : OUT_OF_DATE,
     apply: hindranceIn(review),
   };
 

@@ -1,7 +1,7 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { LONGEST_REASON, type Notice, type PlanDetail } from "../../documents.ts";
+import type { PlanDetail } from "../../documents.ts";
 import { post } from "../server.ts";
 import { forecast } from "../words.ts";
+import { Dialog } from "./dialog.tsx";
 import { asNotices, Notices } from "./notices.tsx";
 import { titleOf } from "./plan-rows.tsx";
 
@@ -47,81 +47,37 @@ const WORDINGS: Record<Decision["verb"], Wording> = {
 
 interface Props extends Decision {
   readonly who: string;
-  /** What has come in the way since the question was put. */
   readonly hindrance: string | undefined;
   readonly onClose: () => void;
 }
 
 export function Confirmation({ verb, plan, who, hindrance, onClose }: Props) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const [reason, setReason] = useState("");
-  const [isSending, setSending] = useState(false);
-  const [errors, setErrors] = useState<readonly Notice[]>();
-
-  async function confirm(event: Event) {
-    event.preventDefault();
-    setSending(true);
-    const answer = await post(verb, { id: plan.id, fingerprint: plan.fingerprint, reason: reason.trim() });
-    setSending(false);
-    setErrors(answer.errors);
-    if (!answer.errors) dialog.current?.close();
-  }
-
-  const wording = WORDINGS[verb];
-  const isGrave = verb === "reject" || (verb === "apply" && plan.destroys.length > 0);
-  const lacksReason = verb === "reject" && reason.trim() === "";
+  const { question, label, effect, reason } = WORDINGS[verb];
   return (
-    <dialog ref={dialog} onClose={onClose} aria-labelledby="question">
-      <form onSubmit={(event) => void confirm(event)}>
-        <h2 id="question">{wording.question}</h2>
-        <p>
-          <strong>{titleOf(plan)}</strong>
-          <br />
-          <span class="muted">
-            by {plan.author} · {forecast(plan.remaining)}
-          </span>
-        </p>
-        {verb === "apply" && plan.status === "partly-stale" && (
-          <Notices
-            tone="warn"
-            notices={[{ summary: "The stale changes are left out, and only the rest is applied." }]}
-          />
-        )}
-        {!wording.reason && <Losses plan={plan} />}
-        <p>
-          {wording.effect} <strong>{who}</strong>.
-        </p>
-        {wording.reason && (
-          <label>
-            {wording.reason}
-            <input
-              autofocus
-              maxLength={LONGEST_REASON}
-              value={reason}
-              onInput={({ currentTarget }) => setReason(currentTarget.value)}
-            />
-          </label>
-        )}
-        <Notices tone="bad" notices={hindrance && !isSending ? asNotices([hindrance]) : errors} />
-        <div class="controls">
-          <button
-            type="button"
-            class="button"
-            autofocus={!wording.reason}
-            onClick={() => dialog.current?.close()}
-          >
-            Cancel
-          </button>
-          <button
-            class={`button primary ${isGrave ? "danger" : ""}`}
-            disabled={isSending || lacksReason || hindrance !== undefined}
-          >
-            {wording.label}
-          </button>
-        </div>
-      </form>
-    </dialog>
+    <Dialog
+      {...{ question, label, hindrance, onClose }}
+      reason={reason ? { label: reason, isRequired: verb === "reject", hasFocus: true } : undefined}
+      isGrave={verb === "reject" || (verb === "apply" && plan.destroys.length > 0)}
+      send={(typed) => post(verb, { id: plan.id, fingerprint: plan.fingerprint, reason: typed })}
+    >
+      <p>
+        <strong>{titleOf(plan)}</strong>
+        <br />
+        <span class="muted">
+          by {plan.author} · {forecast(plan.remaining)}
+        </span>
+      </p>
+      {verb === "apply" && plan.status === "partly-stale" && (
+        <Notices
+          tone="warn"
+          notices={[{ summary: "The stale changes are left out, and only the rest is applied." }]}
+        />
+      )}
+      {!reason && <Losses plan={plan} />}
+      <p>
+        {effect} <strong>{who}</strong>.
+      </p>
+    </Dialog>
   );
 }
 

@@ -1,8 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { LONGEST_REASON, type Acceptance, type Drift, type Notice } from "../../documents.ts";
+import type { Acceptance, Drift, Notice } from "../../documents.ts";
 import { useIsLive } from "../connection.ts";
 import { useQuery } from "../router.ts";
 import { post, useAnswer } from "../server.ts";
+import { OUT_OF_DATE } from "../words.ts";
+import { Dialog } from "./dialog.tsx";
 import { Loaded, Section } from "./layout.tsx";
 import { Time } from "./marks.tsx";
 import { Notices } from "./notices.tsx";
@@ -112,57 +114,36 @@ function Question({
   drift: { gone, rows, fingerprint },
   onClose,
 }: Props & { drift: Drift; onClose: (acceptance?: Acceptance) => void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  const [reason, setReason] = useState("");
-  const [isSending, setSending] = useState(false);
-  const [errors, setErrors] = useState<readonly Notice[]>();
-  const isLive = useIsLive();
-
-  async function confirm(event: Event) {
-    event.preventDefault();
-    setSending(true);
-    const answer = await post<Acceptance>("accept", { addr, fingerprint, reason: reason.trim() });
-    setSending(false);
-    setErrors(answer.errors);
+  async function accept(reason: string) {
+    const answer = await post<Acceptance>("accept", { addr, fingerprint, reason });
     if (!answer.errors) onClose(answer.data);
+    return answer;
   }
 
   return (
-    <dialog ref={dialog} class="wide" onClose={() => onClose()} aria-labelledby="question">
-      <form onSubmit={(event) => void confirm(event)}>
-        <h2 id="question">Accept this drift?</h2>
-        <p>
-          <strong class="address">{addr}</strong> {gone && "is reported gone by its provider."}
-        </p>
-        {!gone && (
-          <div class="card">
-            <Values rows={rows} isDifference />
-          </div>
-        )}
-        <p>
-          pravo reads the object again, and records this only if it finds the same. No real object changes. If
-          the spec asks for something else, the next apply still does that. The log names{" "}
-          <strong>{who}</strong>.
-        </p>
-        <label>
-          Reason (optional)
-          <input
-            maxLength={LONGEST_REASON}
-            value={reason}
-            onInput={({ currentTarget }) => setReason(currentTarget.value)}
-          />
-        </label>
-        <Notices tone="bad" notices={errors} />
-        <div class="controls">
-          <button type="button" class="button" autofocus onClick={() => dialog.current?.close()}>
-            Cancel
-          </button>
-          <button class="button primary" disabled={isSending || !isLive}>
-            {isSending ? "Reading…" : "Accept"}
-          </button>
+    <Dialog
+      question="Accept this drift?"
+      label="Accept"
+      labelWhileSending="Reading…"
+      reason={{ label: "Reason (optional)" }}
+      isWide
+      hindrance={useIsLive() ? undefined : OUT_OF_DATE}
+      send={accept}
+      onClose={() => onClose()}
+    >
+      <p>
+        <strong class="address">{addr}</strong> {gone && "is reported gone by its provider."}
+      </p>
+      {!gone && (
+        <div class="card">
+          <Values rows={rows} isDifference />
         </div>
-      </form>
-    </dialog>
+      )}
+      <p>
+        pravo reads the object again, and records this only if it finds the same. No real object changes. If
+        the spec asks for something else, the next apply still does that. The log names <strong>{who}</strong>
+        .
+      </p>
+    </Dialog>
   );
 }

@@ -1,4 +1,5 @@
 import type { Act, LogEntry, Transaction } from "../../documents.ts";
+import { useIsLive } from "../connection.ts";
 import { amended, href, planHref, resourceHref } from "../router.ts";
 import { counted, numeral, type Tone } from "../words.ts";
 import { Command } from "./command.tsx";
@@ -51,12 +52,14 @@ function ActEntry({ time, actor, action, subject, plan, reason, isSigned }: Act)
 function TransactionEntry(transaction: Transaction) {
   const { txn, actor, signer, reason, command, plan, commit, author, began, fate, approvers } = transaction;
   const { changes, more, unaccounted, remaining, errors, notes } = transaction;
+  // A page that has lost the state cannot tell that it still runs.
+  const label = !useIsLive() && fate === "running" ? "was running" : fate;
   return (
     <li class={fate} tabIndex={-1} data-item>
       <Who actor={actor} time={began} />
       <div>
         <p>
-          {fate !== "finished" && <Badge tone={FATES[fate]}>{fate}</Badge>} {reason}
+          {fate !== "finished" && <Badge tone={FATES[fate]}>{label}</Badge>} {reason}
           {!reason && command && <Command line={command} />}
         </p>
         {reason && command && (
@@ -141,7 +144,7 @@ function Outcome({ addr, outcome, revision, error }: Transaction["changes"][numb
             {addr}
           </a>
         )}
-        {revision ? <span class="muted"> revision {revision}</span> : null}
+        {revision ? <span class="muted"> revision&nbsp;{revision}</span> : null}
         {error && <pre class="cause bad">{error}</pre>}
       </div>
     </li>
