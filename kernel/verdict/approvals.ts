@@ -12,6 +12,9 @@ import type { Provenance, SavedPlan } from "./saved-plan.ts";
 
 const [AUTHORSHIP, APPROVAL, DATE, ORDER] = ["plan", "approval", "approval time", "approval order"];
 
+export const STORE_AGAIN =
+  'It was stored before the state was sealed or changed its crypto suite, or by someone who has left. Run "pravo plan --store" again.';
+
 /** What decides whose approvals of one plan count. */
 export interface Panel {
   readonly trust: Trust;
@@ -53,7 +56,7 @@ export function signApproval(panel: Panel | undefined, stored: SavedPlan, time: 
   if (!provenance || !isAuthentic(panel, provenance)) {
     throw new PravoError("refused", {
       summary: `${id} is not signed by a current member, so no approval of it would count`,
-      next: 'It was stored before the state was sealed or changed its crypto suite, or by someone who has left. Run "pravo plan --store" again.',
+      next: STORE_AGAIN,
     });
   }
   const stake = stakeOf(trust.me, provenance);
@@ -160,7 +163,10 @@ function keptThrough(member: Member, appointments: readonly Appointment[]): Memb
 }
 
 /** A key that is no member's could be anyone's second key, and so would exclude nobody. */
-function isAuthentic({ trust, members }: Panel, { authorKey, digest, signature }: Provenance): boolean {
+export function isAuthentic(
+  { trust, members }: Panel,
+  { authorKey, digest, signature }: Provenance,
+): boolean {
   return (
     members.some(({ key }) => key === authorKey) && trust.verify(authorKey, AUTHORSHIP, digest, signature)
   );

@@ -3,7 +3,7 @@ import type { Plan } from "../model/plan/plan.ts";
 import type { Approval } from "../ports/trust.ts";
 import type { Workspace } from "../run/workspace.ts";
 import type { Consent } from "../state/account.ts";
-import { approversOf, eligibleFor, type Panel } from "./approvals.ts";
+import { approversOf, eligibleFor, isAuthentic, STORE_AGAIN, type Panel } from "./approvals.ts";
 import { approvalStatus, shortfalls, type ApprovalStatus, type Requirement } from "./requirements.ts";
 import type { SavedPlan } from "./saved-plan.ts";
 
@@ -40,5 +40,9 @@ export function countApprovals(
     required,
     panel && eligibleFor(panel, provenance ?? { for: plan.for }),
   );
-  return { approvals, consents, lacking: shortfalls(approvals, { isSealed: panel !== undefined, id }) };
+  const lacking = shortfalls(approvals, { isSealed: panel !== undefined, id });
+  if (lacking.length === 0 || !panel || !provenance || isAuthentic(panel, provenance))
+    return { approvals, consents, lacking };
+  const next = `No approval of it can count. ${STORE_AGAIN}`;
+  return { approvals, consents, lacking: lacking.map((shortfall) => ({ ...shortfall, next })) };
 }

@@ -2,6 +2,7 @@ import { logKey, PravoError, sha256, type Head, type SealContext, type Store } f
 import type { Chain } from "./chain.ts";
 import { Memory } from "./memory.ts";
 import {
+  findLaterPin,
   findLogPin,
   findPin,
   isStranger,
@@ -91,7 +92,7 @@ export class Expectations {
       if (chain.has(pin)) continue;
       throw this.#refusal(
         pin.sequence > chain.head.sequence
-          ? `has ${chain.head.sequence} of the ${pin.sequence} links that ${TRUST_FILE} pins: members or pushed policies were rolled back`
+          ? `has ${chain.head.sequence} of the ${pin.sequence} links that ${TRUST_FILE} pins: members, pushed policies or rules were rolled back`
           : `is not the chain that ${TRUST_FILE} pins: the state or its members were replaced`,
         `Restore the latest state. If an admin replaced it on purpose, get their ${TRUST_FILE}.`,
       );
@@ -145,13 +146,23 @@ export class Expectations {
     });
   }
 
-  pin({ head }: Chain, log?: Head): void {
-    this.#pins = [savePin(this.context.root, this.#place, { state: this.#place.name, ...head, log })];
+  pin({ head, origin }: Chain, log?: Head): void {
+    this.#pins = [savePin(this.context.root, this.#place, { state: this.#place.name, ...head, origin, log })];
   }
 
   /** A state that moves keeps the pin of its log, so that the move cannot be a rollback. */
   pinCopy(chain: Chain): void {
     this.pin(chain, this.#logPinOf(chain));
+  }
+
+  /** A place that has no pin yet would take any copy, and with an older one get back a member who was removed. */
+  requireLatestCopy(chain: Chain, copy: Store): void {
+    const pin = this.pinned > 0 ? undefined : findLaterPin(this.context.root, chain);
+    if (!pin) return;
+    throw new PravoError("bad-state", {
+      summary: `${copy.location} lacks a change to the members, pushed policies or rules that ${TRUST_FILE} pins for this state in ${pin.state}`,
+      next: `Pull a newer copy from there. To go on from this one on purpose, first remove that place's entry from ${TRUST_FILE}.`,
+    });
   }
 
   /** Before a push. A store that has the pinned entry is ahead of the copy, which then only mends it. */

@@ -77,6 +77,7 @@ export async function restoreSeal(
   }
   requireRole(copy.trust, "admin", "push a copy into the state");
   expected.require(chain);
+  expected.requireLatestCopy(chain, copy.raw);
   const opening = copy.rules && reopen?.(await copy.rules.read("known"));
   const arriving = opening ? withRules(chain, new Keyring(chain.epochs, suite), opening) : chain;
   await replaceChain(store, arriving, current?.version ?? "absent", expected);

@@ -11,6 +11,7 @@ import {
   type SealContext,
   type Shape,
 } from "../../kernel/index.ts";
+import type { Chain } from "./chain.ts";
 import { readDocument, writeDocument } from "./local-files.ts";
 import type { Place } from "./place.ts";
 
@@ -24,12 +25,19 @@ const HOLDS_NO_ROOT = /^(\.|(node_modules|pravo\.state(\.d)?|pravo\.rescue)$)/;
 export interface Pin extends Head {
   /** Its URL, or its folder as the spec names it. */
   readonly state: string;
+  /** The hash of the chain's first link, by which its copies are known. The first release wrote none. */
+  readonly origin?: string;
   /** An entry that its log must have. */
   readonly log?: Head;
 }
 
 export const HEAD: Shape<Head> = { sequence: is.integer, hash: is.string };
-const PIN: Shape<Pin> = { state: is.string, ...HEAD, log: optional(shaped(HEAD)) };
+const PIN: Shape<Pin> = {
+  state: is.string,
+  ...HEAD,
+  origin: optional(is.string),
+  log: optional(shaped(HEAD)),
+};
 
 /** Of a file that pins a log. A client that knows only the first would ignore that pin, and drop it. */
 const LOG_FORMAT = 2;
@@ -61,9 +69,14 @@ export function findPin(root: string, place: Place): Pin | undefined {
 }
 
 /** The latest log entry that the root pins, in any place, of the state that has this chain. */
-export function findLogPin(root: string, chain: { has(link: Head): boolean }): Head | undefined {
+export function findLogPin(root: string, chain: Pick<Chain, "has">): Head | undefined {
   const logs = readTrust(root)?.states.flatMap((pin) => (pin.log && chain.has(pin) ? pin.log : []));
   return logs?.sort((a, b) => a.sequence - b.sequence).at(-1);
+}
+
+/** A link that the root pins of this chain's state, in any place, and that this chain lacks. */
+export function findLaterPin(root: string, chain: Pick<Chain, "origin" | "has">): Pin | undefined {
+  return readTrust(root)?.states.find((pin) => pin.origin === chain.origin && !chain.has(pin));
 }
 
 /** Whether the root has a trust file that neither pins this state nor lists it as unsealed. */

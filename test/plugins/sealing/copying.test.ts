@@ -66,3 +66,17 @@ describe.each(["sealed", "unsealed"] as const)("the copy of a state that is %s",
     expect([await push({ store }), reopened]).toMatchObject([{ isOfOpenState: false }, ["there"]]);
   });
 });
+
+test("a new place takes no copy from before a member's removal", async () => {
+  const [crew, store] = [await Crew.sealed(), elsewhere()];
+  const push = (copy: string) => crew.run((root) => pravo.pushState(root, copy), { store });
+  await crew.run((root) => pravo.pullState(root, "older"));
+  await crew.remove("bob");
+  await crew.run((root) => pravo.pullState(root, "latest"));
+  crew.forgetAll();
+
+  await refused(push("older"), "bad-state", "lacks a change to the members");
+  expect(store.objects.size).toBe(0);
+  await push("latest");
+  await refused(crew.plan({ store, actor: "bob" }), "bad-state", "is not a member's");
+});

@@ -163,7 +163,15 @@ test("an approved plan must be stored again, which supersedes it", async () => {
   expect(crew.warnings.join()).toContain(
     `no approval counts on the open plans from before the change to p256: ${old}`,
   );
-  await refused(crew.applyStored(old), "refused", "0 approvals");
+  await expect(crew.applyStored(old)).rejects.toMatchObject({
+    failure: "refused",
+    diagnostics: [
+      {
+        summary: expect.stringContaining("0 approvals"),
+        next: expect.stringContaining('"pravo plan --store" again'),
+      },
+    ],
+  });
   await refused(approve(old), "refused", "is not signed by a current member");
 
   const next = await crew.storePlan({ ...carol, label: "pr-1" });
