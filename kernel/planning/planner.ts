@@ -15,6 +15,7 @@ import { declaredProviders, providersWalked } from "./declared-providers.ts";
 import { withFingerprints, type Walked } from "./fingerprints.ts";
 import { hazardsOf } from "./hazards.ts";
 import {
+  goesByAge,
   requireNoStrays,
   requireWithinBounds,
   TooNarrow,
@@ -79,7 +80,6 @@ async function planOf(
     given ?? state.snapshot({ isThorough: isThorough(asked.refresh) }),
     ReadTimes.load(state.objects),
   ]);
-  if (!narrowing || whole.settings().refresh > 0) await readTimes.complete();
   const { retired } = await state.rulebook.home.read("known");
   const options = (snapshot.notice ?? retired) ? { ...asked, noWrite: true } : asked;
   const packages = await workspace.packages(providersIn(snapshot));
@@ -87,6 +87,7 @@ async function planOf(
   const spec = { begin: () => (narrowing?.part ?? whole).begin(packages), settings: () => whole.settings() };
   const first = new SpecGraph(spec.begin(), narrowing?.part.ranges);
   const declared = first.resources();
+  if (!narrowing || goesByAge(narrowing, first, whole.settings().refresh)) await readTimes.complete();
   await checkSteps(first.evaluation, workspace);
   // A tap that looks at the resources is shown them all.
   let all: SpecGraph | undefined;

@@ -15,6 +15,8 @@ export interface Settled {
   readonly providers: readonly (readonly [Address, string | null])[];
   /** All that a plan would not have left alone. */
   readonly doubts: readonly Address[];
+  /** Some resource may have a refresh age of its own. */
+  readonly hasOwnAges?: true;
   /** The language's own. */
   readonly notes: string;
 }

@@ -49,16 +49,22 @@ export function requireWithinBounds(
   if (!isWithin) throw new TooNarrow();
 }
 
+/** Whether the plan of a part needs to know when objects were last read. */
+export function goesByAge({ settled }: Narrowing, graph: SpecGraph, rootAge: number): boolean {
+  const hasOwnAge = ({ address }: { address: Address }) => graph.latest(address).lifecycle.refresh;
+  return rootAge > 0 || settled.hasOwnAges === true || graph.resources().some(hasOwnAge);
+}
+
 /** Counts in the resources outside the part. With a refresh age, that takes their records. */
 export async function wholeStats(
   stats: Stats,
-  { part }: Narrowing,
+  { part, settled }: Narrowing,
   { workspace }: PlanContext,
   readTimes: ReadTimes,
 ): Promise<Stats> {
   const [{ skipped }, { refresh: age }] = [part, await workspace.settings()];
   let withinAge = 0;
-  if (age > 0) {
+  if (age > 0 || settled.hasOwnAges) {
     const whole = await (await workspace.state()).snapshot();
     const refresher = new Refresher(workspace, whole, readTimes, "false", age);
     withinAge = [...whole.resources.keys()].filter((at) => !part.has(at) && !refresher.isOverdue(at)).length;

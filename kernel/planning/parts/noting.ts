@@ -33,7 +33,10 @@ export async function noteSettled(
     if (narrowing) {
       const found = await compare(workspace, narrowing.part, narrowing.snapshot, data).catch(() => undefined);
       if (found && hasSameProviders(narrowing.settled, found.providers))
-        return write(workspace, narrowing.glance, found);
+        return write(workspace, narrowing.glance, {
+          ...found,
+          hasOwnAges: found.hasOwnAges ?? narrowing.settled.hasOwnAges,
+        });
     }
     const [part, glance] = [spec.divide()?.part([]), await state.glance()];
     const snapshot = part && (await glance?.snapshot());
@@ -48,7 +51,7 @@ async function write(
   { shards, front }: Glance,
   found: Awaited<ReturnType<typeof compare>>,
 ) {
-  const { notes, doubts, providers } = found;
+  const { notes, doubts, providers, hasOwnAges } = found;
   if (notes === undefined) return;
   const [state, packages] = [await workspace.state(), await workspace.packages()];
   await state.settled.write({
@@ -57,6 +60,7 @@ async function write(
     versions: packages.map(({ source, version }) => [source, version]),
     providers: [...providers],
     doubts,
+    hasOwnAges,
     notes,
   });
 }
@@ -91,6 +95,7 @@ async function compare(workspace: Workspace, part: Part, snapshot: Snapshot, dat
   return {
     doubts: [...unsettled, ...graph.deferred.map(({ address }) => address)],
     providers,
+    hasOwnAges: [...snapshot.resources.values()].some(({ refresh }) => refresh) || undefined,
     notes: part.notes(
       graph.resources().map(({ address }) => address),
       searchFor(secrets),

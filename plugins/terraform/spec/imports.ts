@@ -102,7 +102,7 @@ export class Imports {
         fail(
           first.to,
           "writing the block of a resource in a module, or with count or for_each, is not supported",
-          "Import one object under a plain address, and shape the block that is written for it.",
+          "Write the block yourself. For a draft, import one such object under a plain address first.",
         );
       const choice = providerOfImport(first, resource.type);
       if (choice.key)

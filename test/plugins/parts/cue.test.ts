@@ -196,3 +196,11 @@ test("nothing is noted if such a secret is embedded", async () => {
   };
   expect(await (await applied("", { provider: "token: _pin", files })).notes()).toBeUndefined();
 });
+
+test("a resource's own refresh age counts, though no edit reaches it", async () => {
+  const site = await applied(`a: ${thing("a", '$lifecycle: refresh: "1h"')}\nb: ${thing("b", "size: 1")}`);
+  site.edit("main.cue", "size: 1", "size: 2");
+  await site.apply();
+  expect(await site.outcome()).toMatchObject({ actions: [], isWhole: false });
+  expect((await site.plan()).plan.stats.withinAge).toBe(1);
+});
