@@ -15,7 +15,7 @@ import type { State } from "../state/state.ts";
 // The plugins that a state requires.
 
 export async function orderOf(workspace: Workspace): Promise<Order> {
-  const { actor, reason } = await workspace.author();
+  const { actor, reason } = await workspace.authorOfAct();
   return { actor, time: timestamp(workspace.now()), reason };
 }
 

@@ -82,6 +82,17 @@ export class Workspace {
     };
   }
 
+  /** For an admin's act, which reads no record by itself, and so would not know a secret that its reason quotes. */
+  async authorOfAct(): Promise<{ actor: string; reason?: string }> {
+    const learnSecrets = async () => {
+      const state = await this.state();
+      if (!(await state.rulebook.home.read("known")).retired) await state.snapshot({ ranges: [] });
+    };
+    // A damaged record must not keep an admin from removing a member.
+    if (this.options.reason) await learnSecrets().catch(() => undefined);
+    return this.author();
+  }
+
   emit(event: RunEvent): void {
     this.options.onEvent?.(event);
   }

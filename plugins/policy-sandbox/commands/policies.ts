@@ -71,7 +71,7 @@ function announceChanges(workspace: Workspace, changes: Revision["changes"]): vo
 }
 
 async function attributionOf(workspace: Workspace) {
-  const { actor, reason } = await workspace.author();
+  const { actor, reason } = await workspace.authorOfAct();
   return { actor, time: timestamp(workspace.now()), reason };
 }
 

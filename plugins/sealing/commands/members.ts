@@ -131,7 +131,7 @@ export async function administer(
   }
   requireRole(seal.trust, "admin", action);
   await state.rulebook.requireWritable("latest");
-  const { reason } = await workspace.author();
+  const { reason } = await workspace.authorOfAct();
   await announcingMembers(workspace, seal, () => step(seal, reason));
   seal.admin.pin();
 

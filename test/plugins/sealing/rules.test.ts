@@ -7,7 +7,7 @@ import { rekeyState, sealState } from "../../../plugins/sealing/commands/members
 import { pauseAt } from "../../kernel/rig/steps.ts";
 import { LEASE } from "../../kernel/rig/team.ts";
 import { MemoryStore } from "../../support/memory-store.ts";
-import { Crew, pushPolicies, refused, specOf } from "./crew.ts";
+import { Crew, pushPolicies, refused, SECRET, specOf } from "./crew.ts";
 
 const reason = "moved to Oslo";
 const retire = (crew: Crew, run = {}) => crew.waiting(crew.run(pravo.retireState, { reason, ...run }));
@@ -23,6 +23,18 @@ function observe(crew: Crew) {
   );
   return events;
 }
+
+test("the reason of an admin's act gives away no secret of a record", async () => {
+  const crew = await Crew.sealed(specOf(1, 16));
+  const events = observe(crew);
+  const run = { reason: `${SECRET} got out` };
+  await crew.add("mallory", "reader", run);
+  crew.settings.plugins = { audit: {} };
+  await crew.run((root) => pravo.requirePlugin(root, "audit"), run);
+  const masked = { reason: "(sensitive value) got out" };
+  expect(events).toMatchObject([masked, masked]);
+  expect((await crew.run(readActs)).slice(-2)).toMatchObject([masked, masked]);
+});
 
 test("a required plugin is carried through the sealing, is an admin's to lift, and cannot be rolled back", async () => {
   const crew = await Crew.unsealed();
