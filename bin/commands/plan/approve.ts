@@ -1,5 +1,10 @@
 import { Flags } from "@oclif/core";
-import { openStoredPlan } from "../../../kernel/host.ts";
+import {
+  describeRequirement,
+  openStoredPlan,
+  type ApprovalStatus,
+  type Workspace,
+} from "../../../kernel/host.ts";
 import { approvePlan } from "../../../plugins/approvals/commands.ts";
 import { json, planId, reveal, whole } from "../../flags.ts";
 import { examine, ShowingCommand } from "../../showing-command.ts";
@@ -24,7 +29,9 @@ export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
       const stored = await openStoredPlan(workspace, this.args.id);
       const { id, digest } = stored;
       const { member, isNew } = await approvePlan(workspace, stored, async (listed) => {
-        this.print([...this.linesOf(await examine(workspace, stored, listed)), ""]);
+        const kept = await examine(workspace, stored, listed);
+        this.print([...this.linesOf(kept), ""]);
+        warnIfOfNoHelp(workspace, await workspace.actor(), kept.summary?.approvals);
         if (process.stdin.isTTY && !this.flags["auto-approve"])
           await confirm(this.screen, `Approve ${id}?`, workspace.options.signal);
       });
@@ -37,4 +44,13 @@ export default class PlanApprove extends ShowingCommand<typeof PlanApprove> {
       );
     });
   }
+}
+
+/** "Approved" alone would let an admin who is not in the group think that the plan can now go ahead. */
+function warnIfOfNoHelp(workspace: Workspace, member: string, status: ApprovalStatus | undefined): void {
+  const { approvers = [], unmet = [] } = status ?? {};
+  if (unmet.length === 0 || approvers.includes(member)) return;
+  if (unmet.some(({ candidates }) => candidates.includes(member))) return;
+  const needs = [...new Set(unmet.map(describeRequirement))].join(" and ");
+  workspace.warn({ summary: `this plan needs ${needs}, and that of ${member} is not one of them` });
 }
