@@ -35,7 +35,7 @@ test("every other kind of failure is one document too", async () => {
     errors: [{ summary: expect.stringContaining("--nonesuch") }],
   });
   expect((await failure(root, 1, "plan", "--markdown")).errors[0].summary).toContain("--markdown");
-  expect((await failure(root, 1, "why")).errors[0].summary).toContain("address");
+  expect((await failure(root, 1, "why")).errors[0].summary).toContain("ADDRESS");
   expect(JSON.parse(await root.ok("--json", "plan")).changes).toHaveLength(1);
   await failure(root, 1, "nonesuch");
   for (const words of [

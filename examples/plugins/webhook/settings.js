@@ -2,6 +2,15 @@ const SECRET = "PRAVO_WEBHOOK_SECRET";
 const SECRET_FORM = /^whsec_([A-Za-z0-9+/]+={0,2})$/;
 const LEAST_KEY_BYTES = 24;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+const TYPES = Object.entries({
+  apply: ["succeeded", "failed", "interrupted"],
+  plan: ["stored", "approved", "unapproved", "rejected"],
+  drift: ["found"],
+  member: ["added", "changed", "removed"],
+  policy: ["added", "updated", "removed"],
+  plugin: ["required", "unrequired"],
+  state: ["sealed", "rekeyed", "retired", "reopened"],
+}).flatMap(([family, types]) => [family, ...types.map((type) => `${family}.${type}`)]);
 
 /** Where and how to post. An error quotes no setting, since a URL may hold a token. */
 export function endpointOf({ url, events, attempts = 4, timeout = 15, backoff = 1, ...others }, env) {
@@ -15,6 +24,9 @@ export function endpointOf({ url, events, attempts = 4, timeout = 15, backoff = 
   }
   if (events !== undefined && !(Array.isArray(events) && events.every((it) => typeof it === "string")))
     throw new Error('events must be a list such as ["apply", "drift.found"]');
+  // A misspelt one would never be posted, and nobody would know.
+  if (events?.some((type) => !TYPES.includes(type)))
+    throw new Error(`events may hold only ${TYPES.join(", ")}`);
 
   return {
     url: urlOf(url),

@@ -130,10 +130,7 @@ test("while a secret is replaced, a message is signed with both", async (t) => {
 });
 
 test("events chooses types, or whole families", () => {
-  const { wants } = endpointOf(
-    { url: "https://example.com", events: ["apply.failed", "member", "plu"] },
-    env,
-  );
+  const { wants } = endpointOf({ url: "https://example.com", events: ["apply.failed", "member"] }, env);
   const types = ["apply.failed", "apply.succeeded", "member.added", "plugin.required"];
   assert.deepEqual(types.filter(wants), ["apply.failed", "member.added"]);
 });
@@ -141,6 +138,7 @@ test("events chooses types, or whole families", () => {
 test("bad settings are refused by name", () => {
   const url = "https://example.com";
   assert.throws(() => endpointOf({}, env), /url must be the URL/);
+  assert.throws(() => endpointOf({ url, events: ["apply.faild"] }, env), /may hold only .*apply\.failed/);
   assert.throws(() => endpointOf({ url: "http://example.com" }, env), /must start with https/);
   assert.throws(() => endpointOf({ url: "https://a:b@example.com" }, env), /no user name or password/);
   assert.throws(() => endpointOf({ url, secret: "x" }, env), /secret is not a setting/);

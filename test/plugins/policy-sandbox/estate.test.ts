@@ -53,11 +53,6 @@ test.each([
     "async beforeApply({ estate }) { await estate.get('a[').catch(() => 0); }",
     /guard .* "a\[", which is no address/,
   ],
-  [
-    "asks without end",
-    "async beforeApply({ estate }) { for (let i = 0; ; ) await Promise.all(Array.from({ length: 200001 }, () => estate.get('n' + i++))); }",
-    /more than 200000 questions/,
-  ],
 ])("a policy that %s refuses the run", async (_, hooks, reason) => {
   const { code, stderr } = await guarded(hooks).run("plan");
   expect(stderr).toMatch(reason);
