@@ -85,17 +85,21 @@ export async function readHistory(workspace: Workspace, address?: Address): Prom
 /** In entries. */
 const FIRST_PAGE = 200;
 
-/** Of a long log: the transactions that it starts with, up to an objection or one that has not ended by then. */
-export async function readFirstPage(workspace: Workspace, address?: Address): Promise<History[]> {
-  const start = await readLogStart(workspace, FIRST_PAGE);
-  const objection = start.findIndex((entry) => objectionIn(entry));
-  const histories = historiesOf(
-    objection < 0 ? start : start.slice(0, objection),
-    workspace.language,
-    address,
-  );
-  const open = histories.findIndex(({ ends }) => ends.length === 0);
-  return open < 0 ? histories : histories.slice(0, open);
+/** Of a long log, a few at a time: the transactions that it starts with, up to an objection or one that has not ended by then. */
+export async function* readFirstPage(workspace: Workspace, address?: Address): AsyncGenerator<History[]> {
+  const given = new Set<string>();
+  for await (const start of readLogStart(workspace, FIRST_PAGE)) {
+    const objection = start.findIndex((entry) => objectionIn(entry));
+    const histories = historiesOf(
+      objection < 0 ? start : start.slice(0, objection),
+      workspace.language,
+      address,
+    );
+    const open = histories.findIndex(({ ends }) => ends.length === 0);
+    const more = histories.slice(0, open < 0 ? undefined : open).filter(({ begin }) => !given.has(begin.txn));
+    for (const { begin } of more) given.add(begin.txn);
+    if (more.length > 0) yield more;
+  }
 }
 
 // What `state log --json` prints. Fields may be added, and never changed or removed.

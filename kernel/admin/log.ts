@@ -33,12 +33,15 @@ export async function readLogEnd(
   }
 }
 
-/** The first entries of a long log, which take no listing. None if the log is shorter than that. */
-export async function readLogStart(workspace: Workspace, length: number): Promise<Log> {
+/**
+ * The first entries of a long log, which take no listing: two, then twice as many each time, since one entry may be
+ * huge. Nothing if the log is shorter than `most`.
+ */
+export async function* readLogStart(workspace: Workspace, most: number): AsyncGenerator<Log> {
   const { objects } = await workspace.state();
-  if (!(await objects.store.get(logKey(length)))) return [];
-  return objects.readEach(
-    LOG_ENTRY,
-    Array.from({ length }, (_, i) => ({ key: logKey(i + 1) })),
-  );
+  if (!(await objects.store.get(logKey(most)))) return;
+  for (let start: Log = [], length = 2; length < most * 2; length *= 2) {
+    const all = Array.from({ length: Math.min(length, most) }, (_, i) => ({ key: logKey(i + 1) }));
+    yield (start = [...start, ...(await objects.readEach(LOG_ENTRY, all.slice(start.length)))]);
+  }
 }

@@ -128,8 +128,15 @@ test("many read times are put away, and still count", async () => {
 
 test("the first page of a long log takes no listing, and is how the whole log starts", async () => {
   const team = await Team.applied(fleetOf(1, {}, 1));
-  expect(await team.run(readFirstPage)).toEqual([]);
+  const pagesOf = async (root) => {
+    const pages = [];
+    for await (const page of readFirstPage(root)) pages.push(page);
+    return pages;
+  };
+  expect(await team.run(pagesOf)).toEqual([]);
   for (let size = 2; size <= 101; size++) await team.apply({ spec: fleetOf(size, {}, 1) });
-  expect(await team.run(readFirstPage)).toEqual((await team.run(readHistory)).slice(0, 100));
-  expect(await requestsOf((gate) => team.run(readFirstPage, { gate }))).not.toContain("list log/");
+  const pages = await team.run(pagesOf);
+  expect(pages[0]).toHaveLength(1);
+  expect(pages.flat()).toEqual((await team.run(readHistory)).slice(0, 100));
+  expect(await requestsOf((gate) => team.run(pagesOf, { gate }))).not.toContain("list log/");
 });

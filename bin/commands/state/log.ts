@@ -21,17 +21,20 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
       const address = this.args.address === undefined ? undefined : toAddress(workspace, this.args.address);
       const acts = address === undefined ? await readAllActs(workspace) : [];
 
-      const first = this.flags.json ? [] : await readFirstPage(workspace, address);
-      const later = acts.findIndex(({ time }) => time > (first.at(-1)?.begin.time ?? ""));
-      const told = later < 0 ? acts.length : later;
-      if (first.length > 0)
+      // One that has gained another end since is shown again.
+      const shown = new Map<string, number>();
+      let told = 0;
+      for await (const page of this.flags.json ? [] : readFirstPage(workspace, address)) {
+        const later = acts.findIndex(({ time }) => time > (page.at(-1)?.begin.time ?? ""));
+        const between = acts.slice(told, later < 0 ? undefined : later);
+        told += between.length;
+        for (const { begin, ends } of page) shown.set(begin.txn, ends.length);
         this.answer(
           () => null,
-          () => logLines(first.map(historyDocument), acts.slice(0, told).map(actDocument)),
+          () => logLines(page.map(historyDocument), between.map(actDocument)),
         );
+      }
 
-      // One that has gained another end since is shown again.
-      const shown = new Map(first.map(({ begin, ends }) => [begin.txn, ends.length]));
       const entries = await readLog(workspace);
       const histories = historiesOf(entries, workspace.language, address);
       if (address && histories.length === 0) await warnIfUnrecorded(workspace, [address]);
@@ -45,7 +48,7 @@ export default class StateLog extends BaseCommand<typeof StateLog> {
         () => log,
         () => {
           const lines = logLines(log.transactions, log.acts);
-          const isEmpty = lines.length + first.length === 0;
+          const isEmpty = lines.length + shown.size === 0;
           return isEmpty ? [`The log holds nothing${address ? ` on ${address}` : ""}.`] : lines;
         },
       );
