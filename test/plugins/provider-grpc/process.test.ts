@@ -67,6 +67,8 @@ describeWith(["providers"], "a provider's process", () => {
       ignoreChanges: [],
     };
     const applying = provider.apply({ ...call, proposal: await provider.plan(call) });
+    // It may fail before the test gets to look.
+    applying.catch(() => undefined);
     return { provider, applying };
   }
 
