@@ -1,7 +1,6 @@
 import {
   ensure,
   objectionIn,
-  readLog,
   readLogStart,
   type Act,
   type Address,
@@ -76,10 +75,6 @@ function objectionActs(log: Log): Act[] {
       const action = kind === "rejection" ? "plan rejected" : "approval withdrawn";
       return { time, actor, key, action, plan, reason };
     });
-}
-
-export async function readHistory(workspace: Workspace, address?: Address): Promise<History[]> {
-  return historiesOf(await readLog(workspace), workspace.language, address);
 }
 
 /** In entries. */

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import * as pravo from "../../kernel/host.ts";
-import { readHistory } from "../../bin/history.ts";
 import type { Role } from "../../kernel/ports/trust.ts";
 import { addMember } from "../../plugins/sealing/commands/members.ts";
 import { refused } from "../plugins/sealing/crew.ts";
+import { readHistory } from "../support/transactions.ts";
 import { crewNeeding } from "./rig/approving.ts";
 import { thing } from "./rig/blueprint.ts";
 import { DAY } from "./rig/team.ts";

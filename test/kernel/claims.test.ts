@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readHistory } from "../../bin/history.ts";
 import { listClaims, oneLine, unlock } from "../../kernel/host.ts";
+import { readHistory } from "../support/transactions.ts";
 import { thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, DAY, LEASE, SECOND, Team, type Run } from "./rig/team.ts";

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readFirstPage, readHistory } from "../../bin/history.ts";
+import { readFirstPage } from "../../bin/history.ts";
+import { readHistory } from "../support/transactions.ts";
 import { thing } from "./rig/blueprint.ts";
 import type { Gate } from "./rig/steps.ts";
 import { actionsOf, DAY, Team } from "./rig/team.ts";

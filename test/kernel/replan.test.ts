@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readHistory } from "../../bin/history.ts";
 import { applyPlan, openStoredPlan, readOutputs } from "../../kernel/host.ts";
+import { readHistory } from "../support/transactions.ts";
 import { lookup, output, thing, type Blueprint } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, Team } from "./rig/team.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readHistory } from "../../bin/history.ts";
 import { oneLine, readOutputs } from "../../kernel/host.ts";
+import { readHistory } from "../support/transactions.ts";
 import { output, thing } from "./rig/blueprint.ts";
 import { failing, faults, pauseAt, type Gate } from "./rig/steps.ts";
 import { actionsOf, addresses, LEASE, SECOND, Team } from "./rig/team.ts";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { historyDocument, readHistory } from "../../bin/history.ts";
+import { historyDocument } from "../../bin/history.ts";
+import { readHistory } from "../support/transactions.ts";
 import { lookup, output, thing } from "./rig/blueprint.ts";
 import { pauseAt } from "./rig/steps.ts";
 import { Tangle } from "./rig/tangle.ts";

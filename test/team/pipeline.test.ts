@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readHistory } from "../../bin/history.ts";
 import * as pravo from "../../kernel/host.ts";
 import { approvePlan } from "../../plugins/approvals/commands.ts";
 import { nacl } from "../../plugins/crypto-nacl/suite.ts";
@@ -8,6 +7,7 @@ import { builtInPlugins } from "../../plugins/index.ts";
 import { addMember, sealState } from "../../plugins/sealing/commands/members.ts";
 import { createIdentity, requireIdentity } from "../../plugins/sealing/identity/index.ts";
 import { Sandbox } from "../support/cli.ts";
+import { readHistory } from "../support/transactions.ts";
 
 const NAMES = ["a", "b", "c", "d", "e"];
 
