@@ -4,7 +4,7 @@ export type { Address } from "./model/address.ts";
 export { ensure, entryOf } from "./model/collections.ts";
 export type { Commit } from "./model/commit.ts";
 export { messageOf, PravoError, type Diagnostic, type Failure, type Position } from "./model/diagnostics.ts";
-export { digestOf, sha256 } from "./model/digest.ts";
+export { digestOf, printOf, sha256 } from "./model/digest.ts";
 export { describeAge, parseDuration } from "./model/duration.ts";
 export * from "./model/format.ts";
 export { describeCycle } from "./model/cycle.ts";

@@ -9,3 +9,8 @@ export function sha256(content: string | Uint8Array): string {
 export function digestOf(data: unknown): string {
   return sha256(toJson(data, { sorted: true }));
 }
+
+/** A short digest, for notes that keep one of each of thousands of texts. */
+export function printOf(text: string): string {
+  return hash("sha256", text, "base64url").slice(0, 16);
+}

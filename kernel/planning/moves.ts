@@ -4,7 +4,7 @@ import { PravoError, type Diagnostic, type Position } from "../model/diagnostics
 import { cycles } from "../model/graph.ts";
 import { listSome } from "../model/words.ts";
 import type { Spelling } from "../ports/language.ts";
-import type { Evaluated } from "../ports/spec.ts";
+import { originsOf } from "../ports/spec.ts";
 import type { Moves, Snapshot } from "../state/snapshot.ts";
 import { followDestinations } from "./destinations.ts";
 import type { SpecGraph } from "./spec-graph.ts";
@@ -23,11 +23,6 @@ export interface FoundMoves {
   readonly waiting: ReadonlySet<Address>;
   readonly warnings: readonly Diagnostic[];
   readonly mistakes: readonly PravoError[];
-}
-
-/** The addresses that a node says it had, the likeliest first. */
-export function originsOf({ from = [] }: Evaluated): readonly Address[] {
-  return typeof from === "string" ? [from] : from;
 }
 
 /**

@@ -286,3 +286,8 @@ export interface Lifecycle {
   /** Never skip it. */
   readonly alwaysPlan?: boolean;
 }
+
+/** The addresses that a node says it had, the likeliest first. */
+export function originsOf({ from = [] }: Evaluated): readonly Address[] {
+  return typeof from === "string" ? [from] : from;
+}

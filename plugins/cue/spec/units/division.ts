@@ -1,8 +1,7 @@
 // A package as units: one for each name at its top, with every declaration of that name. Names are lexical, so a unit
 // evaluates the same among the units that it names as in the whole package.
 
-import { hash } from "node:crypto";
-import { entryOf, type SpecRequest, type Unrecorded } from "../../../../kernel/index.ts";
+import { entryOf, printOf, type SpecRequest, type Unrecorded } from "../../../../kernel/index.ts";
 import { fieldName } from "../../eval/names.ts";
 import type { LoadedPackage, LoadedRoot } from "../../load/loader.ts";
 import { tagsTakenBy } from "../../load/tags.ts";
@@ -24,8 +23,6 @@ export interface Unit {
 
 /** The unit of the declarations that declare no name. */
 export const NAMELESS = "";
-
-const printOf = (text: string) => hash("sha256", text, "base64url").slice(0, 16);
 
 /** False if a declaration could add to a field that it does not name, or speaks for all the resources. */
 export const canBeDivided = ({ files }: LoadedPackage): boolean =>

@@ -1,6 +1,6 @@
 // What evaluating a part shows of its units, beyond what their text does.
 
-import { parsePath, PravoError, type Address, type Evaluated } from "../../../../kernel/index.ts";
+import { originsOf, parsePath, PravoError, type Address, type Evaluated } from "../../../../kernel/index.ts";
 import { isCheck } from "../checks.ts";
 import type { Discovery } from "../discovery.ts";
 import type { Groups } from "../groups.ts";
@@ -36,7 +36,7 @@ export class Survey {
   }
 
   evaluated(address: Address, evaluated: Evaluated): void {
-    const from = [evaluated.from ?? []].flat();
+    const from = originsOf(evaluated);
     if (evaluated.import !== undefined) this.#raise(unitAt(address), "volatile");
     if (evaluated.lifecycle.createBeforeDestroy || from.length > 0) this.#raise(unitAt(address), "kept");
     for (const origin of from.map(unitAt)) {

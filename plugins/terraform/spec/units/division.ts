@@ -1,6 +1,6 @@
 // A root as units. Of the files that are as the notes have them, only those with a part of the frame are parsed.
 
-import { entryOf, reachable, reversed, type Unrecorded } from "../../../../kernel/index.ts";
+import { entryOf, printOf, reachable, reversed, type Unrecorded } from "../../../../kernel/index.ts";
 import type { Scope } from "../../eval/scope.ts";
 import { bodyWith } from "../../modules/content.ts";
 import { loadModule } from "../../modules/load.ts";
@@ -17,7 +17,6 @@ import {
   isFrame,
   itemsOf,
   nameOfBlock,
-  printOf,
   readsOf,
   strongest,
   textAt,

@@ -1,7 +1,7 @@
 // What a variable or a module call is made from, beyond its own text.
 
 import { posix } from "node:path";
-import { ensure, secretsOf, toJson, type Unrecorded } from "../../../../kernel/index.ts";
+import { ensure, printOf, secretsOf, toJson, type Unrecorded } from "../../../../kernel/index.ts";
 import { evaluate } from "../../eval/evaluate.ts";
 import type { Scope } from "../../eval/scope.ts";
 import { OUTSIDE } from "../../functions/host.ts";
@@ -18,7 +18,7 @@ import { expansionOf } from "../instances/expansion.ts";
 import { scopeWithKey } from "../instances/instances.ts";
 import type { Root } from "../root.ts";
 import { isSecretVariable } from "../variables.ts";
-import { instanceNamed, namesOf, printOf, roleOfResource, strongest, type Role } from "./unit.ts";
+import { instanceNamed, namesOf, roleOfResource, strongest, type Role } from "./unit.ts";
 
 export interface Print {
   readonly print: string;

@@ -1,6 +1,6 @@
 // The pieces of a root that a plan evaluates or leaves alone, each as a whole.
 
-import { hash } from "node:crypto";
+import { printOf } from "../../../../kernel/index.ts";
 import { OUTSIDE } from "../../functions/host.ts";
 import { formatKey, resourceAddress, type Key, type Mode } from "../../modules/addresses.ts";
 import { referenceListOf } from "../../modules/blocks/arguments.ts";
@@ -53,8 +53,6 @@ const PREFIXES: Partial<Record<string, string>> = {
 const LISTS = ["depends_on", "replace_triggered_by"];
 const UNIT = /^(?:(?:data|ephemeral|resource)\.)?[^.[]+(?:\.[^.[]+)?/;
 const INSTANCE = /^module\.[^.[]+\["(?:[^"\\]|\\.)*"\]/;
-
-export const printOf = (text: string): string => hash("sha256", text, "base64url").slice(0, 16);
 
 /** The same in a Windows checkout. */
 export const textAt = ({ source, start, end }: Span): string =>
